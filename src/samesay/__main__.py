@@ -1,0 +1,3 @@
+from samesay._cli import main
+
+main()

@@ -1,0 +1,131 @@
+"""The options of a `Checker`, which are also the scoring flags of every command."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from samesay._errors import SetupError, unknown
+from samesay._protocols import Embedder, Nli
+
+DEFAULT_NLI = "cross-encoder/nli-deberta-v3-xsmall"
+DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "fast": {"nli": None, "embedder": None, "gate": "words"},
+    "default": {},
+    "thorough": {"gate": "graded"},
+    "multilingual": {
+        "nli": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+        "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    },
+    "gauss-paper": {"embedder": "sentence-transformers/all-mpnet-base-v2", "gate": "binary"},
+    "css-paper": {"encoder": "openai/clip-vit-base-patch32", "gate": "graded"},
+}
+
+
+def _option(
+    default: Any,
+    help: str,
+    *,
+    choices: Sequence[str] = (),
+    between: tuple[float, float] | None = None,
+    flag: type | None = str,
+    metavar: str | None = None,
+) -> Any:
+    """`flag` is the type on the command line; None marks an option with flags of its own."""
+    about = {"help": help, "choices": choices, "between": between, "flag": flag}
+    return field(default=default, metadata={**about, "metavar": metavar})
+
+
+def _count(default: int | None, help: str) -> Any:
+    return _option(default, help, between=(1, math.inf), flag=int, metavar="N")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    preset: str = _option("default", "A named set-up; other options change it.", choices=[*PRESETS])
+    method: Any = _option(
+        None, "Methods to run, or `all`. See `samesay methods`.", metavar="A,B|all"
+    )
+    form: str = _option(
+        "auto", "Judge the answer whole, or claim by claim.", choices=["auto", "short", "long"]
+    )
+    max_samples: int | None = _count(None, "Use only the first N samples of a row.")
+    extract: str | Callable[[str], str | None] | None = _option(
+        None, "Score only the final answer: `boxed`, `json:PATH` or a pattern.", metavar="RULE"
+    )
+    detail: bool = _option(False, "Keep the claim graphs and transport plans.", flag=bool)
+    policy: Any = _option(None, "Answer, abstain or trim by this policy file.", metavar="FILE")
+
+    nli: str | Nli | None = _option(DEFAULT_NLI, "NLI model: hub name or folder.", metavar="MODEL")
+    embedder: str | Embedder | None = _option(
+        DEFAULT_EMBEDDER, "Sentence embedder: hub name or folder.", metavar="MODEL"
+    )
+    precision: str = _option(
+        "auto",
+        "auto is int8 for checkpoints known to keep their verdicts, and fp16 on CUDA.",
+        choices=["auto", "fp32", "fp16", "int8"],
+    )
+    device: str = _option("auto", "Where models run.", choices=["auto", "cpu", "cuda", "mps"])
+    threads: int | None = _count(None, "Cores to use. Default: all that the process may use.")
+    cache: bool = _option(True, "Keep model results (numbers, no text) on disk.", flag=bool)
+    weights: str | None = _option(None, "Risk weights: a shipped name or a file.", metavar="NAME")
+
+    alpha: float = _option(
+        0.5, "GAUSS: the weight of structure.", between=(0, 1), flag=float, metavar="0..1"
+    )
+    loss: str = _option("absolute", "GAUSS: structural loss.", choices=["absolute", "squared"])
+    gate: str = _option(
+        "cascade",
+        "Who judges support: words alone, NLI where it matters, or NLI on every pair.",
+        choices=["words", "cascade", "graded", "binary"],
+    )
+    structure: str = _option(
+        "cosine", "GAUSS: how claims relate in an answer.", choices=["cosine", "heat", "nli"]
+    )
+    anchor: str = _option(
+        "response", "GAUSS: the response, or each answer in turn.", choices=["response", "each"]
+    )
+
+    encoder: str | Embedder | None = _option(
+        None, "CSS: the text encoder. Default: the embedder.", metavar="MODEL"
+    )
+    reduction: str = _option(
+        "pca", "CSS: how features are reduced.", choices=["pca", "umap", "none"]
+    )
+    dimensions: int = _count(64, "CSS: dimensions after reduction.")
+    laplacian: str = _option(
+        "normalised", "The graph Laplacian.", choices=["normalised", "unnormalised"]
+    )
+    sharpen: float = _option(
+        1.0, "CSS: raise affinities to this power.", between=(0.01, 100), flag=float, metavar="P"
+    )
+
+    splitter: Any = _option(None, "An LLM or a `Splitter` that makes the claims.", flag=None)
+    judge: Any = _option(None, "An LLM or a `Judge` that decides support.", flag=None)
+    llm: Any = _option(None, "The generating model, for methods that question it.", flag=None)
+    limit: Mapping[str, int] | None = _option(None, "Limits to raise, by name.", flag=None)
+
+    @classmethod
+    def resolve(cls, given: Mapping[str, Any]) -> "Options":
+        """The preset's options, changed by those `given`. None means not given."""
+        known = {option.name: option.metadata for option in fields(cls)}
+        for name, value in given.items():
+            if name not in known:
+                raise unknown("option", name, known)
+            if value is not None:
+                _check(name, value, known[name])
+        chosen = {name: value for name, value in given.items() if value is not None}
+        return cls(**{**PRESETS[chosen.get("preset", "default")], **chosen})
+
+
+def _check(name: str, value: Any, about: Mapping[str, Any]) -> None:
+    if about["choices"] and value not in about["choices"]:
+        raise unknown(name, value, about["choices"])
+    if about["between"]:
+        low, high = about["between"]
+        is_number = isinstance(value, int | about["flag"]) and not isinstance(value, bool)
+        if not is_number or not low <= value <= high:
+            wanted = f"a whole number from {low}" if high == math.inf else f"from {low} to {high}"
+            raise SetupError(f"{name} must be {wanted}, not {value!r}", "bad-option")

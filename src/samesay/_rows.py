@@ -1,0 +1,187 @@
+"""The fields of an input row that scoring may see. Labels are not among them."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from samesay._errors import RowError
+from samesay._limits import Limits
+
+Prompt = str | Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A checked row. `samples` is as given, and `drawn` lists those that the response is held to."""
+
+    response: str
+    samples: tuple[str | None, ...]
+    drawn: tuple[int, ...]
+    response_index: int | None
+    prompt: Prompt | None
+    question: str
+    claims: tuple[str, ...] | None
+    response_logprobs: tuple[float, ...] | None
+    sample_logprobs: tuple[tuple[float, ...] | None, ...] | None
+    sample_info: tuple[Mapping[str, Any], ...]
+
+
+def parse_row(fields: object, limits: Limits, max_samples: int | None = None) -> Row:
+    if not isinstance(fields, Mapping):
+        raise RowError(f"a row must be an object with `samples`, not {_kind(fields)}")
+    given = _list(fields.get("samples"), "samples") or []
+    has_response = "response" in fields
+    first = 0 if has_response else 1
+    stop = len(given) if max_samples is None else min(len(given), first + max_samples)
+    limits.check("samples", stop - first, "the row has {} samples")
+    samples = tuple(answer_text(value, f"samples[{i}]") for i, value in enumerate(given))
+    drawn = tuple(range(first, stop))
+    if all(samples[i] is None for i in drawn):
+        raise RowError(_why_no_samples(len(given), has_response), "no-samples")
+
+    source = "response" if has_response else "samples[0]"
+    response = answer_text(fields["response"], source) if has_response else samples[0]
+    if response is None:
+        raise RowError(f"`{source}` is null, so there is no answer to judge", "no-response")
+    claims = _claims(fields.get("claims"), limits)
+    texts = {source: response, **{f"samples[{i}]": samples[i] or "" for i in drawn}}
+    texts.update({f"claims[{i}]": claim for i, claim in enumerate(claims or ())})
+    for name, text in texts.items():
+        limits.check("characters", len(text), f"`{name}` has {{}} characters")
+
+    prompt = parse_prompt(fields.get("prompt"))
+    response_logprobs, sample_logprobs = _logprobs(fields.get("logprobs"), len(samples))
+    if not has_response and sample_logprobs:
+        response_logprobs = sample_logprobs[0]
+    return Row(
+        response=response,
+        samples=samples,
+        drawn=drawn,
+        response_index=None if has_response else 0,
+        prompt=prompt,
+        question=answer_text(fields.get("question"), "question") or last_user_text(prompt),
+        claims=claims,
+        response_logprobs=response_logprobs,
+        sample_logprobs=sample_logprobs,
+        sample_info=_sample_info(fields.get("sample_info"), len(samples)),
+    )
+
+
+def answer_text(value: object, name: str) -> str | None:
+    """The text of an answer. Numbers and true or false are answers too; NaN is a missing one."""
+    if hasattr(value, "item") and getattr(value, "ndim", None) == 0:
+        value = value.item()
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, bool | int | float):
+        return json.dumps(value)
+    raise RowError(f"`{name}` must be text, not {_kind(value)}")
+
+
+def parse_prompt(value: object) -> Prompt | None:
+    if not _is_list(value):
+        return answer_text(value, "prompt")
+    messages = _list(value, "prompt") or []
+    for i, message in enumerate(messages):
+        if not isinstance(message, Mapping) or "role" not in message:
+            raise RowError(f"`prompt[{i}]` must be a chat message with `role` and `content`")
+    return messages
+
+
+def last_user_text(prompt: Prompt | None) -> str:
+    if prompt is None or isinstance(prompt, str):
+        return prompt or ""
+    content = next((m.get("content") for m in reversed(prompt) if m["role"] == "user"), None)
+    if isinstance(content, list | tuple):
+        parts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
+        return "\n".join(part for part in parts if isinstance(part, str))
+    return content if isinstance(content, str) else ""
+
+
+def _why_no_samples(count: int, has_response: bool) -> str:
+    if count == 1 and not has_response:
+        cause = "the only sample serves as the response"
+    else:
+        cause = "every sample is null" if count else "`samples` is missing or empty"
+    return f"{cause}: samples are needed, at least one other answer to the same prompt"
+
+
+def _claims(value: object, limits: Limits) -> tuple[str, ...] | None:
+    claims = _list(value, "claims")
+    if claims is None:
+        return None
+    limits.check("claims", len(claims), "the row has {} claims")
+    for i, claim in enumerate(claims):
+        if not isinstance(claim, str) or not claim.strip():
+            found = "blank" if isinstance(claim, str) else _kind(claim)
+            raise RowError(f"`claims[{i}]` must be text, and is {found}")
+    return tuple(claims)
+
+
+def _logprobs(
+    value: object, count: int
+) -> tuple[tuple[float, ...] | None, tuple[tuple[float, ...] | None, ...] | None]:
+    if _is_missing(value):
+        return None, None
+    if not isinstance(value, Mapping):
+        raise RowError(
+            f"`logprobs` must be an object with `response` and `samples`, not {_kind(value)}"
+        )
+    response = _token_logprobs(value.get("response"), "logprobs.response")
+    samples = _parallel(value.get("samples"), "logprobs.samples", count)
+    if samples is None:
+        return response, None
+    return response, tuple(
+        _token_logprobs(entry, f"logprobs.samples[{i}]") for i, entry in enumerate(samples)
+    )
+
+
+def _token_logprobs(value: object, name: str) -> tuple[float, ...] | None:
+    tokens = _list(value, name) or []
+    for i, token in enumerate(tokens):
+        is_number = isinstance(token, int | float) and not isinstance(token, bool)
+        # Servers round a certain token to just above zero.
+        if not is_number or not -1e300 < token <= 1e-3:
+            raise RowError(f"`{name}[{i}]` must be the natural log of a probability, not {token!r}")
+    return tuple(min(float(token), 0.0) for token in tokens) or None
+
+
+def _sample_info(value: object, count: int) -> tuple[Mapping[str, Any], ...]:
+    entries = _parallel(value, "sample_info", count) or [None] * count
+    for i, entry in enumerate(entries):
+        if entry is not None and not isinstance(entry, Mapping):
+            raise RowError(f"`sample_info[{i}]` must be an object, not {_kind(entry)}")
+    return tuple(entry or {} for entry in entries)
+
+
+def _parallel(value: object, name: str, count: int) -> list[Any] | None:
+    entries = _list(value, name)
+    if entries is not None and len(entries) != count:
+        raise RowError(f"`{name}` has {len(entries)} entries for {count} samples")
+    return entries
+
+
+def _list(value: Any, name: str) -> list[Any] | None:
+    if _is_missing(value):
+        return None
+    if not _is_list(value):
+        raise RowError(f"`{name}` must be a list, not {_kind(value)}")
+    return list(value.tolist() if hasattr(value, "tolist") else value)
+
+
+def _is_list(value: object) -> bool:
+    """Lists, and the arrays that stand for them in a DataFrame."""
+    return isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _kind(value: object) -> str:
+    names = {str: "text", dict: "an object", list: "a list", int: "a number", float: "a number"}
+    return "null" if value is None else names.get(type(value), f"a {type(value).__name__}")

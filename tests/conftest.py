@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import samesay
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=50,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """No test reads the user's key or touches their cache and paid replies."""
+    os.environ["SAMESAY_CACHE"] = os.environ.get("SAMESAY_TEST_CACHE") or str(
+        tmp_path_factory.mktemp("cache")
+    )
+    os.environ["SAMESAY_STORE"] = str(tmp_path_factory.mktemp("store"))
+    os.environ.pop("OPENAI_API_KEY", None)
+    # A test that forgets its mock must fail on loopback, not call a hosted API.
+    os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:0/v1"
+
+
+@pytest.fixture(scope="session")
+def checker():
+    return samesay.Checker()
+
+
+@pytest.fixture(scope="session")
+def fast_checker():
+    return samesay.Checker(preset="fast")
