@@ -1,0 +1,28 @@
+"""Writes a benchmark's figures into its page, so that they stand once and are never retyped."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from benchmarks.data import ROOT
+
+PAGES = ROOT / "docs" / "benchmarks"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def publish(page: str, block: str, markdown: str) -> None:
+    """Replace the text between `<!-- block -->` and `<!-- /block -->` in docs/benchmarks/PAGE.md."""
+    path = PAGES / f"{page.removesuffix('.md')}.md"
+    start, end = f"<!-- {block} -->", f"<!-- /{block} -->"
+    text, found = re.subn(
+        f"{re.escape(start)}.*?{re.escape(end)}",
+        lambda _: f"{start}\n{markdown.strip()}\n{end}",
+        path.read_text(encoding="utf-8"),
+        flags=re.DOTALL,
+    )
+    if not found:
+        raise SystemExit(f"{path} has no block {start} ... {end}")
+    path.write_text(text, encoding="utf-8")
