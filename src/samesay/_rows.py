@@ -22,6 +22,7 @@ class Row:
     response_index: int | None
     prompt: Prompt | None
     question: str
+    has_question: bool
     claims: tuple[str, ...] | None
     response_logprobs: tuple[float, ...] | None
     sample_logprobs: tuple[tuple[float, ...] | None, ...] | None
@@ -46,7 +47,12 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
     if response is None:
         raise RowError(f"`{source}` is null, so there is no answer to judge", "no-response")
     claims = _claims(fields.get("claims"), limits)
-    texts = {source: response, **{f"samples[{i}]": samples[i] or "" for i in drawn}}
+    question = answer_text(fields.get("question"), "question")
+    texts = {
+        source: response,
+        "question": question or "",
+        **{f"samples[{i}]": samples[i] or "" for i in drawn},
+    }
     texts.update({f"claims[{i}]": claim for i, claim in enumerate(claims or ())})
     for name, text in texts.items():
         limits.check("characters", len(text), f"`{name}` has {{}} characters")
@@ -61,7 +67,8 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
         drawn=drawn,
         response_index=None if has_response else 0,
         prompt=prompt,
-        question=answer_text(fields.get("question"), "question") or last_user_text(prompt),
+        question=question or last_user_text(prompt),
+        has_question=bool(question),
         claims=claims,
         response_logprobs=response_logprobs,
         sample_logprobs=sample_logprobs,

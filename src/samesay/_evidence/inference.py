@@ -1,0 +1,59 @@
+"""One row's calls to the models: each input is sent once, and each output is checked."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from samesay._arrays import Floats
+from samesay._errors import RowError, SetupError
+
+Input = TypeVar("Input", bound=Hashable)
+
+# Inputs a call. Small enough that a cancelled row stops soon.
+_CHUNK = 256
+
+
+class Inference(Generic[Input]):
+    def __init__(
+        self,
+        role: str,
+        run: Callable[[Sequence[Input]], Any] | None,
+        checkpoint: Callable[[], None],
+        *,
+        width: int | None = None,
+        unit: bool = False,
+    ) -> None:
+        self._role = role
+        self._run = run
+        self._checkpoint = checkpoint
+        self._width = width
+        self._unit = unit
+        self._known: dict[Input, Floats] = {}
+
+    def __call__(self, inputs: Sequence[Input]) -> Floats:
+        if self._run is None:
+            raise SetupError(f"this needs {self._role}, and the set-up has none", "missing-part")
+        new = [item for item in dict.fromkeys(inputs) if item not in self._known]
+        for start in range(0, len(new), _CHUNK):
+            self._checkpoint()
+            chunk = new[start : start + _CHUNK]
+            self._known.update(zip(chunk, self._checked(self._run(chunk), len(chunk)), strict=True))
+        if not inputs:
+            return np.zeros((0, self._width or 0))
+        return np.array([self._known[item] for item in inputs])
+
+    def _checked(self, output: Any, count: int) -> Floats:
+        values = np.asarray(output, dtype=np.float64)
+        if values.ndim != 2 or values.shape != (count, self._width or values.shape[1]):
+            raise SetupError(
+                f"{self._role} gave shape {values.shape} for {count} inputs, not "
+                f"({count}, {self._width or 'dimensions'})",
+                "bad-model",
+            )
+        if not np.isfinite(values).all():
+            raise RowError(f"{self._role} gave a value that is not a number", "bad-model")
+        self._width = values.shape[1]
+        if self._unit:
+            values /= np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
+        return values

@@ -1,0 +1,1 @@
+"""Turns the facts of a row into its result. `Checker` is the way in."""

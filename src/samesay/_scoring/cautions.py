@@ -1,0 +1,41 @@
+"""Warnings about a row that is scored, but whose score deserves less trust."""
+
+from samesay._evidence import Facts
+from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
+from samesay._rows import Row
+
+# Answers this long do not come out the same to the letter by chance.
+_TOO_LONG_TO_REPEAT = 300
+
+
+def warn_of_language(facts: Facts, language: str) -> None:
+    options = facts.options
+    is_english = options.nli in (None, DEFAULT_NLI) or options.embedder == DEFAULT_EMBEDDER
+    if language != "en" and is_english:
+        facts.warn(
+            "language",
+            "the response does not look like English, which this set-up is made for: "
+            "use --preset multilingual",
+        )
+
+
+def warn_of_samples(facts: Facts, row: Row) -> None:
+    nulls = len(row.drawn) - len(facts.samples)
+    blanks = len(facts.samples) - (len(facts.answers) - 1)
+    if nulls or blanks:
+        empty = "blank or without a claim"
+        if facts.options.extract is not None:
+            empty = "without a final answer to extract"
+        causes = [f"{nulls} null, left out"] * bool(nulls)
+        causes += [f"{blanks} {empty}, supporting nothing"] * bool(blanks)
+        facts.warn(
+            "unusable-samples",
+            f"{nulls + blanks} of {len(row.drawn)} samples are unusable: {'; '.join(causes)}",
+        )
+    is_repeated = all(sample.raw == row.response for sample in facts.samples)
+    if is_repeated and len(row.response) >= _TOO_LONG_TO_REPEAT:
+        facts.warn(
+            "not-sampling",
+            "every sample is the response to the letter, which reads as certainty: check that "
+            "the model was sampling",
+        )
