@@ -1,0 +1,77 @@
+"""Notices when new risks no longer resemble those that a policy was fitted on."""
+
+import math
+import threading
+from bisect import bisect_left, bisect_right
+from collections import Counter, deque
+from collections.abc import Mapping
+
+from samesay._policy.rule import Rule
+from samesay._results import Form, Notice, Result
+
+# Risks are compared to this many places, so that another machine's rounding does not split a tie.
+PLACES = 3
+_RECENT_ROWS = 500
+_FALSE_ALARM = 0.001
+_SMALLEST_GAP = 0.1
+
+
+class DriftWatcher:
+    """A two-sample Kolmogorov-Smirnov test for each form, on all rows and on the latest."""
+
+    def __init__(self, rules: Mapping[Form, Rule]) -> None:
+        self._tallies = {form: _Tally(rule) for form, rule in rules.items()}
+        self._lock = threading.Lock()
+
+    def add(self, result: Result) -> None:
+        if result.risk is not None and result.form in self._tallies:
+            with self._lock:
+                self._tallies[result.form].add(result.risk)
+
+    def notice(self) -> Notice | None:
+        with self._lock:
+            found = [(form, tally.drift()) for form, tally in self._tallies.items()]
+        changes = [f"{form} answers score {change}" for form, change in found if change]
+        if not changes:
+            return None
+        return Notice(
+            "drift",
+            f"scores have drifted: {'; '.join(changes)}. The policy's bound may no longer hold: "
+            "label recent rows and calibrate again",
+        )
+
+
+class _Tally:
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._usual = Counter(map(self._cell, rule.usual_risks))
+        self._all: Counter[int] = Counter()
+        self._recent: deque[int] = deque(maxlen=_RECENT_ROWS)
+
+    def add(self, risk: float) -> None:
+        cell = self._cell(round(risk, PLACES))
+        self._all[cell] += 1
+        self._recent.append(cell)
+
+    def drift(self) -> str | None:
+        return (self._recent and (self._test(Counter(self._recent)) or self._test(self._all))) or None
+
+    def _cell(self, risk: float) -> int:
+        """A place among the usual risks, with a cell for each of them and one for each gap."""
+        usual = self._rule.usual_risks
+        return bisect_left(usual, risk) + bisect_right(usual, risk)
+
+    def _test(self, seen: Counter[int]) -> str | None:
+        rows, points = seen.total(), self._usual.total()
+        gap = widest = 0.0
+        for cell in sorted(seen.keys() | self._usual.keys()):
+            gap += self._usual[cell] / points - seen[cell] / rows
+            widest = max(widest, gap, key=abs)
+        by_chance = math.sqrt(math.log(2 / _FALSE_ALARM) / 2 * (1 / rows + 1 / self._rule.rows))
+        # The quantiles stand for the calibration rows to within half of one step.
+        if abs(widest) <= max(by_chance + 0.5 / points, _SMALLEST_GAP):
+            return None
+        return (
+            f"{'higher' if widest > 0 else 'lower'} than when the policy was fitted "
+            f"(the distributions are {abs(widest):.0%} apart over {rows:,} rows)"
+        )

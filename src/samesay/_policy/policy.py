@@ -1,0 +1,175 @@
+"""A calibrated policy, and the decisions that it makes."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Literal
+
+from samesay._errors import SetupError
+from samesay._policy.drift import DriftWatcher
+from samesay._policy.file import policy_json, read_policy, write_whole
+from samesay._policy.rule import Rule, by_claim, claim_risks, language_of
+from samesay._policy.setup import Setup
+from samesay._policy.stopping import Stop, open_range
+from samesay._results import Decision, Form, Notice, Result
+
+ABSTAIN_TEXT = "I am not sure enough to answer that."
+
+Level = Literal["answer", "claim"]
+Bound = Literal["confident", "expected"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """Answers, trims or abstains so that the error stays under a bound. `calibrate` makes one."""
+
+    promise: str
+    summary: tuple[str, ...]
+    level: Level
+    bound: Bound
+    max_error: float
+    confidence: float | None
+    abstain_text: str
+    setup: Setup
+    stops: tuple[Stop, ...]
+    rules: dict[Form, Rule]
+
+    def __post_init__(self) -> None:
+        counts = [stop.samples for stop in self.stops]
+        if counts != sorted(set(counts)) or (counts and self.level == "claim"):
+            raise ValueError("`stops` must be in rising order, and only at the answer level")
+        if not self.rules:
+            raise ValueError("`rules` is empty")
+        if not all(0 < share < 1 for share in (self.max_error, self.confidence or 0.5)):
+            raise ValueError("`max_error` and `confidence` must be between 0 and 1")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, abstain_text: str | None = None) -> "Policy":
+        policy = read_policy(cls, Path(path))
+        return policy if abstain_text is None else replace(policy, abstain_text=abstain_text)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_whole(Path(path), self.to_json())
+
+    def to_json(self) -> str:
+        return policy_json(asdict(self))
+
+    def __str__(self) -> str:
+        return "\n".join([self.promise, "", *self.summary])
+
+    def decide(self, result: Result) -> Decision:
+        """What to show for a result. Raises if it was scored under another set-up."""
+        return self._judge(result)[0]
+
+    def apply(self, result: Result, sample_info: Iterable[Mapping[str, Any]] = ()) -> Result:
+        """The result with its decision, each claim's `keep`, and the policy's warnings."""
+        decision, keep = self._judge(result)
+        uncovered = self._uncovered(result)
+        notices = [*([uncovered] if uncovered else []), *self.setup.generator_warnings(sample_info)]
+        return replace(
+            result,
+            decision=decision,
+            claims=tuple(replace(c, keep=k) for c, k in zip(result.claims, keep, strict=True)),
+            warnings=tuple(dict.fromkeys([*result.warnings, *notices])),
+        )
+
+    def check_setup(self, signature: str) -> None:
+        if differences := self.setup.differences(signature):
+            raise SetupError(
+                f"the policy was calibrated under another set-up: {differences}. Score as the "
+                "labelled rows were scored, or score them again and calibrate",
+                "policy-setup",
+            )
+
+    @property
+    def checker_options(self) -> dict[str, Any]:
+        """The options that a `Checker` with this policy takes unless it is given others."""
+        scoring = self.setup.scoring
+        options = {"preset": scoring.get("preset"), "max_samples": self.setup.max_samples}
+        # Weights from a file are named by their content, which is not a place to load them from.
+        if "@" not in scoring.get("weights", "@"):
+            options["weights"] = scoring["weights"]
+        return {name: value for name, value in options.items() if value is not None}
+
+    @property
+    def early_rounds(self) -> list[int]:
+        """The numbers of samples after which to ask whether the decision is `settled`."""
+        return [stop.samples for stop in self.stops]
+
+    def rounds(self, n: int) -> list[int]:
+        """How many samples to have drawn by the end of each round, when `n` may be drawn."""
+        if n < self.setup.samples:
+            raise SetupError(
+                f"the policy was calibrated with {self.setup.samples} samples a row, not {n}: "
+                f"ask for {self.setup.samples}, or calibrate on rows scored with --max-samples {n}",
+                "policy-setup",
+            )
+        last = min(n, self.setup.max_samples)
+        return [*(count for count in self.early_rounds if count < last), last]
+
+    def settled(self, result: Result) -> bool:
+        """Whether the stopping rule draws no more samples for this result."""
+        if not self.stops or result.error:
+            return False
+        if result.risk is None:
+            return any(notice.code in ("refusal", "no-claims") for notice in result.warnings)
+        rule = self._rule(result)
+        if rule is None or rule.threshold is None:
+            return True
+        low, high = open_range(self.stops, result)
+        return not low <= rule.threshold < high
+
+    def watch_drift(self) -> DriftWatcher:
+        """An object to `add` results to, whose `notice()` says when their risks have drifted."""
+        return DriftWatcher(self.rules)
+
+    def _rule(self, result: Result) -> Rule | None:
+        return self.rules.get(result.form) if result.form else None
+
+    def _uncovered(self, result: Result) -> Notice | None:
+        """Why the bound says nothing about a scored row, if it does not."""
+        if result.risk is None:
+            return None
+        rule, language = self._rule(result), language_of(result)
+        if rule is None:
+            code, cause = "form", f"it was not calibrated on {result.form} answers"
+        elif rule.threshold is None:
+            code, cause = "form", f"no threshold met its bound for {result.form} answers"
+        elif language not in rule.languages:
+            code, cause = "language", f"it was not calibrated on the language {language!r}"
+        elif result.samples_used < rule.min_samples and not self.settled(result):
+            code = "samples"
+            cause = f"it needs {rule.min_samples} usable samples, not {result.samples_used}"
+        else:
+            return None
+        return Notice(f"policy-{code}", f"the policy abstains: {cause}")
+
+    def _judge(self, result: Result) -> tuple[Decision, list[bool]]:
+        """The decision, and whether each claim is kept."""
+        nothing = [False] * len(result.claims)
+        if result.risk is None:
+            return Decision("abstain", self.abstain_text), nothing
+        self.check_setup(result.signature)
+        rule = self._rule(result)
+        trims = by_claim(self.level, result)
+        risks = claim_risks(result) if trims else [result.risk]
+        if rule is None or not risks or self._uncovered(result):
+            return Decision("abstain", self.abstain_text), nothing
+
+        probability = round(fmean(map(rule.probability, risks)), 4)
+        keep = [rule.shows(risk) for risk in risks]
+        if all(keep):
+            return Decision("answer", result.response or "", probability), [True] * len(nothing)
+        if any(keep) and (text := _trimmed(result, keep)).strip():
+            return Decision("trim", text, probability), keep
+        return Decision("abstain", self.abstain_text, probability), nothing
+
+
+def _trimmed(result: Result, keep: list[bool]) -> str:
+    # Imported here because the Markdown parser is slow to load, and only trimming needs it.
+    from samesay._text import Span, rebuild_without
+
+    spans = [Span(claim.text, claim.start, claim.end) for claim in result.claims]
+    return rebuild_without(result.response or "", spans, keep)

@@ -1,0 +1,52 @@
+"""What a policy knows about one form of answer. Calibration replays these same definitions."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from samesay._results import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    threshold: float | None  # The highest risk that is shown. None if no threshold passed.
+    min_samples: int
+    languages: tuple[str, ...]
+    probabilities: tuple[tuple[float, float], ...]  # Points (risk, probability) on a rising line.
+    usual_risks: tuple[float, ...]  # Evenly spaced quantiles, to notice drift against.
+    rows: int
+
+    def __post_init__(self) -> None:
+        numbers = [self.threshold or 0, *self.usual_risks, *sum(self.probabilities, ())]
+        if not all(0 <= number <= 1 for number in numbers):
+            raise ValueError("risks and probabilities must be from 0 to 1")
+        for series in (self.usual_risks, [risk for risk, _ in self.probabilities]):
+            if not series or list(series) != sorted(series):
+                raise ValueError("lists of risks must be in rising order, and not empty")
+        if self.rows < 1 or self.min_samples < 0:
+            raise ValueError("`rows` must be positive, and `min_samples` not negative")
+
+    def shows(self, risk: float) -> bool:
+        return self.threshold is not None and risk <= self.threshold
+
+    def probability(self, risk: float) -> float:
+        points = self.probabilities
+        after = bisect_right(points, risk, key=lambda point: point[0])
+        if after in (0, len(points)):
+            return points[max(after - 1, 0)][1]
+        (left, low), (right, high) = points[after - 1 : after + 1]
+        return low + (high - low) * (risk - left) / (right - left)
+
+
+def language_of(result: Result) -> str:
+    return result.language or "en"
+
+
+def by_claim(level: str, result: Result) -> bool:
+    """Whether the claims are held to the threshold. A short answer is its own single claim."""
+    return level == "claim" and result.form == "long"
+
+
+def claim_risks(result: Result) -> list[float]:
+    """The threshold from which each claim is kept. JSON and code stand or fall as a whole."""
+    risks = [claim.risk for claim in result.claims]
+    return risks if result.kind in (None, "prose") else [max(risks, default=0)] * len(risks)

@@ -1,0 +1,65 @@
+"""The conditions under which a policy's labelled rows were drawn and scored."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from samesay._results import Notice
+from samesay._signature import risk_setup
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    scoring: dict[str, str]  # The parts of the signature that move risk.
+    samples: int  # As many as a labelled row usually had.
+    max_samples: int  # The most that any had.
+    models: tuple[str, ...]
+    temperatures: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.samples <= self.max_samples:
+            raise ValueError("`samples` must be from 1 to `max_samples`")
+
+    def differences(self, signature: str) -> str:
+        """What sets `signature` apart from the calibrated set-up, or "" if nothing does."""
+        # A limit that no labelled row passed is the same set-up as no limit.
+        budget = {"max-samples": str(self.max_samples)}
+        return describe_differences({**budget, **self.scoring}, {**budget, **risk_setup(signature)})
+
+    def generator_warnings(self, sample_info: Iterable[Mapping[str, Any]]) -> Iterator[Notice]:
+        models, temperatures = generators(sample_info)
+        for name, found, known in (
+            ("model", models, self.models),
+            ("temperature", temperatures, self.temperatures),
+        ):
+            if known and (others := [value for value in found if value not in known]):
+                yield Notice(
+                    f"policy-{name}",
+                    f"the samples have {name} {', '.join(map(str, others))}, and the policy was "
+                    f"calibrated with {', '.join(map(str, known))}: its bound may not hold",
+                )
+
+
+def describe_differences(expected: Mapping[str, str], found: Mapping[str, str]) -> str:
+    return "; ".join(
+        f"{part} is {found.get(part, 'not set')}, not {expected[part]}"
+        if part in expected
+        else f"{part} is {found[part]}, and was not set"
+        for part in {**expected, **found}
+        if expected.get(part) != found.get(part)
+    )
+
+
+def generators(
+    sample_info: Iterable[Mapping[str, Any]],
+) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    """The distinct models and temperatures that drew the samples, where they are recorded."""
+    models, temperatures = set(), set()
+    for info in sample_info:
+        model, temperature = info.get("model"), info.get("temperature")
+        if isinstance(model, str):
+            models.add(model)
+        if isinstance(temperature, int | float) and 0 <= temperature < 1e6:
+            # Rounded, since Parquet and some servers hold it in single precision.
+            temperatures.add(round(float(temperature), 4))
+    return tuple(sorted(models)), tuple(sorted(temperatures))

@@ -1,0 +1,29 @@
+"""Adaptive sampling: when more samples are unlikely to change the decision."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from samesay._results import Result
+
+
+@dataclass(frozen=True)
+class Stop:
+    """After `samples` samples, stop if the risk is over `margin` log-odds from the threshold."""
+
+    samples: int
+    margin: float
+
+    def __post_init__(self) -> None:
+        if self.samples < 1 or not 0 <= self.margin <= 100:
+            raise ValueError("a stop needs a sample or more, and a margin from 0 to 100")
+
+
+def open_range(stops: Sequence[Stop], result: Result) -> tuple[float, float]:
+    """The thresholds t, low <= t < high, under which this result calls for more samples."""
+    reached = [stop.margin for stop in stops if stop.samples <= result.samples_used]
+    if result.risk is None or not reached:
+        return -math.inf, math.inf
+    risk, factor = result.risk, math.exp(reached[-1])
+    low, high = (risk * odds / (risk * odds + 1 - risk) for odds in (1 / factor, factor))
+    return min(low, risk), max(high, risk)
