@@ -1,0 +1,147 @@
+"""Builds the graph of a BERT, RoBERTa or DeBERTa-v3 checkpoint from its weights.
+
+Inputs: `words`, the word vectors of several texts end to end; `spans`, where each text starts
+and ends; and, except for DeBERTa, each token's `positions` and `types`. The output is every
+token's last state or, for a classifier, each text's logits followed by its features.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samesay._arrays import Floats, Ints
+from samesay._models import layers
+from samesay._models.families import family_of
+from samesay._models.graph import Graph
+from samesay._models.weights import Weights
+
+# A classifier's hidden layer, its activation and its output layer.
+_CLASSIFIERS = {
+    "bert": ("pooler.dense", "Tanh", "classifier"),
+    "roberta": ("classifier.dense", "Tanh", "classifier.out_proj"),
+    "deberta": ("pooler.dense", "Gelu", "classifier"),
+}
+
+
+def write_graph(
+    path: Path, config: Mapping[str, Any], weights: Weights, *, classifier: bool, int8: bool
+) -> None:
+    with path.with_suffix(".weights").open("wb") as weights_file:
+        graph = Graph(weights_file)
+        output = _Encoder(graph, config, weights, int8).build(classifier)
+    path.write_bytes(graph.serialise(output))
+
+
+class _Encoder:
+    def __init__(
+        self, graph: Graph, config: Mapping[str, Any], weights: Weights, int8: bool
+    ) -> None:
+        self.graph, self.config, self.weights, self.int8 = graph, config, weights, int8
+        self.family = family_of(config) or ""
+        self.heads: int = config["num_attention_heads"]
+        self.size: int = config["hidden_size"] // self.heads
+        self.epsilon = float(config["layer_norm_eps"])
+        self.spans = graph.input("spans", np.int64, [None, 2])
+
+    def build(self, classifier: bool) -> str:
+        graph = self.graph
+        states = self._embeddings()
+        depth = self.config["num_hidden_layers"]
+        for number in range(depth):
+            layer = f"encoder.layer.{number}"
+            mixed = self._attention(states, f"{layer}.attention.self")
+            if classifier and number == depth - 1:
+                # The classifier reads only each text's first token.
+                firsts = graph.op("Gather", self.spans, 0, axis=1)
+                states, mixed = (
+                    graph.op("Gather", states, firsts),
+                    graph.op("Gather", mixed, firsts),
+                )
+            states = self._add_and_norm(states, mixed, f"{layer}.attention.output")
+            weight, bias = self._parameters(f"{layer}.intermediate.dense")
+            inner = graph.op("BiasGelu", self._multiply(states, weight), bias)
+            states = self._add_and_norm(states, inner, f"{layer}.output")
+        return self._classifier(states) if classifier else states
+
+    def _embeddings(self) -> str:
+        graph = self.graph
+        states = graph.input("words", np.float32, [None, self.config["hidden_size"]])
+        if self.family != "deberta":
+            for name, table in (("types", "token_type"), ("positions", "position")):
+                rows = self.weights[f"embeddings.{table}_embeddings.weight"]
+                looked_up = graph.op("Gather", rows, graph.input(name, np.int64, [None]))
+                states = graph.op("Add", states, looked_up)
+        gain, shift = self._parameters("embeddings.LayerNorm")
+        return graph.op("LayerNormalization", states, gain, shift, epsilon=self.epsilon)
+
+    def _attention(self, states: str, name: str) -> str:
+        is_deberta = self.family == "deberta"
+        suffix = "_proj" if is_deberta else ""
+        query, key, value = (
+            self._parameters(f"{name}.{part}{suffix}") for part in ("query", "key", "value")
+        )
+        scale = np.float32((self.size * (3 if is_deberta else 1)) ** -0.5)
+        query = (query[0] * scale, query[1] * scale)
+        weight, bias = (np.concatenate(parts) for parts in zip(query, key, value, strict=True))
+        packed = self.graph.op("Add", self._multiply(states, weight), bias)
+        positions = self._relative_scores(query, key) if is_deberta else None
+        return layers.attention(self.graph, packed, self.spans, self.heads, self.size, positions)
+
+    def _relative_scores(
+        self, query: tuple[Floats, Floats], key: tuple[Floats, Floats]
+    ) -> Callable[[str, str, str], str]:
+        """The position vectors do not depend on the text, so they are projected here, once."""
+        table = self.weights["encoder.rel_embeddings.weight"].astype(np.float64)
+        gain, shift = self._parameters("encoder.LayerNorm")
+        spread = np.sqrt(table.var(axis=1, keepdims=True) + self.epsilon)
+        table = (table - table.mean(axis=1, keepdims=True)) / spread * gain + shift
+
+        def project(weight: Floats, bias: Floats) -> Floats:
+            projected = (table @ weight.T + bias).reshape(-1, self.heads, self.size)
+            return projected.transpose(1, 0, 2).astype(np.float32)  # type: ignore[no-any-return]
+
+        return layers.relative_scores(
+            self.graph, project(*query), project(*key), _distance_buckets(self.config)
+        )
+
+    def _add_and_norm(self, residual: str, x: str, name: str) -> str:
+        weight, bias = self._parameters(f"{name}.dense")
+        gain, shift = self._parameters(f"{name}.LayerNorm")
+        product = self._multiply(x, weight)
+        return self.graph.op(
+            "SkipLayerNormalization", product, residual, gain, shift, bias, epsilon=self.epsilon
+        )
+
+    def _classifier(self, firsts: str) -> str:
+        graph = self.graph
+        hidden, activation, output = _CLASSIFIERS[self.family]
+        weight, bias = self._parameters(hidden)
+        product = graph.op("MatMul", firsts, weight.T)
+        if activation == "Gelu":
+            features = graph.op("BiasGelu", product, bias)
+        else:
+            features = graph.op(activation, graph.op("Add", product, bias))
+        weight, bias = self._parameters(output)
+        logits = graph.op("Add", graph.op("MatMul", features, weight.T), bias)
+        return graph.op("Concat", logits, features, axis=1)
+
+    def _multiply(self, x: str, weight: Floats) -> str:
+        return layers.multiply(self.graph, x, weight, int8=self.int8)
+
+    def _parameters(self, name: str) -> tuple[Floats, Floats]:
+        return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+
+
+def _distance_buckets(config: Mapping[str, Any]) -> Ints:
+    """DeBERTa's row of the position table for each distance: exact near by, logarithmic beyond."""
+    reach, buckets = config["max_position_embeddings"], config["position_buckets"]
+    furthest = config.get("max_relative_positions", -1)
+    furthest = furthest if furthest > 0 else reach
+    near = buckets // 2
+    distance = np.arange(-reach, reach + 1)
+    ratio = np.log(np.maximum(np.abs(distance), near) / near) / np.log((furthest - 1) / near)
+    far = np.sign(distance) * (np.ceil(ratio * (near - 1)) + near)
+    bucket = np.where(np.abs(distance) <= near, distance, far)
+    return np.clip(bucket + buckets, 0, 2 * buckets - 1).astype(np.int64)

@@ -1,0 +1,141 @@
+"""A model's files, in a folder or from the hub, and the name that identifies them exactly."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from samesay._errors import SetupError
+from samesay._models import hub
+from samesay._models.families import family_of
+from samesay._models.known import PINNED
+
+
+class Checkpoint:
+    """`source` is a folder, or a hub name with an optional `@revision`.
+
+    Nothing is read or downloaded until a property needs it.
+    """
+
+    def __init__(self, source: str, *, is_embedder: bool, on_cpu: bool) -> None:
+        self.source = source
+        self._is_embedder = is_embedder
+        self._on_cpu = on_cpu
+        path = Path(source).expanduser()
+        self._local = path.resolve() if source and _is_folder(path) else None
+        repository, _, revision = source.partition("@")
+        self.repository = None if self._local else repository
+        self._wanted = revision or PINNED.get(repository, "main")
+        if not self._local and not (hub.is_repository_name(repository) and ".." not in revision):
+            raise SetupError(
+                f"the model {source!r} is neither a folder nor a hub name such as owner/model",
+                "model-unavailable",
+            )
+
+    @cached_property
+    def name(self) -> str:
+        label = self._local.name if self._local else self.repository
+        return f"{label}@{self.revision[:7]}"
+
+    @cached_property
+    def revision(self) -> str:
+        """The hub's commit, or a hash of the folder's contents."""
+        if self._local:
+            return _content_hash(self._local, self._weights_format(self._local, self._names))
+        return self._wanted if re.fullmatch("[0-9a-f]{40}", self._wanted) else self.folder.name
+
+    @cached_property
+    def folder(self) -> Path:
+        if self._local:
+            return self._local
+        assert self.repository
+        snapshot = hub.local_snapshot(self.repository, self._wanted)
+        if snapshot and self._has_essentials(snapshot):
+            # transformers leaves out the files that say how an embedder pools.
+            if (
+                not self._is_embedder
+                or (snapshot / "modules.json").exists()
+                or hub.is_known_absent(snapshot, "modules.json")
+            ):
+                return snapshot
+        return hub.download(self.repository, self._wanted, self._weights_format)
+
+    @cached_property
+    def weights_format(self) -> str:
+        return self._weights_format(self.folder, self._names)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return self._config(self.folder)
+
+    def settings(self, name: str) -> Any:
+        """One of the model's optional JSON files; empty where there is none."""
+        return _read_json(self.folder / name) if (self.folder / name).exists() else {}
+
+    @property
+    def _names(self) -> list[str]:
+        return _file_names(self.folder)
+
+    def _config(self, folder: Path) -> dict[str, Any]:
+        path = folder / "config.json"
+        config = _read_json(path) if path.exists() else None
+        if not isinstance(config, dict):
+            raise SetupError(f"{folder} has no usable config.json: it is not a model", "bad-model")
+        return config
+
+    def _weights_format(self, folder: Path, names: Collection[str]) -> str:
+        has_safetensors = "model.safetensors" in names or "model.safetensors.index.json" in names
+        has_onnx = "onnx/model.onnx" in names or "model.onnx" in names
+        can_build = family_of(self._config(folder)) is not None
+        if has_safetensors and (can_build or not has_onnx or not self._on_cpu):
+            return "safetensors"
+        if has_onnx:
+            return "onnx"
+        raise SetupError(
+            f"the model {self.source} has neither model.safetensors nor model.onnx. samesay does "
+            "not load pickled weights, which can run code: convert them to safetensors",
+            "bad-model",
+        )
+
+    def _has_essentials(self, snapshot: Path) -> bool:
+        names = _file_names(snapshot)
+        try:
+            weights = self._weights_format(snapshot, names)
+            index = snapshot / "model.safetensors.index.json"
+            shards = _read_json(index)["weight_map"].values() if index.exists() else ()
+        except SetupError:
+            return False
+        if weights == "onnx" and not self._on_cpu and "model.safetensors" not in names:
+            return hub.is_known_absent(snapshot, "model.safetensors")
+        has_tokenizer = any(re.search(r"^tokenizer\.json|^vocab\.|\.model$", n) for n in names)
+        return has_tokenizer and set(shards) <= set(names)
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:  # a name too long for the file system
+        return False
+
+
+def _file_names(folder: Path) -> list[str]:
+    paths = (*folder.glob("*"), *folder.glob("*/*"))
+    return [path.relative_to(folder).as_posix() for path in paths if path.exists()]
+
+
+def _content_hash(folder: Path, weights: str) -> str:
+    digest = hashlib.sha256()
+    for name in hub.files_to_use(_file_names(folder), weights):
+        with (folder / name).open("rb") as file:
+            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError) as error:
+        raise SetupError(f"cannot read {path}: {error}", "bad-model") from error

@@ -1,0 +1,135 @@
+"""Runs models on ONNX Runtime: one thread an inference, and as many inferences as cores."""
+
+import logging
+import math
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samesay._arrays import Floats
+from samesay._models.checkpoint import Checkpoint
+from samesay._models.cores import inference_pool
+from samesay._models.families import first_position
+from samesay._models.graph_files import load_graph
+from samesay._models.runtime import Head, Tokens
+from samesay._models.weights import Weights
+
+log = logging.getLogger("samesay")
+
+# Tokens in one inference: enough to repay reading the weights, few enough to stay in the cache.
+_MOST_TOKENS = 192
+_FEWEST_TOKENS = 32
+
+
+class BuiltGraph:
+    """A graph that samesay built from the checkpoint's safetensors."""
+
+    def __init__(self, checkpoint: Checkpoint, head: Head, precision: str, threads: int) -> None:
+        self._head, self._threads = head, threads
+        self._weights = Weights(checkpoint.folder)
+        self._first_position = first_position(checkpoint.config)
+        self._last_type = max(checkpoint.config.get("type_vocab_size", 1) - 1, 0)
+        classifier = head == "classifier"
+
+        def write(path: Path) -> None:
+            from samesay._models.architectures import write_graph
+
+            log.info("building the %s graph of %s, once", precision, checkpoint.name)
+            # A map of its own, so that the pages read while building are given back.
+            weights = Weights(checkpoint.folder)
+            write_graph(
+                path, checkpoint.config, weights, classifier=classifier, int8=precision == "int8"
+            )
+
+        name = f"{checkpoint.revision[:40]}-{'nli' if classifier else 'encoder'}-{precision}"
+        self._session = load_graph(name, write, lambda path: open_session(path, optimise=False))
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+
+    def run(self, inputs: Sequence[Tokens]) -> Floats:
+        packs = _packs(inputs, self._threads)
+        return np.concatenate(list(inference_pool(self._threads).map(self._run_pack, packs)))
+
+    def _run_pack(self, pack: Sequence[Tokens]) -> Floats:
+        lengths = np.array([len(tokens.ids) for tokens in pack], np.int64)
+        ends = lengths.cumsum()
+        starts = ends - lengths
+        ids = np.concatenate([tokens.ids for tokens in pack])
+        feed = {
+            "words": self._weights.rows("embeddings.word_embeddings.weight", ids),
+            "spans": np.stack([starts, ends], axis=1),
+            "positions": np.arange(len(ids)) - starts.repeat(lengths) + self._first_position,
+            "types": np.concatenate([tokens.types for tokens in pack]).clip(0, self._last_type),
+        }
+        output: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        if self._head == "classifier":
+            return output
+        return np.stack([_pool(states, self._head) for states in np.split(output, ends[:-1])])
+
+
+class PublishedGraph:
+    """The ONNX file that a repository ships. It takes one text a call, so nothing is padded."""
+
+    def __init__(self, checkpoint: Checkpoint, head: Head, threads: int) -> None:
+        self._head, self._threads = head, threads
+        paths = (checkpoint.folder / name for name in ("onnx/model.onnx", "model.onnx"))
+        self._session = open_session(next(path for path in paths if path.exists()), optimise=True)
+        self._types = {
+            entry.name: np.int32 if "int32" in entry.type else np.int64
+            for entry in self._session.get_inputs()
+        }
+        if unknown := self._types.keys() - {"input_ids", "attention_mask", "token_type_ids"}:
+            raise ValueError(f"its ONNX file wants inputs that are not text: {sorted(unknown)}")
+
+    def run(self, inputs: Sequence[Tokens]) -> Floats:
+        return np.stack(list(inference_pool(self._threads).map(self._run_one, inputs)))
+
+    def _run_one(self, tokens: Tokens) -> Floats:
+        values = {
+            "input_ids": tokens.ids,
+            "attention_mask": np.ones_like(tokens.ids),
+            "token_type_ids": tokens.types,
+        }
+        feed = {name: values[name].astype(kind)[None] for name, kind in self._types.items()}
+        output: Floats = self._session.run(None, feed)[0][0].astype(np.float32)
+        return output if output.ndim == 1 else _pool(output, self._head)
+
+
+def open_session(path: Path, *, optimise: bool) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # With one thread a session has no pool of its own, so nothing spins between calls.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every shape ever seen
+    options.log_severity_level = 4
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(
+        str(path), options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
+
+
+def _packs(inputs: Sequence[Tokens], threads: int) -> Iterator[Sequence[Tokens]]:
+    """Runs of inputs of about equal size, enough of them to occupy every thread."""
+    total = sum(len(tokens.ids) for tokens in inputs)
+    wanted = max(math.ceil(total / _MOST_TOKENS), min(threads, total // _FEWEST_TOKENS))
+    start = size = 0
+    for end, tokens in enumerate(inputs, 1):
+        size += len(tokens.ids)
+        if size >= total / wanted or end == len(inputs):
+            yield inputs[start:end]
+            start, size = end, 0
+
+
+def _pool(states: Floats, head: Head) -> Floats:
+    pooled: Floats
+    if head in ("mean", "max"):
+        pooled = states.mean(axis=0) if head == "mean" else states.max(axis=0)
+    else:
+        pooled = states[0 if head == "first" else -1]
+    return pooled

@@ -1,0 +1,104 @@
+"""Text to token ids, once for each text, and token ids to windows that fit a model."""
+
+import math
+import re
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from samesay._arrays import Ints
+from samesay._errors import require_extra
+from samesay._models.checkpoint import Checkpoint
+from samesay._models.families import first_position
+from samesay._models.runtime import Tokens
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_REMEMBERED_TEXTS = 2048
+_REMEMBERED_CHARACTERS = 4000
+# Attention takes memory by the square of the length, so longer inputs go in windows even where
+# the model would take them.
+_LONGEST = 1024
+
+
+class Tokeniser:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self._tokenizer = _load(checkpoint)
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        # "[SEP]" in someone's text is five characters, not a separator.
+        self._tokenizer.encode_special_tokens = True
+        self._remembered = lru_cache(_REMEMBERED_TEXTS)(self._encode)
+        self._templates = {1: self._template("a"), 2: self._template("a", "b")}
+        self._limit = _token_limit(checkpoint)
+
+    def encode(self, text: str) -> Ints:
+        """All of the text's tokens, without the model's special ones."""
+        return self._remembered(text) if len(text) <= _REMEMBERED_CHARACTERS else self._encode(text)
+
+    def room(self, texts: int) -> int:
+        """How many tokens fit in an input of one text, or of a pair."""
+        special = (part.ids for text, part in self._templates[texts] if text is None)
+        return self._limit - sum(map(len, special))
+
+    def join(self, *texts: Ints) -> Tokens:
+        """One text or a pair, with the special tokens that the model was trained with."""
+        ids, types = [], []
+        for text, part in self._templates[len(texts)]:
+            ids.append(part.ids if text is None else texts[text])
+            types.append(part.types if text is None else part.types[:1].repeat(len(texts[text])))
+        return Tokens(np.concatenate(ids), np.concatenate(types))
+
+    def _encode(self, text: str) -> Ints:
+        encoding = self._tokenizer.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False)
+        return np.array(encoding.ids, np.int64)
+
+    def _template(self, *probes: str) -> list[tuple[int | None, Tokens]]:
+        """An input's parts in order: which text each holds, or None for special tokens."""
+        encoding = self._tokenizer.encode(*probes)
+        ids, types = np.array(encoding.ids, np.int64), np.array(encoding.type_ids, np.int64)
+        parts, start = [], 0
+        for text, run in groupby(encoding.sequence_ids):
+            end = start + len(list(run))
+            parts.append((text, Tokens(ids[start:end], types[start:end])))
+            start = end
+        return parts
+
+
+def windows(ids: Ints, size: int, overlap: int = 0) -> list[Ints]:
+    """The fewest equal windows of at most `size` that cover `ids`, sharing at least `overlap`."""
+    if len(ids) <= size:
+        return [ids]
+    count = math.ceil((len(ids) - overlap) / (size - overlap))
+    if not overlap:
+        return np.array_split(ids, count)
+    starts = np.linspace(0, len(ids) - size, count).astype(int)
+    return [ids[start : start + size] for start in starts]
+
+
+def _load(checkpoint: Checkpoint) -> Any:
+    path = checkpoint.folder / "tokenizer.json"
+    if path.exists():
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_file(str(path))
+    if not any([*checkpoint.folder.glob("vocab.*"), *checkpoint.folder.glob("*.model")]):
+        raise ValueError("it has neither tokenizer.json nor a vocabulary")
+    require_extra("torch", f"{checkpoint.source}, which has no tokenizer.json,", "transformers")
+    from transformers import AutoTokenizer
+
+    converted = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
+    return converted.backend_tokenizer
+
+
+def _token_limit(checkpoint: Checkpoint) -> int:
+    config = checkpoint.config.get("text_config") or checkpoint.config
+    default_positions = 77 if checkpoint.config.get("model_type") == "clip" else 512
+    limits = (
+        config.get("max_position_embeddings", default_positions) - first_position(config),
+        checkpoint.settings("sentence_bert_config.json").get("max_seq_length"),
+        checkpoint.settings("tokenizer_config.json").get("model_max_length"),
+        _LONGEST,
+    )
+    return int(min(limit for limit in limits if limit))
