@@ -1,0 +1,169 @@
+"""From a prompt to a scored answer: draw, score, and stop once the policy has decided."""
+
+import threading
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from samesay._errors import RowError, unknown
+from samesay._limits import Limits
+from samesay._llm import as_llm
+from samesay._llm.loop import hand_over, in_thread, run
+from samesay._llm.model import check_number
+from samesay._llm.sampler import Sampler, Sampling
+from samesay._options import Options
+from samesay._results import Notice, Result
+from samesay._rows import Prompt, answer_text, parse_prompt
+
+if TYPE_CHECKING:
+    from samesay._policy import Policy
+
+Fields = dict[str, Any]
+
+DEFAULT_SAMPLES = 10
+_MORE_OPTIONS = ("question", "mix", "mix_share")
+
+
+class Scorer(Protocol):
+    policy: "Policy | None"
+    options: Options
+    limits: Limits
+
+    @property
+    def signature(self) -> str: ...
+
+    def load(self) -> None: ...
+
+    def score_row(self, fields: object, *, cancelled: Callable[[], bool] | None) -> Result: ...
+
+
+def ask(checker: Scorer, prompt: Prompt, **options: Any) -> Result:
+    return run(ask_row(checker, prompt, **options))[1]
+
+
+async def ask_async(checker: Scorer, prompt: Prompt, **options: Any) -> Result:
+    return (await ask_row(checker, prompt, **options))[1]
+
+
+async def ask_row(
+    checker: Scorer,
+    prompt: Prompt,
+    *,
+    llm: object,
+    n: int | None = None,
+    temperature: float = 1.0,
+    response: str | None = None,
+    policy: Any = None,
+    **more: Any,
+) -> tuple[Fields, Result]:
+    """The row that was drawn, and its result. Raises if it cannot be scored."""
+    for name in more.keys() - _MORE_OPTIONS:
+        raise unknown("option", name, _MORE_OPTIONS)
+    # Whatever can fail without the model does so before anything is paid for.
+    own_policy = await in_thread(_prepare, checker, policy)
+    policy = own_policy or checker.policy
+    if n is None:
+        n = policy.setup.samples if policy else DEFAULT_SAMPLES
+    check_number("n", n, 1, whole=True)
+    n = min(n, checker.options.max_samples or n)
+    checker.limits.check("samples", n, "the call asks for {} samples")
+    left = threading.Event()
+
+    def score(fields: Fields) -> Result:
+        result = checker.score_row(fields, cancelled=left.is_set)
+        infos = [info or {} for info in fields["sample_info"]]
+        return own_policy.apply(_undecided(result), infos) if own_policy else result
+
+    try:
+        row, result = await sample_and_score(
+            prompt,
+            llm=llm,
+            n=n,
+            temperature=temperature,
+            response=response,
+            policy=policy,
+            score=lambda fields: in_thread(score, fields),
+            **more,
+        )
+    finally:
+        left.set()
+    if result.error:
+        raise RowError(result.error.message, result.error.code)
+    return row, result
+
+
+async def sample_and_score(
+    prompt: Prompt,
+    *,
+    llm: object,
+    n: int,
+    temperature: float,
+    response: str | None,
+    policy: "Policy | None",
+    score: Callable[[Fields], Awaitable[Result]],
+    question: str | None = None,
+    mix: object = None,
+    mix_share: float = 0.5,
+) -> tuple[Fields, Result]:
+    """Draw in the policy's rounds, and score after each. `score` applies the policy."""
+    sampling = Sampling(as_llm(llm), temperature, None if mix is None else as_llm(mix), mix_share)
+    given = {
+        "prompt": required_prompt(prompt),
+        "question": answer_text(question, "question"),
+        "response": answer_text(response, "response"),
+    }
+    given = {name: value for name, value in given.items() if value is not None}
+    sampler = Sampler(sampling, given["prompt"])
+    *early, last = policy.rounds(n) if policy else [n]
+
+    async def draw_up_to(count: int) -> RowError | None:
+        drawn = len(sampler.samples)
+        await hand_over(sampler.draw(range(drawn, count), response is None and not drawn))
+        return sampler.unusable(response is None)
+
+    for count in (*early, last):
+        if problem := await draw_up_to(count):
+            has_response = response is not None or (sampler.response and sampler.response.text)
+            if count == last or not has_response:
+                raise problem
+            continue
+        row = sampler.fill(given)
+        result = await score(row)
+        if result.error or (policy and policy.settled(result)):
+            break
+    return row, _with_warnings(result, sampler)
+
+
+def required_prompt(value: object) -> Prompt:
+    prompt = parse_prompt(value)
+    if not prompt or (isinstance(prompt, str) and not prompt.strip()):
+        raise RowError("`prompt` is missing or blank, so there is nothing to ask", "no-prompt")
+    return prompt
+
+
+def _prepare(checker: Scorer, given: Any) -> "Policy | None":
+    """Load the models, and the policy if the call brings its own."""
+    policy = None
+    if given is not None:
+        from samesay._policy import Policy
+
+        policy = given if isinstance(given, Policy) else Policy.load(given)
+        policy.check_setup(checker.signature)
+    checker.load()
+    return policy
+
+
+def _undecided(result: Result) -> Result:
+    """The result without the warnings of the checker's policy, which the call's replaces."""
+    kept = (notice for notice in result.warnings if not notice.code.startswith("policy-"))
+    return replace(result, warnings=tuple(kept))
+
+
+def _with_warnings(result: Result, sampler: Sampler) -> Result:
+    notices = list(sampler.notices())
+    if error := sampler.error:
+        failed = sum(reply is None for reply in sampler.samples.values())
+        notices.append(Notice("failed-draws", f"{failed} samples could not be drawn: {error}"))
+    codes = {notice.code for notice in notices}
+    others = (warning for warning in result.warnings if warning.code not in codes)
+    return replace(result, warnings=(*notices, *others))

@@ -1,0 +1,118 @@
+"""Gives a command the settings of an `LLM` as flags."""
+
+import inspect
+import json
+import os
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from samesay._errors import SetupError
+
+if TYPE_CHECKING:
+    from samesay._llm.sampler import Sampling
+
+Command = Callable[..., None]
+
+# The setting, its type, what stands for its value, and its help.
+_CONNECTION = (
+    ("model", str, "MODEL", "A model on the server, or hf:NAME to run one here."),
+    ("base_url", str, "URL", "An OpenAI-compatible server. Default: OPENAI_BASE_URL."),
+    ("key_env", str, "NAME", "The variable that holds the key. Default: OPENAI_API_KEY."),
+    ("max_tokens", int, "N", "The longest reply. Default: the server's."),
+    ("extra_body", str, "JSON", "More fields for every request."),
+    ("concurrency", int, "N", "Requests at once. Default: 8."),
+    ("requests_per_minute", float, "N", "Start no more requests than this."),
+    ("timeout", float, "SECONDS", "The wait for one reply. Default: 300."),
+    ("retries", int, "N", "More tries after a failure that may pass. Default: 4."),
+    ("max_requests", int, "N", "Send at most this many requests."),
+)
+_SAMPLING = (
+    ("temperature", float, "T", "Default: 1."),
+    ("top_p", float, "P", "Default: 1."),
+    ("seed", int, "N", "Make the draws repeatable, each with a seed of its own."),
+    ("logprobs", bool, None, "Keep each token's logprob."),
+    ("mix", str, "MODEL", "A second model, which draws a share of the samples."),
+    ("mix_url", str, "URL", "The server of --mix. Default: that of --model."),
+    ("mix_key_env", str, "NAME", "The variable that holds the key of --mix-url."),
+    ("mix_share", float, "0..1", "The share of samples from --mix. Default: 0.5."),
+)
+
+System = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="A system message, for a prompt that has none.")
+]
+
+
+def with_llm_flags(*, sampling: bool) -> Callable[[Command], Command]:
+    """Replace the command's `llm` parameter by flags. It gets those that were given, as a dict."""
+    flags = [_flag(*flag) for flag in _CONNECTION + _SAMPLING * sampling]
+
+    def decorate(command: Command) -> Command:
+        parameters: list[inspect.Parameter] = []
+        for own in inspect.signature(command).parameters.values():
+            parameters += flags if own.name == "llm" else [own.replace(kind=own.KEYWORD_ONLY)]
+
+        @wraps(command)
+        def flagged(**arguments: Any) -> None:
+            given = {flag.name: arguments.pop(flag.name) for flag in flags}
+            command(**arguments, llm=_settings(given))
+
+        flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        flagged.__annotations__ = {p.name: p.annotation for p in parameters}
+        return flagged
+
+    return decorate
+
+
+def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
+    """The models that the flags of a sampling command name."""
+    from samesay._llm import LLM
+    from samesay._llm.sampler import Sampling
+
+    if "model" not in settings:
+        raise SetupError("name the model to sample from with --model", "bad-option")
+    own = {name: value for name, value in settings.items() if not name.startswith("mix")}
+    temperature = own.pop("temperature", 1.0)
+    llm = LLM(**own, store=store)
+    if "mix" not in settings:
+        if any(name.startswith("mix_") for name in settings):
+            raise SetupError("--mix-url, --mix-key-env and --mix-share need --mix", "bad-option")
+        return Sampling(llm, temperature)
+    if "mix_url" in settings:
+        # One server's key and fields are not for another.
+        own.update(base_url=settings["mix_url"], api_key="", extra_body=None)
+    own.update(model=settings["mix"], api_key=settings.get("mix_api_key", own.get("api_key")))
+    mix = LLM(**own, store=store)
+    mix._channel.budget = llm._channel.budget
+    return Sampling(llm, temperature, mix, settings.get("mix_share", 0.5))
+
+
+def _flag(name: str, kind: Any, metavar: str | None, help: str) -> inspect.Parameter:
+    option = typer.Option(
+        f"--{name.replace('_', '-')}", help=help, metavar=metavar, show_default=False
+    )
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )
+
+
+def _settings(given: dict[str, Any]) -> dict[str, Any]:
+    settings = {name: value for name, value in given.items() if value is not None}
+    for prefix in ("", "mix_"):
+        if (variable := settings.pop(f"{prefix}key_env", None)) is not None:
+            # The name is not repeated, in case it is the key itself.
+            if variable not in os.environ:
+                flag = f"--{prefix}key-env".replace("_", "-")
+                raise SetupError(f"{flag} names a variable that is not set", "bad-option")
+            settings[f"{prefix}api_key"] = os.environ[variable]
+    if "extra_body" in settings:
+        try:
+            settings["extra_body"] = json.loads(settings["extra_body"])
+        except ValueError as error:
+            raise SetupError(f"--extra-body must be a JSON object: {error}", "bad-option") from None
+    return settings

@@ -1,0 +1,99 @@
+"""What a model gives back, whichever way it is reached."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any, Protocol
+
+Messages = Sequence[Mapping[str, Any]]
+# A token, its logprob, and the logprobs of the likeliest tokens in its place.
+Token = tuple[str, float, dict[str, float]]
+
+_INCOMPLETE = ("length", "content_filter")
+_OPENING = re.compile(r"<(?:think|thinking|reasoning)>")
+_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>\s*")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One answer, without its reasoning. `text` is None where the model gave no answer."""
+
+    text: str | None
+    finish_reason: str | None = None
+    tokens: Sequence[Token] | None = None
+    sent: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish_reason in _INCOMPLETE
+
+    @property
+    def logprobs(self) -> list[float] | None:
+        return [token[1] for token in self.tokens] if self.tokens else None
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """Its entry in `sample_info`."""
+        marks = {"cut_off": True} if self.cut_off else {}
+        return {**self.sent, "finish_reason": self.finish_reason, **marks}
+
+
+@dataclass(frozen=True)
+class Completion:
+    replies: Sequence[Reply]
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Refused(Exception):
+    """The request was rejected, perhaps for a parameter that can be left out."""
+
+    def __init__(self, message: str, param: str | None = None) -> None:
+        super().__init__(message)
+        self.param = param
+
+
+class Unavailable(Exception):
+    """A failure that may pass. `wait` is the pause that the server asked for, in seconds."""
+
+    def __init__(self, message: str, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class Unreachable(Unavailable):
+    """No connection could be made."""
+
+
+class Backend(Protocol):
+    place: str  # where the model is, for messages and for the keys of stored replies
+
+    async def complete(self, body: Mapping[str, Any]) -> Completion:
+        """At least one reply to the body of a chat request."""
+
+
+def make_reply(
+    content: str | None, finish_reason: str | None, tokens: Sequence[Token] | None = None
+) -> Reply:
+    text = None if content is None else content[_answer_start(content) :].strip()
+    if not text and ((content or "").strip() or finish_reason not in ("stop", None)):
+        # It ended while reasoning, or called a tool: a failed draw, not a blank answer.
+        text = None
+    if not text or not tokens or not all(math.isfinite(token[1]) for token in tokens):
+        return Reply(text, finish_reason)
+    start = _answer_start("".join(token[0] for token in tokens))
+    ends = accumulate(len(token[0]) for token in tokens)
+    kept = [token for token, end in zip(tokens, ends, strict=True) if end > start or not start]
+    return Reply(text, finish_reason, kept)
+
+
+def _answer_start(content: str) -> int:
+    """Where reasoning ends. It may lack its opening tag (the template wrote it) or its end."""
+    opening, closing = _OPENING.search(content), _CLOSING.search(content)
+    if opening and not content[: opening.start()].strip():
+        return closing.end() if closing else len(content)
+    # An answer that merely mentions the tags has the opening one in its middle.
+    mentioned = opening and closing and opening.start() < closing.start()
+    return closing.end() if closing and not mentioned else 0

@@ -1,0 +1,172 @@
+"""Tops a row up with samples of its prompt."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from samesay._errors import RowError
+from samesay._llm.draws import Draws
+from samesay._llm.loop import together
+from samesay._llm.model import LLM, check_number
+from samesay._llm.replies import Messages, Reply
+from samesay._results import Notice
+from samesay._rows import Prompt
+
+# Short answers repeat because the model is sure. Ones this long hardly ever repeat to the letter.
+_TOO_LONG_TO_REPEAT = 100
+_RESPONSE = 0
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Who draws the samples. `mix` draws the share `mix_share` of them, and never the response."""
+
+    llm: LLM
+    temperature: float = 1.0
+    mix: LLM | None = None
+    mix_share: float = 0.5
+
+    def __post_init__(self) -> None:
+        check_number("temperature", self.temperature, 0)
+        check_number("mix_share", self.mix_share, 0, 1)
+
+    @property
+    def models(self) -> list[LLM]:
+        return [self.llm] if self.mix is None else [self.llm, self.mix]
+
+    def source(self, position: int) -> int:
+        """Which of `models` draws a sample. They take turns, so the first few are mixed too."""
+        share = 0 if self.mix is None else self.mix_share
+        return math.floor((position + 1) * share) - math.floor(position * share)
+
+
+class Sampler:
+    """The draws for one prompt, over one round or several. Used on the shared loop only."""
+
+    def __init__(self, sampling: Sampling, prompt: Prompt, row: str = "") -> None:
+        self._sampling = sampling
+        messages, parameters = as_messages(prompt), {"temperature": float(sampling.temperature)}
+        # The two models may be one and the same, and must not share replies or seeds.
+        self.draws = [
+            Draws(llm, messages, parameters, row + "mix" * i)
+            for i, llm in enumerate(sampling.models)
+        ]
+        self._last_number = [_RESPONSE] * len(self.draws)
+        self._places: dict[int, tuple[int, int]] = {}
+
+    def plan(self, positions: Sequence[int], response: bool) -> list[tuple[Draws, list[int]]]:
+        """What each model must draw for the samples at these positions, and for a response."""
+        numbers: list[list[int]] = [[] for _ in self.draws]
+        numbers[0] += [_RESPONSE] * response
+        for position in positions:
+            source = self._sampling.source(position)
+            self._last_number[source] += 1
+            self._places[position] = source, self._last_number[source]
+            numbers[source].append(self._last_number[source])
+        return list(zip(self.draws, numbers, strict=True))
+
+    async def draw(self, positions: Sequence[int], response: bool) -> None:
+        await together(draws.fill(numbers) for draws, numbers in self.plan(positions, response))
+
+    @property
+    def response(self) -> Reply | None:
+        return self.draws[0].replies.get(_RESPONSE)
+
+    @property
+    def samples(self) -> dict[int, Reply | None]:
+        """By position. None where the request failed."""
+        places = self._places.items()
+        return {position: self.draws[source].replies.get(n) for position, (source, n) in places}
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [reply for draws in self.draws for reply in draws.replies.values()]
+
+    @property
+    def error(self) -> RowError | None:
+        """The first failed request's."""
+        return next((draws.error for draws in self.draws if draws.error), None)
+
+    def unusable(self, needs_response: bool) -> RowError | None:
+        """Why these draws cannot be scored, if they cannot."""
+        if needs_response and _text(self.response) is None:
+            return _no_answer(self.response, "the response", self.error)
+        samples = list(self.samples.values())
+        if samples and all(_text(reply) is None for reply in samples):
+            return _no_answer(samples[0], "any sample", self.error)
+        return None
+
+    def fill(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """The row with the draws in their places, and its parallel lists kept parallel."""
+        filled, drawn = dict(row), self.samples
+        size = max(len(row.get("samples") or ()), max(drawn, default=-1) + 1)
+
+        def merged(given: Any, new: Mapping[int, Any]) -> list[Any]:
+            old = dict(enumerate(given if isinstance(given, list | tuple) else ()))
+            return [new.get(position, old.get(position)) for position in range(size)]
+
+        logprobs = dict(row.get("logprobs") or {})
+        if self.response:
+            filled.update(response=self.response.text, response_info=self.response.info)
+            if self.response.logprobs:
+                logprobs["response"] = self.response.logprobs
+        if drawn:
+            texts = {position: _text(reply) for position, reply in drawn.items()}
+            infos = {position: reply and reply.info for position, reply in drawn.items()}
+            tokens = {position: reply and reply.logprobs for position, reply in drawn.items()}
+            filled["samples"] = merged(row.get("samples"), texts)
+            filled["sample_info"] = merged(row.get("sample_info"), infos)
+            if logprobs.get("samples") or any(tokens.values()):
+                logprobs["samples"] = merged(logprobs.get("samples"), tokens)
+            if row.get("sample_correct") is not None:
+                filled["sample_correct"] = merged(row["sample_correct"], dict.fromkeys(drawn))
+        return {**filled, "logprobs": logprobs} if logprobs else filled
+
+    def notices(self) -> Iterator[Notice]:
+        for draws in self.draws:
+            replies = [reply for reply in draws.replies.values() if reply.text]
+            name = draws.llm.name
+            texts = {reply.text or "" for reply in replies}
+            if len(replies) > 1 and len(texts) == 1 and len(texts.pop()) >= _TOO_LONG_TO_REPEAT:
+                yield not_sampling(f"{name} gave long answers that are identical to the letter")
+            if draws.llm.logprobs and replies and not any(reply.tokens for reply in replies):
+                yield Notice("no-logprobs", f"{name} gave no logprobs, though asked for them")
+        if any(reply.cut_off for reply in self.replies):
+            yield Notice(
+                "cut-off",
+                "some answers were cut off by the token limit or a filter, and are marked "
+                "`cut_off`: raise --max-tokens",
+            )
+        if any(reply.text is None and not reply.cut_off for reply in self.replies):
+            yield Notice(
+                "no-answer", "some replies held only reasoning or a tool call, and are null"
+            )
+
+
+def not_sampling(evidence: str) -> Notice:
+    return Notice(
+        "not-sampling",
+        f"{evidence}, so it seems not to be sampling, which reads as certainty. Raise the "
+        "temperature, or turn sampling on with --extra-body (see docs/sampling.md)",
+    )
+
+
+def as_messages(prompt: Prompt) -> Messages:
+    return [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
+
+
+def _text(reply: Reply | None) -> str | None:
+    return reply.text if reply else None
+
+
+def _no_answer(reply: Reply | None, what: str, failure: RowError | None) -> RowError:
+    if reply is None and failure:
+        return failure
+    causes = {
+        "length": "the token limit ran out first, so raise --max-tokens",
+        "content_filter": "the server's filter withheld it",
+        "tool_calls": "it called a tool",
+    }
+    cause = causes.get((reply and reply.finish_reason) or "", "its reply held no text")
+    return RowError(f"the model gave no answer for {what}: {cause}", "no-answer")

@@ -1,0 +1,68 @@
+"""Replies that were paid for, kept so that no run pays for one twice."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from samesay._errors import SetupError
+from samesay._store.database import Database, is_damage
+from samesay._store.folders import store_folder
+
+_SCHEMA = """
+CREATE TABLE replies (
+    request BLOB NOT NULL, draw INTEGER NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (request, draw)
+)
+"""
+
+
+def digest(*parts: object) -> bytes:
+    """A key for JSON values. Only this is stored of a prompt or an endpoint."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
+
+
+class ReplyStore:
+    """The replies to each request, by the number of the draw."""
+
+    def __init__(self) -> None:
+        self.path = store_folder() / "replies.sqlite"
+        # A commit survives a killed process. Waiting for the disk as well would cap the pace.
+        self._database = Database(self.path, _SCHEMA, version=1, durable=False)
+
+    def open(self) -> None:
+        """Fail now, before anything is paid for, if replies cannot be kept."""
+        with self._explained(), self._database.writing():
+            pass
+
+    def get(self, request: bytes) -> dict[int, Any]:
+        if not self.path.exists():
+            return {}
+        with self._explained(), self._database.reading() as connection:
+            rows = connection.execute(
+                "SELECT draw, reply FROM replies WHERE request = ?", (request,)
+            )
+            return {draw: json.loads(reply) for draw, reply in rows}
+
+    def put(self, request: bytes, replies: Mapping[int, Any]) -> None:
+        rows = [(request, draw, json.dumps(reply)) for draw, reply in replies.items()]
+        with self._explained(), self._database.writing() as connection:
+            connection.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", rows)
+
+    def count(self) -> int:
+        if not self.path.exists():
+            return 0
+        with self._explained(), self._database.reading() as connection:
+            return int(connection.execute("SELECT count(*) FROM replies").fetchone()[0])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            # Unlike the cache, this file cost money, so it is never replaced unasked.
+            fix = "move it away" if is_damage(error) else "set SAMESAY_STORE to another folder"
+            raise SetupError(
+                f"the store of paid replies, {self.path}, cannot be used ({error}): {fix}", "store"
+            ) from None
