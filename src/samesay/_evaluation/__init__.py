@@ -1,0 +1,1 @@
+"""Compares methods on labelled, scored rows."""

@@ -1,0 +1,63 @@
+"""POT's network simplex, without the cost and side effects of `import ot`.
+
+That import takes over a second and loads torch, JAX, CuPy and TensorFlow where installed, while
+switching those off would leave the user's own POT without them. So the linear solver alone is
+imported, under a private package name and with a back-end registry of its own.
+"""
+
+import os
+import sys
+import threading
+from functools import cache
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec, module_from_spec
+from typing import Any
+
+import numpy as np
+
+from samesay._arrays import Floats
+from samesay._errors import SetupError
+
+_PRIVATE_NAME = "_samesay_pot"
+_SWITCHES = [f"POT_BACKEND_DISABLE_{name}" for name in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")]
+_IMPORTING = threading.Lock()
+_MOST_PIVOTS = 100_000_000
+
+
+def best_vertex(cost: Floats) -> Floats:
+    """The cheapest plan between uniform masses. It has at most n + m - 1 entries."""
+    with _IMPORTING:
+        solver = _solver()
+    n, m = cost.shape
+    # Whole masses keep the pivots exact, so no entry of the plan is rounding dust.
+    sources, sinks = np.full(n, float(m)), np.full(m, float(n))
+    plan: Floats = solver.emd(
+        sources,
+        sinks,
+        np.ascontiguousarray(cost - cost.min()),
+        numItermax=_MOST_PIVOTS,
+        center_dual=False,
+        check_marginals=False,
+    )
+    return plan / (n * m)
+
+
+@cache
+def _solver() -> Any:
+    installed = find_spec("ot")
+    if installed is None:
+        raise SetupError("GAUSS needs POT: run pip install POT", "missing-extra")
+    package = ModuleSpec(_PRIVATE_NAME, None, is_package=True)
+    package.submodule_search_locations = installed.submodule_search_locations
+    sys.modules[_PRIVATE_NAME] = module_from_spec(package)
+    added = [name for name in _SWITCHES if name not in os.environ]
+    os.environ.update(dict.fromkeys(added, "1"))
+    try:
+        return import_module(f"{_PRIVATE_NAME}.lp")
+    finally:
+        for name in added:
+            del os.environ[name]
+        if "ot" not in sys.modules:
+            # The compiled module also registers its public name, which would mislead `import ot`.
+            sys.modules.pop("ot.lp.emd_wrap", None)
