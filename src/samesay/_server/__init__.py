@@ -1,0 +1,1 @@
+"""The HTTP service: scoring, and a proxy for chat completions. Needs the serve extra."""

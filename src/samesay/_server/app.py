@@ -1,0 +1,124 @@
+"""The routes."""
+
+import logging
+from typing import Any
+
+from fastapi import FastAPI, Request
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from samesay._checker import Checker
+from samesay._errors import PASSING_CODES, SetupError
+from samesay._report import paste_page
+from samesay._results import Result
+from samesay._server import schema
+from samesay._server.admission import Admission, Job
+from samesay._server.bodies import json_response, read_json
+from samesay._server.checking import ProxySettings
+from samesay._server.guard import Guard
+from samesay._server.metrics import Metrics
+from samesay._server.proxy import Proxy
+from samesay._server.refusal import Refusal
+from samesay._server.scorer import Scorer
+from samesay._server.settings import Settings
+from samesay._version import __version__
+
+_CHAT = "/v1/chat/completions"
+_TRY_LATER = {"Retry-After": "10"}
+
+
+def build_app(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> FastAPI:
+    app = FastAPI(
+        title="samesay",
+        summary="Scores an LLM's answer, and each claim in it, against other answers.",
+        version=__version__,
+        # These two pages load their scripts from other sites.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={HTTPException: _no_route, Exception: _crashed},
+    )
+    metrics = Metrics()
+    scorer = Scorer(checker, metrics)
+    _add_own_routes(app, metrics)
+
+    @app.post("/v1/score", operation_id="score", openapi_extra=schema.SCORE)
+    async def score(request: Request) -> Response:
+        """Score a row, or a list of rows. Each comes back with a `samesay` key."""
+        return await _score(request.state.job, scorer)
+
+    if proxying:
+        proxy = Proxy(scorer, proxying, callers_bring_keys=settings.token is None)
+
+        @app.post(_CHAT, operation_id="chat", openapi_extra=schema.CHAT)
+        async def chat(request: Request) -> Response:
+            """The upstream's reply, with a `samesay` field. A stream has it in its last chunk."""
+            return await proxy.complete(request)
+
+        @app.get("/v1/models", operation_id="models", openapi_extra=schema.MODELS)
+        async def models(request: Request) -> Response:
+            """The upstream's list of models."""
+            return await proxy.models(request)
+
+    routes = {route.path for route in app.routes if isinstance(route, Route)}
+    app.add_middleware(Admission, settings, metrics, checker.limits.bytes)
+    app.add_middleware(Guard, settings, metrics, routes)
+    schema.complete(app.openapi(), has_token=settings.token is not None)
+    return app
+
+
+def _add_own_routes(app: FastAPI, metrics: Metrics) -> None:
+    page = paste_page()
+
+    @app.get("/", operation_id="page", response_class=HTMLResponse)
+    async def paste() -> Response:
+        """A page to paste answers into."""
+        return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
+
+    @app.get("/healthz", operation_id="health")
+    async def health() -> Response:
+        """Answers once the models are loaded, however full the queue."""
+        return JSONResponse({"status": "ok"})
+
+    @app.get("/metrics", operation_id="metrics", response_class=PlainTextResponse)
+    async def prometheus() -> Response:
+        """Prometheus metrics."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _score(job: Job, scorer: Scorer) -> Response:
+    async with job.in_time():
+        body = await read_json(job, scorer.checker.limits)
+        rows = body if isinstance(body, list) else [body]
+        if len(rows) > schema.MAX_ROWS:
+            message = f"the list has {len(rows):,} rows: send at most {schema.MAX_ROWS:,} at a time"
+            raise Refusal(413, "limit", message)
+        try:
+            results = await scorer.score_all(rows)
+        except SetupError as error:
+            logging.getLogger("samesay").warning("%s", error.message)
+            raise Refusal(503, error.code, error.message, _TRY_LATER) from None
+    if isinstance(body, list):
+        return await json_response(list(map(_row_out, rows, results)))
+    if failure := results[0].error:
+        status, headers = (503, _TRY_LATER) if failure.code in PASSING_CODES else (422, None)
+        raise Refusal(status, failure.code, failure.message, headers)
+    return await json_response(_row_out(body, results[0]))
+
+
+def _row_out(row: object, result: Result) -> dict[str, Any]:
+    return {**(row if isinstance(row, dict) else {"raw": row}), "samesay": result.to_dict()}
+
+
+async def _no_route(request: Request, error: HTTPException) -> Response:
+    message = f"{error.detail}: /openapi.json lists what this server offers"
+    if error.status_code == 404 and request.scope["path"] == _CHAT:
+        message = "this server is not a proxy: start it with --upstream URL"
+    return Refusal(error.status_code, "no-route", message, error.headers).response()
+
+
+async def _crashed(request: Request, error: Exception) -> Response:
+    return Refusal(500, "internal", "the server failed: see its log").response()

@@ -1,0 +1,96 @@
+"""Draws samples for an upstream's answer, and scores it against them."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from samesay._asking import DEFAULT_SAMPLES, sample_and_score
+from samesay._checker import Checker
+from samesay._errors import SamesayError, SetupError
+from samesay._llm import LLM, Upstream
+from samesay._llm.sampler import Sampling
+from samesay._results import Notice, Result
+from samesay._server.admission import Job
+from samesay._server.refusal import Refusal
+from samesay._server.replies import Answer
+from samesay._server.scorer import Scorer
+
+# Narrowed sampling reads as certainty, and samples do not belong among the caller's stored replies.
+_NOT_FOR_SAMPLES = ("top_p", "top_k", "min_p", "store", "metadata")
+_TOOL_CALL = Notice("tool-call", "the reply calls a tool, so it was not scored")
+_TEXT_WITHHELD = Notice("text-withheld", "the policy withholds text that comes with a tool call")
+_CUT_OFF = Notice(
+    "answer-cut-off", "the answer was cut off before its end, and is scored as it stands"
+)
+
+
+@dataclass(frozen=True)
+class ProxySettings:
+    upstream: str
+    samples: int | None
+    temperature: float
+    extra_body: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not self.upstream.strip():
+            raise SetupError(
+                "--upstream needs a URL, such as http://localhost:8000/v1", "bad-option"
+            )
+        # Its checks would otherwise fail every request, rather than the start.
+        Sampling(LLM("any", extra_body=self.extra_body), self.temperature)
+
+
+class AnswerChecker:
+    def __init__(self, scorer: Scorer, settings: ProxySettings) -> None:
+        self._scorer = scorer
+        self._checker = scorer.checker
+        self._settings = settings
+        self._samples = _budget(settings.samples, scorer.checker)
+        # The caller is waiting, and has retries of its own.
+        self._upstream = Upstream(settings.upstream, retries=2)
+
+    async def check(self, answer: Answer, body: Mapping[str, Any], key: str, job: Job) -> Result:
+        """Never fails: the answer is paid for, so it is given, or abstained on, with the cause."""
+        if answer.calls_tools:
+            withheld = [_TEXT_WITHHELD] if self._checker.policy and answer.text else []
+            result = Result(signature=self._checker.signature, warnings=(_TOOL_CALL, *withheld))
+            return self._scorer.record(result)
+        try:
+            async with job.in_time():
+                result = await self._score(answer.text, body, key)
+        except (SamesayError, Refusal) as error:
+            result = self._checker.failed(Notice(error.code, error.message))
+        except Exception:
+            # Uvicorn's logger keeps the traceback, as it does for a failed route.
+            logging.getLogger("uvicorn.error").exception("Scoring failed")
+            result = self._checker.failed(
+                Notice("internal", "scoring failed: see the server's log")
+            )
+        if answer.finish_reason in ("length", "content_filter"):
+            result = replace(result, warnings=(*result.warnings, _CUT_OFF))
+        return self._scorer.record(result)
+
+    async def _score(self, text: str, body: Mapping[str, Any], key: str) -> Result:
+        if not text.strip():
+            return self._checker.failed(Notice("no-response", "the reply has no text to judge"))
+        fields = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
+        _, result = await sample_and_score(
+            body["messages"],
+            llm=self._upstream.llm({**fields, **self._settings.extra_body}, key or None),
+            n=self._samples,
+            temperature=self._settings.temperature,
+            response=text,
+            policy=self._checker.policy,
+            score=self._scorer.score,
+        )
+        return result
+
+
+def _budget(given: int | None, checker: Checker) -> int:
+    """The most samples to draw for an answer. Raises if the policy or a limit rules that out."""
+    policy = checker.policy
+    samples = given or (policy.setup.samples if policy else DEFAULT_SAMPLES)
+    samples = min(samples, checker.options.max_samples or samples)
+    checker.limits.check("samples", samples, "-n asks for {} samples")
+    return policy.rounds(samples)[-1] if policy else samples

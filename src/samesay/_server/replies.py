@@ -1,0 +1,121 @@
+"""Reads and rewrites an upstream's reply. A completion and a stream's chunk are each a `Part`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from samesay._results import Result
+
+Part = dict[str, Any]
+
+# All that survives of a withheld reply. Servers add fields of their own, and some echo the text.
+_ENVELOPE = ("id", "object", "created", "model", "system_fingerprint", "service_tier")
+
+
+@dataclass
+class Answer:
+    """The first choice of a reply, gathered from its parts."""
+
+    pieces: list[str] = field(default_factory=list)
+    calls_tools: bool = False
+    finish_reason: str | None = None
+
+    @property
+    def text(self) -> str:
+        return "".join(self.pieces)
+
+    def add(self, part: Part) -> None:
+        for choice in first_choice(part):
+            message = _message(choice)
+            self.pieces += _texts(message.get("content")) or _texts(message.get("refusal"))
+            self.calls_tools |= bool(message.get("tool_calls") or message.get("function_call"))
+            if isinstance(choice.get("finish_reason"), str):
+                self.finish_reason = choice["finish_reason"]
+
+
+def first_choice(part: Part) -> list[Part]:
+    """A list of one, or of none."""
+    return [choice for choice in _choices(part) if not choice.get("index")][:1]
+
+
+def error_of(part: Part) -> object:
+    """The error that some servers send with status 200, if any."""
+    errors = (source.get("error") for source in (part, *first_choice(part)))
+    return next(filter(None, errors), None)
+
+
+def is_usage(chunk: Part) -> bool:
+    """Whether a chunk gives the token counts, and none of the answer."""
+    deltas = map(_message, _choices(chunk))
+    return bool(chunk.get("usage")) and not any(any(delta.values()) for delta in deltas)
+
+
+def last_chunk(first: Part) -> Part:
+    """A chunk that adds nothing. It has a choice, since most loops read `choices[0]` unchecked."""
+    return _chunk(first, {}, None)
+
+
+def first_choice_only(part: Part) -> Part:
+    return {**part, "choices": first_choice(part)}
+
+
+def without_text(part: Part) -> Part:
+    """A tool call, less any text that came with it."""
+    choices = [
+        {**choice, key: {**_message(choice), "content": None}, "logprobs": None}
+        for choice in first_choice(part)
+        for key in ["delta" if "delta" in choice else "message"]
+    ]
+    return {**part, "choices": choices}
+
+
+def completion_saying(text: str, finish_reason: str, original: Part) -> Part:
+    message = {"role": "assistant", "content": text, "refusal": None}
+    choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": finish_reason}
+    return {**_envelope(original), "choices": [choice], "usage": original.get("usage")}
+
+
+def chunks_saying(text: str, finish_reason: str, original: Sequence[Part]) -> Iterator[Part]:
+    first = next(filter(first_choice, original))
+    yield _chunk(first, {"role": "assistant", "content": text}, None)
+    ending = _chunk(first, {}, finish_reason)
+    counted = next((chunk for chunk in reversed(original) if chunk.get("usage")), None)
+    if counted and not _choices(counted):
+        yield ending
+        ending = {**_envelope(first), "choices": []}
+    yield {**ending, "usage": counted["usage"]} if counted else ending
+
+
+def samesay_field(result: Result) -> dict[str, Any]:
+    """The result with the samples that its evidence indexes, or else with nothing withheld."""
+    if result.decision is None or result.decision.action == "answer":
+        return {**result.to_dict(), "samples": list(result.samples)}
+    kept = tuple(
+        replace(claim, start=None, end=None, evidence=()) for claim in result.claims if claim.keep
+    )
+    return replace(result, claims=kept, groups=(), detail=None).to_dict()
+
+
+def _chunk(first: Part, delta: Part, finish_reason: str | None) -> Part:
+    choice = {"index": 0, "delta": delta, "logprobs": None, "finish_reason": finish_reason}
+    return {**_envelope(first), "object": "chat.completion.chunk", "choices": [choice]}
+
+
+def _envelope(part: Part) -> Part:
+    return {name: part[name] for name in _ENVELOPE if name in part}
+
+
+def _choices(part: Part) -> list[Part]:
+    choices = part.get("choices")
+    return [c for c in choices if isinstance(c, dict)] if isinstance(choices, list) else []
+
+
+def _message(choice: Part) -> Mapping[str, Any]:
+    message = choice.get("delta", choice.get("message"))
+    return message if isinstance(message, dict) else {}
+
+
+def _texts(content: object) -> list[str]:
+    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
+    texts = (p.get("text") for p in parts if isinstance(p, dict) and p.get("type") == "text")
+    return [text for text in texts if text and isinstance(text, str)]

@@ -1,0 +1,63 @@
+"""Runs the service until it is told to stop."""
+
+import logging
+import signal
+import socket
+import sys
+
+import uvicorn
+
+from samesay._checker import Checker
+from samesay._errors import SetupError
+from samesay._server.admission import GRACE_SECONDS
+from samesay._server.app import build_app
+from samesay._server.checking import ProxySettings
+from samesay._server.settings import Settings
+
+# The event loop gives up the interpreter lock at each socket call. At Python's usual 5 ms, it
+# would wait that long for a scoring thread to give it back, several times a request.
+_SWITCH_SECONDS = 0.0005
+
+
+def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> None:
+    app = build_app(checker, settings, proxying)
+    with _bind(settings) as listener:
+        checker.load()
+        config = uvicorn.Config(
+            app,
+            ws="none",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            # Longer than clients keep an idle connection, so that none is closed as it is reused.
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=round(settings.deadline) + 2 * GRACE_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        # Uvicorn raises the signal again once it has shut down, which would lose the status 0.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, server.handle_exit)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        listener.listen(config.backlog)
+        host, port = listener.getsockname()[:2]
+        address = f"[{host}]" if ":" in host else host
+        logging.getLogger("samesay").info("Listening on http://%s:%d", address, port)
+        server.run([listener])
+
+
+def _bind(settings: Settings) -> socket.socket:
+    """Done before the models load, so that a port in use is reported at once."""
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    # Asyncio turns Nagle's delay off only if the protocol is named.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    if sys.platform != "win32":
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((settings.host, settings.port))
+    except OSError as error:
+        listener.close()
+        raise SetupError(
+            f"cannot listen on {settings.host} port {settings.port}: {error.strerror}"
+        ) from None
+    return listener

@@ -1,0 +1,120 @@
+"""The OpenAPI description. It only describes: rows are checked by the code that scores them."""
+
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from samesay._results import RESULT_FORMAT, Result
+from samesay._server.guard import OPEN_PATHS
+
+MAX_ROWS = 10_000
+
+Schema = dict[str, Any]
+
+_STATUSES = {
+    401: "The token is missing or wrong.",
+    403: "The Host or Origin header is not this server's.",
+    408: "The body did not arrive within the deadline.",
+    413: "The body is past a limit.",
+    422: "The body cannot be used; the message gives the cause.",
+    503: "The queue is full, or a model cannot be had for now. Retry-After says when to try again.",
+    504: "The deadline passed, and the work was cancelled.",
+}
+_UPSTREAM_ERROR = "The upstream's own error, or 502 if it gave no usable reply."
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _object(*required: str, **properties: Schema) -> Schema:
+    return {"type": "object", "required": list(required), "properties": properties}
+
+
+def _list(items: Schema, **more: Any) -> Schema:
+    return {"type": "array", "items": items, **more}
+
+
+def _json(schema: Schema, **more: Any) -> Schema:
+    return {"application/json": {"schema": schema, **more}}
+
+
+def _operation(body: Schema, reply: Schema, **others: str) -> Schema:
+    refusals = {
+        str(status): {"description": meaning, "content": _json(_ref("Refusal"))}
+        for status, meaning in _STATUSES.items()
+    }
+    return {
+        "requestBody": {"required": True, "content": body},
+        "responses": {
+            "200": {"content": reply},
+            **refusals,
+            **{status: {"description": meaning} for status, meaning in others.items()},
+        },
+    }
+
+
+_TEXT: Schema = {"type": "string"}
+_MESSAGES = _list(_object("role", role=_TEXT), minItems=1)
+_LOGPROBS = _list({"type": "number", "maximum": 0})
+_ROW = _object(
+    "samples",
+    samples=_list(
+        {"type": ["string", "null"]}, minItems=1, description="Other answers to the same prompt."
+    ),
+    response={**_TEXT, "description": "The answer to judge. Without it, the first sample."},
+    prompt={"anyOf": [_TEXT, _MESSAGES]},
+    question={**_TEXT, "description": "The part of a long prompt that the models should see."},
+    id={"description": "Kept as given, like any other field."},
+    claims=_list(_TEXT, description="The response's claims, in place of splitting it."),
+    logprobs=_object(response=_LOGPROBS, samples=_list({"anyOf": [_LOGPROBS, {"type": "null"}]})),
+    sample_info=_list({"type": ["object", "null"]}, description="One entry for each sample."),
+)
+_QUESTION = "What is the capital of Australia?"
+_SCORED = _object("samesay", samesay=_ref("Result"))
+
+SCORE = _operation(
+    _json(
+        {"anyOf": [_ref("Row"), _list(_ref("Row"), maxItems=MAX_ROWS)]},
+        example={"prompt": _QUESTION, "response": "Sydney", "samples": ["Canberra", "Sydney"]},
+    ),
+    _json({"anyOf": [_SCORED, _list(_SCORED)]}),
+)
+CHAT = _operation(
+    _json(
+        _object(
+            "model",
+            "messages",
+            model={**_TEXT, "minLength": 1},
+            messages=_MESSAGES,
+            stream={"type": ["boolean", "null"]},
+        ),
+        example={"model": "my-model", "messages": [{"role": "user", "content": _QUESTION}]},
+    ),
+    {**_json(_SCORED), "text/event-stream": {}},
+    default=_UPSTREAM_ERROR,
+)
+MODELS = {"responses": {"default": {"description": _UPSTREAM_ERROR}}}
+
+
+def complete(description: Schema, *, has_token: bool) -> None:
+    """Add what the operations refer to, and which of them need the token."""
+    description["components"] = {"schemas": _schemas()}
+    if has_token:
+        description["components"]["securitySchemes"] = {
+            "token": {"type": "http", "scheme": "bearer"}
+        }
+        for path, operations in description["paths"].items():
+            for operation in operations.values():
+                operation["security"] = [] if path in OPEN_PATHS else [{"token": []}]
+
+
+def _schemas() -> Schema:
+    result = TypeAdapter(Result).json_schema(ref_template=_ref("{model}")["$ref"])
+    parts = result.pop("$defs")
+    stored = Result(detail={}).to_dict()
+    result["properties"] = {name: result["properties"].get(name) for name in stored}
+    result["properties"]["format"] = {"const": RESULT_FORMAT}
+    result["required"] = list(Result().to_dict())
+    refusal = _object("error", error=_ref("Notice"))
+    return {**parts, "Result": result, "Row": _ROW, "Refusal": refusal}

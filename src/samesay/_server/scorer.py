@@ -1,0 +1,74 @@
+"""Scores rows on threads of their own, so that the event loop stays free."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Event
+
+from samesay._checker import Checker
+from samesay._models import available_cores
+from samesay._results import Notice, Result
+from samesay._server.metrics import Metrics
+
+# The drift test is too slow to run on the event loop for every row.
+_DRIFT_EVERY = 20
+
+
+class Scorer:
+    def __init__(self, checker: Checker, metrics: Metrics) -> None:
+        self.checker = checker
+        self._metrics = metrics
+        self._workers = (checker.options.threads or available_cores()) + 1
+        self._pool = ThreadPoolExecutor(self._workers, thread_name_prefix="samesay-row")
+        self._watcher = checker.policy.watch_drift() if checker.policy else None
+        self._watched = 0
+        self._drift: Notice | None = None
+
+    async def score(self, fields: object) -> Result:
+        """Cancelling this also stops the row's thread, at its next step."""
+        abandoned = Event()
+        try:
+            return await asyncio.wrap_future(self._pool.submit(self._score, fields, abandoned))
+        finally:
+            abandoned.set()
+
+    async def score_all(self, rows: Sequence[object]) -> list[Result]:
+        """Only a few rows wait at a time, so that a long list takes turns with other requests."""
+        results: dict[int, Result] = {}
+        remaining = enumerate(rows)
+
+        async def work() -> None:
+            for index, fields in remaining:
+                results[index] = await self.score(fields)
+
+        workers = [asyncio.create_task(work()) for _ in rows[: self._workers]]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+        return [self.record(results[index]) for index in range(len(rows))]
+
+    def record(self, result: Result) -> Result:
+        """Count a result that a caller is about to get, and add the drift warning if one stands."""
+        self._metrics.count(result)
+        if self._watcher:
+            self._watcher.add(result)
+            self._watched += 1
+            if self._watched % _DRIFT_EVERY == 0:
+                self._note_drift(self._watcher.notice())
+        if self._drift:
+            return replace(result, warnings=(*result.warnings, self._drift))
+        return result
+
+    def _score(self, fields: object, abandoned: Event) -> Result:
+        with self._metrics.running.track_inprogress():
+            return self.checker.score_row(fields, cancelled=abandoned.is_set)
+
+    def _note_drift(self, notice: Notice | None) -> None:
+        if notice and not self._drift:
+            logging.getLogger("samesay").warning("%s", notice.message)
+        self._drift = notice
+        self._metrics.drift.set(notice is not None)
