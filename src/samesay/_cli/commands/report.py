@@ -1,0 +1,50 @@
+"""`samesay report`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from samesay._cli.file_flags import Files, Overwrite
+from samesay._cli.messages import say
+from samesay._errors import SetupError
+
+
+def report(
+    files: Files,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="PAGE.html", help="The page to write.")
+    ] = None,
+    overwrite: Overwrite = False,
+    label_rows: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The size of the random sample to label.")
+    ] = 300,
+    seed: Annotated[int, typer.Option(metavar="N", help="The seed of that sample.")] = 0,
+    max_rows: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Past this many rows, list only the worst.")
+    ] = 10_000,
+    max_megabytes: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Past this much data, list only the worst.")
+    ] = 40,
+) -> None:
+    """Show scored rows and their evidence in one offline page, where they can be labelled."""
+    from samesay._files import check_output, read_scored
+    from samesay._report.report import PageSize, Report, is_report_of
+    from samesay._whole_file import write_whole
+
+    if output is None and sys.stdout.isatty():
+        raise SetupError("name the page to write, as in -o report.html", "bad-output")
+    page = None if output in (None, "-") else Path(str(output))
+    title = ", ".join("standard input" if file == "-" else Path(file).name for file in files)
+    check_output(output, files, overwrite or (page is not None and is_report_of(page, title)))
+    size = PageSize(rows=max_rows, megabytes=max_megabytes, label_rows=label_rows)
+    made = Report(read_scored(files), size, seed)
+    if page is None:
+        sys.stdout.buffer.write(made.html(title).encode())
+        sys.stdout.buffer.flush()
+    else:
+        write_whole(page, made.html(title))
+    say(f"wrote {page or 'a page'}: {made.summary}")
+    if made.problems:
+        raise typer.Exit(1)

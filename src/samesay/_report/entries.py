@@ -1,0 +1,125 @@
+"""One row of a scored file, as the report stores it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from samesay._errors import RowError, SetupError
+from samesay._evaluation.labels import answer_label, claim_labels, factuality
+from samesay._files import SourceRow
+from samesay._files.strict_json import dumps
+from samesay._results import Notice, Result
+from samesay._rows import answer_text, last_user_text, parse_prompt
+
+_DETAIL_FORMAT = 1
+# The page writes the reader's labels in their place, and null where the reader gave none.
+_REPLACED_LABELS = ("correct", "claim_labels", "factuality")
+
+
+@dataclass
+class Entry:
+    """`problem` says what could not be read of the row; the page shows the rest."""
+
+    number: int
+    fields: Mapping[str, Any]
+    result: Result
+    problem: Notice | None = None
+    label: int | None = None
+    claim_labels: list[int | None] = field(default_factory=list)
+    factuality: float | None = None
+
+    @cached_property
+    def question(self) -> str:
+        try:
+            given = answer_text(self.fields.get("question"), "question")
+            return given or last_user_text(parse_prompt(self.fields.get("prompt")))
+        except RowError:
+            return ""
+
+    @cached_property
+    def stored(self) -> "Stored":
+        result = self.result
+        left_out = (*_REPLACED_LABELS, "claims") if result.form == "long" else _REPLACED_LABELS
+        row = {name: value for name, value in self.fields.items() if name not in left_out}
+        row["samesay"] = result.to_dict()
+        texts = {"response": result.response, "samples": list(result.samples)}
+        summary = {
+            "number": self.number,
+            "name": self._name(),
+            "question": self.question,
+            "risk": result.risk,
+            "form": result.form,
+            "failed": result.error is not None,
+            "warned": bool(result.warnings),
+            "action": result.decision.action if result.decision else None,
+            "wrong": _is_wrong(self.label),
+            "claims_wrong": [_is_wrong(label) for label in self.claim_labels],
+            "texts": {k: text for k, text in texts.items() if k not in row or row[k] != text},
+        }
+        line = script_json(row)
+        return Stored(self.number, summary, line, len((line + script_json(summary)).encode()))
+
+    def _name(self) -> str:
+        given = self.fields.get("id")
+        return ("" if given is None else str(given).strip()) or f"row {self.number}"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What the list of rows needs, and the whole row as JSON. `size` is in bytes."""
+
+    number: int
+    summary: dict[str, Any]
+    line: str
+    size: int
+
+
+def read_entry(number: int, row: SourceRow) -> Entry:
+    try:
+        if row.error:
+            raise RowError(row.error.message, row.error.code)
+        result = Result.from_row(row.fields)
+        _check(result)
+    except RowError as error:
+        problem = Notice(error.code, f"{row.where}: {error.message.removeprefix(f'{row.where}: ')}")
+        return Entry(number, row.fields, Result(error=problem), problem)
+    entry = Entry(number, row.fields, result)
+    if result.risk is not None:
+        try:
+            entry.label, entry.claim_labels, entry.factuality = (
+                answer_label(row.fields),
+                list(claim_labels(row.fields, result) or ()),
+                factuality(row.fields),
+            )
+        except RowError as error:
+            entry.problem = Notice(error.code, f"{row.where}: {error}; its labels are left out")
+    if entry.label is None:
+        # As in calibration, an answer is wrong if any of its claims is false.
+        entry.label = min((mark for mark in entry.claim_labels if mark is not None), default=None)
+    return entry
+
+
+def script_json(value: object) -> str:
+    """JSON on one line that cannot end the script element round it."""
+    return dumps(value).replace("<", "\\u003c")
+
+
+def _check(result: Result) -> None:
+    if result.detail is not None and result.detail.get("format") != _DETAIL_FORMAT:
+        raise SetupError(
+            f"`samesay.detail` has format {result.detail.get('format')!r}, and this release reads "
+            f"format {_DETAIL_FORMAT}: upgrade samesay",
+            "newer-format",
+        )
+    if result.risk is None:
+        return
+    if result.response is None:
+        raise RowError("the row has scores, but has lost its `response`")
+    for risk in (result.risk, *(claim.risk for claim in result.claims)):
+        if not 0 <= risk <= 1:
+            raise RowError(f"a risk in `samesay` must be from 0 to 1, not {risk}", "damaged")
+
+
+def _is_wrong(label: int | None) -> bool | None:
+    return None if label is None else label == 0

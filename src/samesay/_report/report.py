@@ -1,0 +1,119 @@
+"""Turns the rows of a scored file into one page, in a single pass."""
+
+import hashlib
+import logging
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from markupsafe import escape
+
+from samesay._errors import SetupError
+from samesay._files import SourceRow
+from samesay._printable import printable
+from samesay._report.entries import Entry, Stored, read_entry, script_json
+from samesay._report.overview import Overview
+from samesay._report.page import render_page
+from samesay._report.shortlist import Shortlist
+from samesay._results import Notice
+
+logger = logging.getLogger("samesay")
+
+# This many rows without a risk outrank every other, so that a cut page still shows failures.
+_UNSCORED_KEPT = 100
+_PROBLEMS_NAMED = 5
+_HEAD_BYTES = 16_384
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageSize:
+    rows: int
+    megabytes: int
+    label_rows: int
+
+
+class Report:
+    def __init__(self, rows: Iterable[SourceRow], size: PageSize, seed: int) -> None:
+        self.problems = 0
+        self._size = size
+        self._seed = seed
+        self._overview = Overview()
+        self._worst = Shortlist[Stored](size.rows, size.megabytes * 1e6)
+        self._sample = Shortlist[Stored](size.label_rows, size.megabytes * 1e6)
+        self._draws = random.Random(seed)
+        self._digest = hashlib.sha256()
+        self._unscored = 0
+        self._named: list[Notice] = []
+        self._has_scores = False
+        for number, row in enumerate(rows, 1):
+            self._add(read_entry(number, row))
+        self._tell_problems()
+
+    @property
+    def summary(self) -> str:
+        rows, listed = self._overview.rows, len(self._worst.items())
+        if listed == rows:
+            return f"{rows:,} row{'' if rows == 1 else 's'}"
+        return (
+            f"the overview of {rows:,} rows and the worst {listed:,} of them; for more, raise "
+            "--max-rows and --max-megabytes"
+        )
+
+    def html(self, title: str) -> str:
+        listed = {row.number: row for row in self._worst.items()}
+        sample = {row.number: row for row in self._sample.items()}
+        kept = [row for _, row in sorted((listed | sample).items())]
+        report = {
+            "digest": self._digest.hexdigest()[:32],
+            "seed": str(self._seed),
+            "sample": list(sample),
+            "overview": self._overview.to_dict(),
+            "entries": [{**row.summary, "listed": row.number in listed} for row in kept],
+        }
+        return render_page(
+            "report",
+            ("overview", "labelling"),
+            connect="'none'",
+            title=printable(title),
+            report=script_json(report),
+            rows="\n".join(row.line for row in kept),
+        )
+
+    def _add(self, entry: Entry) -> None:
+        result = entry.result
+        self._overview.add(entry)
+        self._has_scores |= result.error is None or entry.problem is None
+        if entry.problem:
+            self.problems += 1
+            self._named = [*self._named, entry.problem][:_PROBLEMS_NAMED]
+        # Labels are saved under this digest, so they outlive a new page of the same answers.
+        labelled = [entry.question, result.response, [claim.text for claim in result.claims]]
+        self._digest.update(script_json(labelled).encode())
+        # Each row draws a lot. Any prefix of their order is a random sample of the whole file.
+        lot = self._draws.random()
+        if result.risk is not None:
+            self._sample.offer(lot, lambda: entry.stored)
+            priority = result.risk
+        else:
+            self._unscored += 1
+            priority = 2 if self._unscored <= min(_UNSCORED_KEPT, self._size.rows // 10) else -1
+        self._worst.offer(priority, lambda: entry.stored)
+
+    def _tell_problems(self) -> None:
+        if not self._has_scores:
+            first = self._named[0] if self._named else Notice("empty", "there are no rows")
+            raise SetupError(f"nothing to report: {first.message}", first.code)
+        for problem in self._named:
+            logger.warning(problem.message)
+        if rest := self.problems - len(self._named):
+            logger.warning(f"and {rest:,} more rows that could not be read in full")
+
+
+def is_report_of(page: Path, title: str) -> bool:
+    """Whether the file is an earlier report on the same input, which a rerun may replace."""
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        head = file.read(_HEAD_BYTES).decode(errors="replace")
+    return f"<title>{escape(printable(title))} · samesay</title>" in head

@@ -1,0 +1,44 @@
+// Every claim against every sample.
+
+import { claimButton } from "./answer.js";
+import { card, hint, html, words } from "./dom.js";
+import { VERDICTS, riskMeter, verdictSign } from "./risk.js";
+
+export function gridCard(row, selection) {
+  const { claims } = row.samesay;
+  const heard = claims.flatMap((claim) => (claim.evidence ?? []).map(({ sample }) => sample));
+  const samples = [...new Set(heard)].sort((a, b) => a - b);
+  const heading = html(
+    "tr",
+    {},
+    html("th", { scope: "col" }, "Claim"),
+    html("th", { scope: "col" }, "Risk"),
+    samples.map((sample) =>
+      html("th", { scope: "col", class: "cell", "aria-label": `Sample ${sample + 1}` }, sample + 1),
+    ),
+  );
+  const lines = claims.map((claim, index) => gridLine({ ...claim, index }, samples, selection));
+  const table = html("table", {}, html("thead", {}, heading), html("tbody", {}, lines));
+  return card(
+    "Claims × samples",
+    "grid",
+    html("div", { class: "scroll" }, table),
+    hint(Object.keys(VERDICTS).map((verdict) => [verdictSign(verdict), ` ${verdict} `])),
+  );
+}
+
+function gridLine(claim, samples, selection) {
+  const verdicts = new Map((claim.evidence ?? []).map(({ sample, verdict }) => [sample, verdict]));
+  const name = html("div", {}, claimButton(claim, selection), words("span", claim.text));
+  const line = html(
+    "tr",
+    { onclick: (event) => event.target.closest("button") || selection.choose(claim.index) },
+    html("th", { scope: "row" }, name),
+    html("td", {}, riskMeter(claim.risk)),
+    samples.map((sample) =>
+      html("td", { class: "cell" }, verdicts.has(sample) && verdictSign(verdicts.get(sample))),
+    ),
+  );
+  selection.watch((chosen) => line.classList.toggle("chosen", chosen === claim.index));
+  return line;
+}

@@ -1,0 +1,68 @@
+// The reader's labels: kept in the browser, and written out for `samesay calibrate`.
+
+import { report, rowOf } from "./data.js";
+import { html } from "./dom.js";
+
+const STORAGE_KEY = `samesay-labels-1:${report.digest}`;
+
+export const WHOLE_ANSWER = "answer";
+
+export class Labels {
+  constructor() {
+    this.marks = {};
+    this.isSaved = true;
+    this.load();
+  }
+
+  load() {
+    if (!this.isSaved) return;
+    try {
+      this.marks = JSON.parse(localStorage.getItem(STORAGE_KEY)) ?? {};
+    } catch {
+      this.isSaved = false;
+    }
+  }
+
+  // An item is WHOLE_ANSWER or a claim's index. Its label is 1 for right, 0 for wrong, or null.
+  get(entry, item) {
+    return this.marks[entry.number]?.[item] ?? null;
+  }
+
+  set(entry, item, label) {
+    // Another tab may have added labels since this one last looked.
+    this.load();
+    (this.marks[entry.number] ??= {})[item] = label;
+    try {
+      localStorage.setItem(STORAGE_KEY, JSON.stringify(this.marks));
+    } catch {
+      this.isSaved = false;
+    }
+  }
+
+  isTouched(entry) {
+    return Object.values(this.marks[entry.number] ?? {}).some((label) => label !== null);
+  }
+
+  download(entries) {
+    this.load();
+    const lines = entries.map((entry) => this.labelledLine(entry));
+    const href = URL.createObjectURL(new Blob(lines, { type: "application/x-ndjson" }));
+    html("a", { href, download: "labels.jsonl" }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  // The labels are joined to the row's own text: parsing it would round a long id.
+  labelledLine(entry) {
+    const added = { correct: this.get(entry, WHOLE_ANSWER) };
+    const claims = claimsToLabel(rowOf(entry));
+    if (claims.length > 0) {
+      added.claims = claims.map((claim) => claim.text);
+      added.claim_labels = claims.map((_, index) => this.get(entry, index));
+    }
+    return `${entry.line.slice(0, -1)},${JSON.stringify(added).slice(1)}\n`;
+  }
+}
+
+export function claimsToLabel(row) {
+  return row.samesay.form === "long" ? row.samesay.claims : [];
+}
