@@ -54,7 +54,9 @@ class _Tally:
         self._recent.append(cell)
 
     def drift(self) -> str | None:
-        return (self._recent and (self._test(Counter(self._recent)) or self._test(self._all))) or None
+        if not self._recent:
+            return None
+        return self._test(Counter(self._recent)) or self._test(self._all)
 
     def _cell(self, risk: float) -> int:
         """A place among the usual risks, with a cell for each of them and one for each gap."""

@@ -46,14 +46,20 @@ def policy_json(fields: Mapping[str, Any]) -> str:
 
 def write_whole(path: Path, text: str) -> None:
     """A server that reads the file meanwhile finds the old policy or the new, never a part."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
+        if path.exists() and not path.is_file():
+            # A pipe or a device is written to, never replaced.
+            path.write_text(text, encoding="utf-8")
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
+        try:
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise SetupError(f"cannot write the policy {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _read_json(path: Path) -> object:

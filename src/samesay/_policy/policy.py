@@ -66,8 +66,8 @@ class Policy:
     def apply(self, result: Result, sample_info: Iterable[Mapping[str, Any]] = ()) -> Result:
         """The result with its decision, each claim's `keep`, and the policy's warnings."""
         decision, keep = self._judge(result)
-        uncovered = self._uncovered(result)
-        notices = [*([uncovered] if uncovered else []), *self.setup.generator_warnings(sample_info)]
+        caution = self._uncovered(result) or self._more_samples(result)
+        notices = [*([caution] if caution else []), *self.setup.generator_warnings(sample_info)]
         return replace(
             result,
             decision=decision,
@@ -118,7 +118,7 @@ class Policy:
         rule = self._rule(result)
         if rule is None or rule.threshold is None:
             return True
-        low, high = open_range(self.stops, result)
+        low, high = open_range(self.stops, result.risk, result.samples_used)
         return not low <= rule.threshold < high
 
     def watch_drift(self) -> DriftWatcher:
@@ -145,6 +145,16 @@ class Policy:
         else:
             return None
         return Notice(f"policy-{code}", f"the policy abstains: {cause}")
+
+    def _more_samples(self, result: Result) -> Notice | None:
+        rule = self._rule(result)
+        if rule is None or result.samples_used <= rule.max_samples:
+            return None
+        return Notice(
+            "policy-budget",
+            f"the row has {result.samples_used} samples, and the policy was calibrated on "
+            f"{result.form} answers with up to {rule.max_samples}: its bound may not hold",
+        )
 
     def _judge(self, result: Result) -> tuple[Decision, list[bool]]:
         """The decision, and whether each claim is kept."""

@@ -10,6 +10,7 @@ from samesay._results import Result
 class Rule:
     threshold: float | None  # The highest risk that is shown. None if no threshold passed.
     min_samples: int
+    max_samples: int
     languages: tuple[str, ...]
     probabilities: tuple[tuple[float, float], ...]  # Points (risk, probability) on a rising line.
     usual_risks: tuple[float, ...]  # Evenly spaced quantiles, to notice drift against.
@@ -22,8 +23,8 @@ class Rule:
         for series in (self.usual_risks, [risk for risk, _ in self.probabilities]):
             if not series or list(series) != sorted(series):
                 raise ValueError("lists of risks must be in rising order, and not empty")
-        if self.rows < 1 or self.min_samples < 0:
-            raise ValueError("`rows` must be positive, and `min_samples` not negative")
+        if self.rows < 1 or not 0 <= self.min_samples <= self.max_samples:
+            raise ValueError("`rows` must be positive, and `min_samples` from 0 to `max_samples`")
 
     def shows(self, risk: float) -> bool:
         return self.threshold is not None and risk <= self.threshold

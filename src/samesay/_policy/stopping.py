@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from samesay._results import Result
-
 
 @dataclass(frozen=True)
 class Stop:
@@ -19,11 +17,11 @@ class Stop:
             raise ValueError("a stop needs a sample or more, and a margin from 0 to 100")
 
 
-def open_range(stops: Sequence[Stop], result: Result) -> tuple[float, float]:
-    """The thresholds t, low <= t < high, under which this result calls for more samples."""
-    reached = [stop.margin for stop in stops if stop.samples <= result.samples_used]
-    if result.risk is None or not reached:
+def open_range(stops: Sequence[Stop], risk: float | None, samples_used: int) -> tuple[float, float]:
+    """The thresholds t, low <= t < high, under which this risk calls for more samples."""
+    reached = [stop.margin for stop in stops if stop.samples <= samples_used]
+    if risk is None or not reached:
         return -math.inf, math.inf
-    risk, factor = result.risk, math.exp(reached[-1])
-    low, high = (risk * odds / (risk * odds + 1 - risk) for odds in (1 / factor, factor))
+    factor = math.exp(reached[-1])
+    low, high = (risk * odds / (risk * odds + (1 - risk)) for odds in (1 / factor, factor))
     return min(low, risk), max(high, risk)

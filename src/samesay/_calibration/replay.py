@@ -1,0 +1,115 @@
+"""Plays the stopping rule on the samples of labelled rows, so that the bound covers it."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from samesay._calibration.cases import Round
+from samesay._calibration.labelled import Labelled
+from samesay._checker import Checker
+from samesay._errors import SetupError
+from samesay._policy.setup import Setup
+from samesay._policy.stopping import Stop, open_range
+
+logger = logging.getLogger("samesay")
+
+_SCORED_FIELDS = ("response", "prompt", "question", "claims")
+
+
+def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, ...]:
+    """Give each labelled case how it stood after every round, and return the rule played."""
+    setup = labelled.setup()
+    early = _early_rounds(setup.samples)
+    plans = {
+        place: [*(count for count in early if count < case.samples_drawn), case.samples_drawn]
+        for place, case in enumerate(labelled.cases)
+        if case.is_labelled
+    }
+    results = _matching_checker(setup, checker).score_many(
+        _first_samples(labelled.rows[place][1], count)
+        for place, plan in plans.items()
+        for count in plan
+    )
+    logger.info("replaying the stopping rule on %s labelled rows", f"{len(plans):,}")
+    paths = {}
+    for place, plan in plans.items():
+        case, scored = labelled.cases[place], [next(results) for _ in plan]
+        last = scored[-1]
+        if last.risk is None or last.form != case.form:
+            cause = last.error.message if last.error else "its text does not match its scores"
+            raise SetupError(f"{labelled.rows[place][0]}: cannot be scored again: {cause}")
+        # The stored risk is not used: it may be one at which an earlier policy stopped.
+        labelled.cases[place] = replace(case, risk=last.risk, samples_used=last.samples_used)
+        paths[place] = [(result.risk, result.samples_used) for result in scored]
+
+    stops = _stops(early, setup.samples, [labelled.cases[place].risk for place in plans])
+    for place, path in paths.items():
+        rounds = tuple(
+            Round(risk, count, *open_range(stops, risk, used))
+            for count, (risk, used) in zip(plans[place], path, strict=True)
+        )
+        labelled.cases[place] = replace(labelled.cases[place], rounds=rounds)
+    return stops
+
+
+def _early_rounds(budget: int) -> list[int]:
+    """2, 4, 7, 12 and so on. Few rounds, since each costs the delay of a request."""
+    if budget < 3:
+        raise SetupError(f"adaptive sampling needs rows of 3 samples or more, not {budget}")
+    counts = [2]
+    while (count := math.ceil(1.6 * counts[-1])) < budget:
+        counts.append(count)
+    return counts
+
+
+def _stops(counts: Sequence[int], budget: int, risks: Sequence[float]) -> tuple[Stop, ...]:
+    """Margins that shrink as a mean's standard error does, in units of the spread of the risks.
+
+    That unit makes the rule the same for cautious weights and for bold ones. No label enters it.
+    """
+    clipped = np.clip(risks, 0.01, 0.99)
+    spread = round(float(np.log(clipped / (1 - clipped)).std()), 1)
+    return tuple(Stop(k, round(spread * math.sqrt(1 / k - 1 / budget), 3)) for k in counts)
+
+
+def _matching_checker(setup: Setup, given: Checker | None) -> Checker:
+    """A checker that scores as the labelled rows were scored."""
+    if given and given.policy:
+        raise SetupError("adaptive calibration needs a checker without a policy", "bad-option")
+    try:
+        checker = given or Checker(**_options_of(setup))
+        if not (problem := setup.differences(checker.signature)):
+            return checker
+    except SetupError as error:
+        problem = error.message
+    raise SetupError(
+        f"adaptive calibration scores the rows again, and cannot do so as before: {problem}. "
+        "Pass the Checker that scored them, as samesay.calibrate(..., checker=checker)",
+        "policy-setup",
+    )
+
+
+def _options_of(setup: Setup) -> dict[str, Any]:
+    scoring = setup.scoring
+    options = {part: scoring.get(part) for part in ("preset", "gate", "weights", "form", "extract")}
+    for role in {"nli", "embedder"} & scoring.keys():
+        options[role] = scoring[role].rpartition("@")[0]
+    # Two precisions, one for each model, come only from `auto`.
+    if "+" not in scoring.get("precision", "+"):
+        options["precision"] = scoring["precision"]
+    # Risk needs no method, and `length` costs nothing.
+    return {**options, "max_samples": setup.max_samples, "method": "length"}
+
+
+def _first_samples(fields: Mapping[str, Any], count: int) -> dict[str, Any]:
+    """The row as `ask` had it after `count` samples, without its labels."""
+    row = {name: fields[name] for name in _SCORED_FIELDS if name in fields}
+    stop = count + ("response" not in fields)
+    for name in ("samples", "sample_info"):
+        if isinstance(fields.get(name), list | tuple):
+            row[name] = fields[name][:stop]
+    return row
