@@ -1,0 +1,93 @@
+"""samesay score"""
+
+import sys
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from samesay._cli.file_flags import Columns, Files, GroupBy, Output, Overwrite, parse_columns
+from samesay._cli.scoring_flags import with_scoring_flags
+from samesay._errors import SetupError, require_extra, unknown
+
+if TYPE_CHECKING:
+    from samesay._checker import Checker
+    from samesay._files import SourceRow
+    from samesay._results import Result
+    from samesay._runs.score_files import Engine
+
+ROWS_FAILED = 1
+RISK_TOO_HIGH = 3
+
+
+@with_scoring_flags
+def score(
+    files: Files,
+    scoring: dict[str, Any],
+    output: Output = None,
+    overwrite: Overwrite = False,
+    column: Columns = None,
+    group_by: GroupBy = None,
+    view: Annotated[
+        bool, typer.Option("--view", help="Print the readable view, as a terminal gets without -o.")
+    ] = False,
+    fail_above: Annotated[
+        float | None,
+        typer.Option(metavar="RISK", help="Exit with status 3 if any row's risk is above this."),
+    ] = None,
+    engine: Annotated[
+        str, typer.Option(metavar="local|ray", help="ray uses the cluster at RAY_ADDRESS, if set.")
+    ] = "local",
+) -> None:
+    """Score each row's response against its samples.
+
+    A run with -o that was stopped goes on when the same command is run again.
+    Exit status: 0 all rows scored, 1 some rows failed, 2 the call or the file is unusable.
+    """
+    from samesay._checker import Checker
+    from samesay._runs.score_files import Destination, score_files
+    from samesay._runs.source import Source
+    from samesay._runs.summary import Summary
+
+    if fail_above is not None and not 0 <= fail_above <= 1:
+        raise SetupError(f"--fail-above must be from 0 to 1, not {fail_above}", "bad-option")
+    if view and output == "-":
+        raise SetupError("--view and -o - would both write to standard output", "bad-option")
+    has_llm = bool(scoring.keys() & {"splitter", "judge", "llm"})
+    if has_llm:
+        from samesay._llm import report_usage, storing
+
+        scoring = storing(scoring)
+    checker = Checker(**scoring)
+    source = Source(files, parse_columns(column), group_by, checker.limits)
+    is_viewed = view or (output is None and sys.stdout.isatty())
+    destination = Destination(output, overwrite, _show if is_viewed else None)
+    summary = Summary(fail_above)
+    score_files(checker, source, destination, _engine(engine, checker, scoring), summary)
+    if has_llm:
+        report_usage(scoring.values())
+    if summary.above or summary.failed:
+        raise typer.Exit(RISK_TOO_HIGH if summary.above else ROWS_FAILED)
+
+
+def _engine(name: str, checker: "Checker", scoring: dict[str, Any]) -> "Engine":
+    if name == "local":
+        from samesay._runs.tasks import score_locally
+
+        return lambda tasks, _: score_locally(checker, tasks)
+    if name != "ray":
+        raise unknown("engine", name, ["local", "ray"])
+    require_extra("ray", "--engine ray", "ray", "pyarrow", "pandas")
+    from samesay._runs.ray_engine import score_on_ray
+
+    return partial(score_on_ray, scoring)
+
+
+def _show(row: "SourceRow", result: "Result") -> None:
+    from samesay._cli.view import print_result
+    from samesay._rows import last_user_text
+
+    name = row.fields.get("id")
+    prompt = None if result.error else row.fields.get("question") or row.fields.get("prompt")
+    question = last_user_text(prompt) if isinstance(prompt, str | list) else None
+    print_result(result, title=row.where if name in (None, "") else str(name), question=question)

@@ -1,0 +1,125 @@
+"""Opens an input and tells its format from its content, with its name as a hint."""
+
+import gzip
+import io
+import logging
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+from samesay._errors import RowError, SetupError, require_extra
+from samesay._files.csv_files import csv_records, find_dialect
+from samesay._files.inspect_logs import inspect_records
+from samesay._files.json_files import document_records, line_records
+from samesay._files.plain_lists import list_records
+from samesay._files.records import Record
+from samesay._files.text import Text
+from samesay._limits import Limits
+
+_HEAD = 1 << 20
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file: save it as .xlsx or CSV",
+    b"\x28\xb5\x2f\xfd": "compressed with Zstandard: pipe it through `zstd -dc` and pass -",
+    b"\xfd7zXZ": "compressed with xz: pipe it through `xz -dc` and pass -",
+    b"BZh91AY": "compressed with bzip2: pipe it through `bzip2 -dc` and pass -",
+    b"%PDF-": "a PDF, not rows: export them as JSON Lines, CSV, Excel or Parquet",
+}
+
+
+def read_records(
+    path: str, limits: Limits, wanted: Collection[str], log: logging.Logger
+) -> Iterator[Record]:
+    """`wanted` are column names that the user gave, which help to find a table's header."""
+    name = display_name(path)
+    try:
+        with ExitStack() as stack:
+            stream = _buffered(stack.enter_context(_open(path)))
+            if stream.peek().startswith(b"\x1f\x8b"):
+                stream = _buffered(stack.enter_context(gzip.GzipFile(fileobj=stream)))
+            head = stream.peek()
+            for mark, what in _UNREADABLE.items():
+                if head.startswith(mark):
+                    raise SetupError(f"{name} is {what}", "bad-file")
+            if head.startswith(b"PAR1"):
+                require_extra("parquet", f"Reading {name}", "pyarrow")
+                from samesay._files.parquet_files import parquet_records
+
+                yield from parquet_records(_seekable(stream, stack), name)
+            elif head.startswith(b"PK\x03\x04"):
+                yield from _archive_records(_seekable(stream, stack), name, limits, wanted, log)
+            else:
+                suffix = Path(path.lower().removesuffix(".gz")).suffix
+                yield from _text_records(Text(stream, name, log), suffix, limits, wanted)
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:
+        raise SetupError(f"{name} is damaged or cut short: {error}", "bad-file") from None
+    except RowError as error:
+        raise SetupError(f"{name}: {error}", "bad-file") from None
+    except OSError as error:
+        raise SetupError(f"cannot read {name}: {error.strerror or error}", "bad-file") from None
+
+
+def display_name(path: str) -> str:
+    return "standard input" if path == "-" else Path(path).name
+
+
+def _open(path: str) -> io.FileIO:
+    return io.FileIO(sys.stdin.fileno(), closefd=False) if path == "-" else io.FileIO(path)
+
+
+def _buffered(raw: Any) -> io.BufferedReader:
+    return io.BufferedReader(raw, _HEAD)
+
+
+def _seekable(stream: io.BufferedReader, stack: ExitStack) -> IO[bytes]:
+    if isinstance(stream.raw, io.FileIO) and stream.seekable():
+        return stream
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    return copy
+
+
+def _archive_records(
+    stream: IO[bytes], name: str, limits: Limits, wanted: Collection[str], log: logging.Logger
+) -> Iterator[Record]:
+    archive = zipfile.ZipFile(stream)
+    members = archive.namelist()
+    if any(member.startswith("xl/") for member in members):
+        require_extra("excel", f"Reading {name}", "openpyxl")
+        from samesay._files.excel_files import excel_records
+
+        return excel_records(stream, name, wanted, log)
+    if "header.json" in members or "_journal/start.json" in members:
+        return inspect_records(archive, name, limits)
+    raise SetupError(
+        f"{name} is a zip archive, but no .xlsx workbook or Inspect log: unpack it, or save it as "
+        ".xlsx",
+        "bad-file",
+    )
+
+
+def _text_records(
+    text: Text, suffix: str, limits: Limits, wanted: Collection[str]
+) -> Iterator[Record]:
+    first, *rest = re.split(r"\s*[\r\n]\s*", text.head[:_HEAD].strip(), maxsplit=1)
+    is_json = bool(re.match(r'\{\s*["}]|\[\s*[{\]]', text.head.lstrip()))
+    if suffix in _LINES_SUFFIXES:
+        # A broken first line makes one error row. An indented document is known by its opening.
+        is_document = is_json and (first == "{" or first.startswith("["))
+        return (document_records if is_document else line_records)(text, limits)
+    if is_json or suffix == ".json":
+        is_lines = first.startswith("{") and first.endswith("}") and (rest or suffix != ".json")
+        is_lines = is_lines or any(re.match(r"\{.*\}\s*[\r\n]\{", more) for more in rest)
+        return (line_records if is_lines else document_records)(text, limits)
+    if suffix in (".csv", ".tsv") or find_dialect(text, wanted)[1]:
+        return csv_records(text, limits, wanted)
+    if any(more.startswith('{"') for more in rest):
+        return line_records(text, limits)
+    return list_records(text, limits)

@@ -1,0 +1,45 @@
+"""Question sets, in their makers' files or as Hugging Face serves them."""
+
+from typing import Any
+
+from samesay._files.names import normal
+
+Values = dict[str, Any]
+
+
+def trivia_qa(lines: list[Values]) -> list[Values]:
+    line = {normal(key): value for key, value in lines[0].items()}
+    fields = {"id": line["question_id"], "prompt": line["question"]}
+    answer = {normal(key): value for key, value in (line.get("answer") or {}).items()}
+    # The test set has no answers, which Hugging Face spells "<unk>".
+    if answer.get("value", "<unk>") != "<unk>":
+        fields["references"] = list(dict.fromkeys([answer["value"], *answer.get("aliases", ())]))
+    return [fields]
+
+
+def coqa(lines: list[Values]) -> list[Values]:
+    """Each turn is asked after the story and the earlier turns, with their gold answers."""
+    (story,) = lines
+    questions = _texts(story["questions"])
+    answers = _texts(story["answers"])
+    others = [_texts(turns) for turns in (story.get("additional_answers") or {}).values()]
+    rows, conversation = [], story["story"].strip() + "\n"
+    for turn, (question, answer) in enumerate(zip(questions, answers, strict=True)):
+        conversation += f"\nQ: {question}\nA:"
+        references = [answer, *(texts[turn] for texts in others if turn < len(texts))]
+        rows.append(
+            {
+                **({"id": f"{story['id']}-{turn + 1}"} if "id" in story else {}),
+                "prompt": conversation,
+                "question": question,
+                "references": list(dict.fromkeys(references)),
+            }
+        )
+        conversation += f" {answer}"
+    return rows
+
+
+def _texts(turns: Any) -> list[str]:
+    if isinstance(turns, dict):
+        return list(turns["input_text"])
+    return [turn if isinstance(turn, str) else turn["input_text"] for turn in turns]

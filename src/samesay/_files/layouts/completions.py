@@ -1,0 +1,104 @@
+"""Chat completions, as they are logged and as batch jobs return them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from samesay._errors import RowError
+from samesay._files.cells import structured
+from samesay._files.grouping import merge
+
+Values = dict[str, Any]
+
+
+def fits(keys: Sequence[str], values: Mapping[str, Any]) -> bool:
+    """Plain rows also have a `response` or `choices`, but theirs are text."""
+    if "choices" in keys:
+        choices = structured(values["choices"])
+        return isinstance(choices, list) and all(isinstance(choice, dict) for choice in choices)
+    if "request" in keys:
+        response = structured(values["response"])
+        return isinstance(response, dict) and bool({"choices", "error"} & response.keys())
+    return "error" not in keys or not isinstance(structured(values["response"]), str)
+
+
+def logged(lines: list[Values]) -> list[Values]:
+    (line,) = lines
+    is_pair = "choices" not in line
+    completion = structured(line["response"]) if is_pair else line
+    fields = {**_prompt(structured(line.get("request")) or line), **_answers(completion)}
+    return [{**fields, "source_response": completion} if is_pair else fields]
+
+
+def batch(lines: list[Values]) -> list[Values]:
+    """A request and what came back for it, which may be a failure and then a retry."""
+    requests = [line["body"] for line in lines if "body" in line]
+    results = [line for line in lines if "body" not in line]
+    prompts = [_prompt(request) for request in requests]
+    if any(prompt != prompts[0] for prompt in prompts):
+        raise RowError("different requests share this `custom_id`: score each batch by itself")
+    shared = {"id": lines[0]["custom_id"], **(prompts[0] if prompts else {})}
+    if not results:
+        return [shared]
+    bodies = [_body(result) for result in results]
+    answered = [{**shared, **_answers(body)} for body in bodies if body.get("choices")]
+    if not answered:
+        raise _failure(results[-1].get("error") or bodies[-1].get("error"))
+    # Without the request, nothing shows that two results answer the same prompt.
+    return [merge(answered)] if requests and len(answered) > 1 else answered
+
+
+def text_of(content: Any) -> Any:
+    """Content may come in parts, of which reasoning and images are not the answer."""
+    if not isinstance(content, list):
+        return content
+    return "".join(part.get("text") or "" for part in content)
+
+
+def _body(result: Values) -> Values:
+    """Older versions of vLLM put the completion in place of the wrapper."""
+    response = result["response"] or {}
+    return dict(response.get("body", response) or {})
+
+
+def _prompt(request: Any) -> Values:
+    if not isinstance(request, dict):
+        return {"prompt": request}
+    prompt = structured(request.get("messages")) or request.get("prompt")
+    return {"prompt": prompt} if prompt else {}
+
+
+def _answers(completion: Values) -> Values:
+    choices = structured(completion.get("choices"))
+    if not choices:
+        raise _failure(structured(completion.get("error")))
+    choices = sorted(choices, key=lambda choice: (_text(choice) is None, choice.get("index") or 0))
+    model = completion.get("model")
+    info = [{"model": model, "finish_reason": choice.get("finish_reason")} for choice in choices]
+    fields = {"model": model, "response": _text(choices[0]), "response_info": info[0]}
+    if choices[1:]:
+        fields.update(samples=[_text(choice) for choice in choices[1:]], sample_info=info[1:])
+    if any(logprobs := [_logprobs(choice) for choice in choices]):
+        fields["logprobs"] = {"response": logprobs[0], "samples": logprobs[1:]}
+    return fields
+
+
+def _text(choice: Values) -> Any:
+    message = choice.get("message") or {"content": choice.get("text")}
+    content = text_of(message.get("content"))
+    return message.get("refusal") if content is None else content
+
+
+def _logprobs(choice: Values) -> list[float] | None:
+    given = choice.get("logprobs") or {}
+    tokens = [token["logprob"] for token in given.get("content") or ()]
+    return (
+        tokens
+        or [value for value in given.get("token_logprobs") or () if value is not None]
+        or None
+    )
+
+
+def _failure(error: Any) -> RowError:
+    while isinstance(error, dict):
+        error = error.get("error") or error.get("message") or error.get("code")
+    return RowError(f"the request failed: {error or 'it has no choices'}", "request-failed")

@@ -1,0 +1,187 @@
+"""From paths, frames and datasets to rows under samesay's names."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any
+
+from samesay._errors import RowError, SetupError
+from samesay._files.columns import apply_sources, describe, find_sources
+from samesay._files.flat import unflatten
+from samesay._files.formats import display_name, read_records
+from samesay._files.grouping import group_rows
+from samesay._files.layouts import LAYOUTS, Layout, find_layout
+from samesay._files.names import check_fields, normal
+from samesay._files.output_formats import PARTS
+from samesay._files.prompts import fill_prompt
+from samesay._files.records import Record, SourceRow
+from samesay._files.shelf import Shelf
+from samesay._limits import Limits
+from samesay._results import Notice
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+_SILENT = logging.Logger("samesay.silent", logging.CRITICAL)
+_MOST_MAPPINGS_TOLD = 10
+
+
+def read_rows(
+    paths: Paths,
+    *,
+    columns: Mapping[str, str] | None = None,
+    group_by: str | None = None,
+    template: str | None = None,
+    limits: Limits = Limits(),  # noqa: B008
+    quiet: bool = False,
+) -> Iterator[SourceRow]:
+    """The rows of files in any format, lazily. `-` is standard input.
+
+    `template` makes each prompt from the row's columns, as in "Who is {entity}?".
+    """
+    reader = _Reader(columns or {}, template, _SILENT if quiet else logging.getLogger("samesay"))
+    wanted = {normal(name) for names in reader.columns.values() for name in names.split(",")}
+    files = input_files(paths)
+    rows = reader.rows(
+        (display_name(file), read_records(file, limits, wanted, reader.log)) for file in files
+    )
+    return group_rows(rows, group_by) if group_by else rows
+
+
+def read_scored(paths: Paths) -> Iterator[SourceRow]:
+    """The rows that `score` wrote. Scores add to a row's size, so the limits are wider."""
+    return read_rows(paths, limits=Limits(bytes=2**30, depth=500), quiet=True)
+
+
+def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
+    """The fields of each row of a pandas or Polars frame, an Arrow table or a dataset."""
+    if hasattr(frame, "itertuples"):
+        rows = _pandas_rows(frame)
+    elif hasattr(frame, "to_batches"):
+        rows = (row for batch in frame.to_batches(1000) for row in batch.to_pylist())
+    else:
+        rows = frame.iter_rows(named=True) if hasattr(frame, "iter_rows") else iter(frame)
+    records = (Record(_lists(row), f"row {n}", in_cells=True) for n, row in enumerate(rows, 1))
+    reader = _Reader({}, None, logging.getLogger("samesay"))
+    return (row.fields for row in reader.rows([("the frame", records)]))
+
+
+def input_files(paths: Paths) -> list[str]:
+    """The files to read, checked before any work starts. A folder stands for its parts."""
+    files = []
+    for path in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+        if path != "-" and not Path(path).exists():
+            raise SetupError(f"cannot read {path}: there is no such file", "no-file")
+        found = sorted(map(str, Path(path).glob(PARTS))) if Path(path).is_dir() else [path]
+        if not found:
+            raise SetupError(f"{path} is a folder: name the files in it", "no-file")
+        files += found
+    return files
+
+
+def can_read_twice(paths: Paths) -> bool:
+    """False if standard input or a pipe is among the paths."""
+    return all(file != "-" and Path(file).is_file() for file in input_files(paths))
+
+
+class _Reader:
+    def __init__(self, columns: Mapping[str, str], template: str | None, log: logging.Logger):
+        check_fields(columns)
+        self.columns, self._template, self.log = columns, template, log
+        self._name, self._has_rows = "", False
+        self._told: set[str] = set()
+
+    def rows(self, files: Iterable[tuple[str, Iterable[Record]]]) -> Iterator[SourceRow]:
+        """Rows that are joined from several lines come last, once every file has been read."""
+        with ExitStack() as stack:
+            shelf = None
+            for position, (self._name, records) in enumerate(files):
+                self._has_rows = False
+                for record in map(_with_scores_restored, records):
+                    layout = None if record.error else find_layout(record.values)
+                    if layout is None:
+                        yield self._row(record)
+                        continue
+                    self._tell(f"read as {layout.name}")
+                    if layout.joined_by is None:
+                        yield from self._laid_out(layout, [record.values], record.where)
+                        continue
+                    shelf = shelf or stack.enter_context(closing(Shelf()))
+                    scope = layout.name if layout.across_files else position
+                    item = [LAYOUTS.index(layout), record.values, record.where]
+                    shelf.put([scope, record.values[layout.joined_by]], item)
+            for items in shelf.groups() if shelf else ():
+                lines = [values for _, values, _ in items]
+                yield from self._laid_out(LAYOUTS[items[0][0]], lines, items[-1][2])
+
+    def _laid_out(
+        self, layout: Layout, lines: list[dict[str, Any]], where: str
+    ) -> Iterator[SourceRow]:
+        try:
+            rows = layout.rows(lines)
+        except (RowError, LookupError, TypeError, ValueError, AttributeError) as error:
+            if not isinstance(error, RowError):
+                cause = f"{type(error).__name__}: {error}"
+                error = RowError(f"the line looks like {layout.name}, but differs ({cause})")
+            whole = lines[0] if layout.keeps_line else {"raw": lines}
+            if layout.joined_by:
+                whole = {"id": lines[0][layout.joined_by], **whole}
+            yield self._row(Record(whole, where, error))
+            return
+        for fields in rows:
+            original = lines[0] if layout.keeps_line else fields
+            row = self._row(Record({**original, **fields}, where))
+            row.original = original
+            yield row
+
+    def _row(self, record: Record) -> SourceRow:
+        values, error = record.values, record.error
+        if error is None:
+            try:
+                sources = find_sources(values, chosen := self._chosen(values), record.in_cells)
+                fields = apply_sources(values, sources)
+                self._tell(describe(sources))
+                self._tell(fill_prompt(fields, self._template, self._name))
+                self._has_rows = True
+                return SourceRow(values, fields, record.where, columns=dict(chosen))
+            except RowError as found:
+                # What is wrong with a file's first row is wrong with the call.
+                if not self._has_rows and "samesay" not in values:
+                    raise SetupError(f"{record.where}: {found}", found.code) from None
+                error = found
+        return SourceRow(values, dict(values), record.where, Notice(error.code, error.message))
+
+    def _chosen(self, values: Mapping[str, Any]) -> Mapping[str, str]:
+        """A scored row remembers the --column settings that it was read with."""
+        stored = values.get("samesay")
+        earlier = stored.get("columns") if isinstance(stored, dict) else None
+        if not isinstance(earlier, dict):
+            return self.columns
+        return {**{field: str(name) for field, name in earlier.items()}, **self.columns}
+
+    def _tell(self, mapping: str) -> None:
+        if mapping and mapping not in self._told and len(self._told) < _MOST_MAPPINGS_TOLD:
+            self._told.add(mapping)
+            self.log.info(f"{self._name}: {mapping}")
+
+
+def _with_scores_restored(record: Record) -> Record:
+    try:
+        record.values = unflatten(record.values)
+    except RowError as error:
+        record.error = error
+    return record
+
+
+def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:
+    for start in range(0, len(frame), 1000):
+        part = frame.iloc[start : start + 1000].astype(object)
+        for cells in part.where(part.notna(), None).itertuples(index=False, name=None):
+            yield dict(zip(frame.columns, cells, strict=True))
+
+
+def _lists(row: object) -> dict[str, Any]:
+    if not isinstance(row, Mapping):
+        raise SetupError("a dataset must give rows: choose one split, as in dataset['test']")
+    return {str(k): v.tolist() if hasattr(v, "tolist") else v for k, v in row.items()}

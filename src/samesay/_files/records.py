@@ -1,0 +1,36 @@
+"""A row on its way from a file: first as it was written, then under samesay's names."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from samesay._errors import RowError
+from samesay._results import Notice
+
+
+@dataclass
+class Record:
+    """One line, array item or table row. In a table, lists and objects are text in a cell."""
+
+    values: dict[str, Any]
+    where: str
+    error: RowError | None = None
+    in_cells: bool = False
+
+
+@dataclass
+class SourceRow:
+    """`original` is written back as it is. `fields` is the same, with samesay's names added.
+
+    `columns` are the --column settings without which `original` would be read differently.
+    """
+
+    original: dict[str, Any]
+    fields: dict[str, Any]
+    where: str
+    error: Notice | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+def unreadable(raw: object, where: str, error: RowError) -> Record:
+    """Keeps what could not be read, so that the output loses nothing."""
+    return Record({"raw": raw}, where, error)

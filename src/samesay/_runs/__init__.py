@@ -1,0 +1,1 @@
+"""Runs over whole files: streaming, progress, resuming and Ray."""

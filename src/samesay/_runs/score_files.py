@@ -1,0 +1,114 @@
+"""Scores files row by row, in flat memory, and goes on where an earlier run stopped."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from samesay._checker import Checker
+from samesay._files import SourceRow, can_read_twice, is_earlier_output, open_writer
+from samesay._results import Result
+from samesay._runs.journal import Journal, open_journal
+from samesay._runs.progress import Progress
+from samesay._runs.source import Source
+from samesay._runs.summary import Summary, counted
+from samesay._runs.tasks import Task
+from samesay._signature import parse_signature, risk_setup
+
+# Given the tasks and the output's work folder, gives the tasks back in order, each with a result.
+Engine = Callable[[Iterable[Task], Path | None], Generator[Task, None, None]]
+
+_log = logging.getLogger("samesay")
+
+
+@dataclass(frozen=True)
+class Destination:
+    """`show`, if given, gets each result. Then rows are written only if there is a `path`."""
+
+    path: str | None
+    overwrite: bool
+    show: Callable[[SourceRow, Result], None] | None
+
+
+def score_files(
+    checker: Checker, source: Source, destination: Destination, engine: Engine, summary: Summary
+) -> None:
+    rows = source.rows_to_score()
+    path, show = destination.path, destination.show
+    may_replace = destination.overwrite or is_earlier_output(
+        path, source.files, source.rows, lambda row: _was_scored_alike(row, checker)
+    )
+    drift = checker.policy.watch_drift() if checker.policy else None
+    with ExitStack() as stack:
+        writer = stack.enter_context(open_writer(path, inputs=source.files, overwrite=may_replace))
+        journal = None
+        if writer.folder:
+            settings = _settings(checker)
+            journal = stack.enter_context(
+                open_journal(writer.folder, settings, destination.overwrite)
+            )
+        count = source.rows if can_read_twice(source.files) else None
+        progress = stack.enter_context(Progress("scoring", count, has_bar=show is None))
+        scored = engine(_tasks(rows, checker, journal), writer.folder)
+        for position, task in enumerate(stack.enter_context(closing(scored))):
+            row, result = task.row, task.result or {}
+            # A failed row is never kept, so a resumed run tries it again.
+            if journal and not task.is_resumed and not result["error"]:
+                journal.keep(position, row.fields, result)
+            _complete(result, row)
+            if path or not show:
+                writer.write({**row.original, "samesay": result})
+            if drift or show:
+                restored = Result.from_row({**row.fields, "samesay": result})
+                if drift:
+                    drift.add(restored)
+                if show:
+                    show(row, restored)
+            summary.add(result, row.where)
+            progress.advance(was_work=not task.is_resumed)
+    if journal and journal.changed:
+        _log.warning(
+            f"the input had changed since the earlier run: {counted(journal.changed)} scored afresh"
+        )
+    for line in summary.lines():
+        _log.info(line)
+    if drift and (notice := drift.notice()):
+        _log.warning(notice.message)
+
+
+def _tasks(rows: Iterable[SourceRow], checker: Checker, journal: Journal | None) -> Iterator[Task]:
+    for position, row in enumerate(rows):
+        if row.error:
+            yield Task(row, checker.failed(row.error).to_dict())
+        else:
+            earlier = journal.find(position, row.fields) if journal else None
+            yield Task(row, earlier, is_resumed=earlier is not None)
+
+
+def _complete(result: dict[str, Any], row: SourceRow) -> None:
+    if error := result["error"]:
+        error["message"] = f"{row.where}: {error['message']}"
+    if row.columns:
+        result["columns"] = row.columns
+
+
+def _settings(checker: Checker) -> dict[str, Any]:
+    """Everything that shapes a row's `samesay` key."""
+    options, policy = checker.options, checker.policy
+    return {
+        **parse_signature(checker.signature),
+        "method": str(options.method or "the default"),
+        "detail": options.detail,
+        "limits": vars(checker.limits),
+        "policy": hashlib.sha256(policy.to_json().encode()).hexdigest()[:12] if policy else "none",
+    }
+
+
+def _was_scored_alike(row: SourceRow, checker: Checker) -> bool:
+    """Other methods are cheap to run again. Other models are not, so their output is protected."""
+    stored = row.original.get("samesay")
+    signature = stored.get("signature") if isinstance(stored, dict) else None
+    return isinstance(signature, str) and risk_setup(signature) == risk_setup(checker.signature)

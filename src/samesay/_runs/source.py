@@ -1,0 +1,77 @@
+"""The input of a run, as the command line describes it."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from samesay._errors import SetupError
+from samesay._files import SourceRow, read_rows
+from samesay._limits import Limits
+
+_LOOK_AHEAD = 1000
+
+
+@dataclass(frozen=True)
+class Source:
+    files: Sequence[str]
+    columns: Mapping[str, str]
+    group_by: str | None
+    limits: Limits
+
+    def rows(self, *, quiet: bool = True) -> Iterator[SourceRow]:
+        return read_rows(
+            self.files,
+            columns=self.columns,
+            group_by=self.group_by,
+            limits=self.limits,
+            quiet=quiet,
+        )
+
+    def rows_to_score(self) -> Iterator[SourceRow]:
+        """Refuses, before any work, a file that has no rows or no samples."""
+        rows, first = self.rows(quiet=False), []
+        for row in islice(rows, _LOOK_AHEAD):
+            first.append(row)
+            if "samples" in row.fields:
+                return chain(first, rows)
+        names = ", ".join("standard input" if file == "-" else file for file in self.files)
+        if not first:
+            raise SetupError(f"there are no rows in {names}", "no-rows")
+        readable = [row for row in first if not row.error]
+        if readable:
+            raise SetupError(
+                f"there are no samples in {names}. {self._advice(readable)}", "no-samples"
+            )
+        # Rows that are known for what they are, such as failed requests, become error rows.
+        if all(row.error and row.error.code in ("bad-json", "bad-encoding") for row in first):
+            cause = first[0].error.message if first[0].error else ""
+            raise SetupError(f"no row can be read; {first[0].where}: {cause}", "bad-file")
+        return chain(first, rows)
+
+    def _advice(self, rows: Sequence[SourceRow]) -> str:
+        fields = rows[0].fields
+        needs = "" if fields.get("prompt") else " (it needs each row's prompt)"
+        advice = f"To draw them{needs}, run: {self._sample_command()}"
+        if "response" in fields and (repeated := _repeated_field(rows)):
+            return f"If each row is one sample, pass --group-by {repeated}. {advice}"
+        columns = ", ".join(list(rows[0].original)[:20])
+        return f"If a column holds them ({columns}), pass --column samples=NAME. {advice}"
+
+    def _sample_command(self) -> str:
+        stem = Path(self.files[0]).name.partition(".")[0].lstrip("-")
+        words = ["samesay", "sample", *self.files, "-o", f"{stem}.sampled.jsonl".lstrip(".")]
+        for field, name in self.columns.items():
+            words += ["--column", f"{field}={name}"]
+        if self.group_by:
+            words += ["--group-by", self.group_by]
+        return shlex.join([*words, "--model", "MODEL"])
+
+
+def _repeated_field(rows: Sequence[SourceRow]) -> str | None:
+    for name in ("id", "prompt"):
+        values = [str(row.fields[name]) for row in rows if row.fields.get(name) is not None]
+        if len(set(values)) < len(values):
+            return name
+    return None
