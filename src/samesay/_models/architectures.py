@@ -5,16 +5,17 @@ and ends; and, except for DeBERTa, each token's `positions` and `types`. The out
 token's last state or, for a classifier, each text's logits followed by its features.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
-from samesay._models import layers
+from samesay._models.attention import RelativePositions, attention
 from samesay._models.families import family_of
 from samesay._models.graph import Graph
+from samesay._models.products import Int8Product, MeasuredProduct, Product
 from samesay._models.weights import Weights
 
 # A classifier's hidden layer, its activation and its output layer.
@@ -26,19 +27,27 @@ _CLASSIFIERS = {
 
 
 def write_graph(
-    path: Path, config: Mapping[str, Any], weights: Weights, *, classifier: bool, int8: bool
+    path: Path,
+    config: Mapping[str, Any],
+    weights: Weights,
+    *,
+    classifier: bool,
+    product: Product,
 ) -> None:
     with path.with_suffix(".weights").open("wb") as weights_file:
         graph = Graph(weights_file)
-        output = _Encoder(graph, config, weights, int8).build(classifier)
-    path.write_bytes(graph.serialise(output))
+        output = _Encoder(graph, config, weights, product).build(classifier)
+    outputs = product.outputs if isinstance(product, MeasuredProduct) else [output]
+    path.write_bytes(graph.serialise(*outputs))
 
 
 class _Encoder:
     def __init__(
-        self, graph: Graph, config: Mapping[str, Any], weights: Weights, int8: bool
+        self, graph: Graph, config: Mapping[str, Any], weights: Weights, product: Product
     ) -> None:
-        self.graph, self.config, self.weights, self.int8 = graph, config, weights, int8
+        self.graph, self.config, self.weights, self.product = graph, config, weights, product
+        # GELU by tanh is faster, and its error of 5e-4 is far below that of int8.
+        self.gelu = "FastGelu" if isinstance(product, Int8Product) else "BiasGelu"
         self.family = family_of(config) or ""
         self.heads: int = config["num_attention_heads"]
         self.size: int = config["hidden_size"] // self.heads
@@ -51,17 +60,14 @@ class _Encoder:
         depth = self.config["num_hidden_layers"]
         for number in range(depth):
             layer = f"encoder.layer.{number}"
-            mixed = self._attention(states, f"{layer}.attention.self")
-            if classifier and number == depth - 1:
-                # The classifier reads only each text's first token.
-                firsts = graph.op("Gather", self.spans, 0, axis=1)
-                states, mixed = (
-                    graph.op("Gather", states, firsts),
-                    graph.op("Gather", mixed, firsts),
-                )
+            # The classifier reads only each text's first token.
+            first_only = classifier and number == depth - 1
+            mixed = self._attention(states, f"{layer}.attention.self", first_only)
+            if first_only:
+                states = graph.op("Gather", states, graph.op("Gather", self.spans, 0, axis=1))
             states = self._add_and_norm(states, mixed, f"{layer}.attention.output")
             weight, bias = self._parameters(f"{layer}.intermediate.dense")
-            inner = graph.op("BiasGelu", self._multiply(states, weight), bias)
+            inner = graph.op(self.gelu, self._multiply(states, weight), bias)
             states = self._add_and_norm(states, inner, f"{layer}.output")
         return self._classifier(states) if classifier else states
 
@@ -73,10 +79,9 @@ class _Encoder:
                 rows = self.weights[f"embeddings.{table}_embeddings.weight"]
                 looked_up = graph.op("Gather", rows, graph.input(name, np.int64, [None]))
                 states = graph.op("Add", states, looked_up)
-        gain, shift = self._parameters("embeddings.LayerNorm")
-        return graph.op("LayerNormalization", states, gain, shift, epsilon=self.epsilon)
+        return self._norm(states, "embeddings.LayerNorm")
 
-    def _attention(self, states: str, name: str) -> str:
+    def _attention(self, states: str, name: str, first_only: bool) -> str:
         is_deberta = self.family == "deberta"
         suffix = "_proj" if is_deberta else ""
         query, key, value = (
@@ -86,12 +91,13 @@ class _Encoder:
         query = (query[0] * scale, query[1] * scale)
         weight, bias = (np.concatenate(parts) for parts in zip(query, key, value, strict=True))
         packed = self.graph.op("Add", self._multiply(states, weight), bias)
-        positions = self._relative_scores(query, key) if is_deberta else None
-        return layers.attention(self.graph, packed, self.spans, self.heads, self.size, positions)
+        positions = self._relative_positions(query, key) if is_deberta else None
+        shape = (self.heads, self.size)
+        return attention(self.graph, packed, self.spans, shape, positions, first_only=first_only)
 
-    def _relative_scores(
+    def _relative_positions(
         self, query: tuple[Floats, Floats], key: tuple[Floats, Floats]
-    ) -> Callable[[str, str, str], str]:
+    ) -> RelativePositions:
         """The position vectors do not depend on the text, so they are projected here, once."""
         table = self.weights["encoder.rel_embeddings.weight"].astype(np.float64)
         gain, shift = self._parameters("encoder.LayerNorm")
@@ -102,17 +108,16 @@ class _Encoder:
             projected = (table @ weight.T + bias).reshape(-1, self.heads, self.size)
             return projected.transpose(1, 0, 2).astype(np.float32)  # type: ignore[no-any-return]
 
-        return layers.relative_scores(
-            self.graph, project(*query), project(*key), _distance_buckets(self.config)
-        )
+        return RelativePositions(project(*query), project(*key), _distance_buckets(self.config))
 
     def _add_and_norm(self, residual: str, x: str, name: str) -> str:
+        # Three nodes: the fused SkipLayerNormalization takes five times as long on a CPU.
         weight, bias = self._parameters(f"{name}.dense")
-        gain, shift = self._parameters(f"{name}.LayerNorm")
-        product = self._multiply(x, weight)
-        return self.graph.op(
-            "SkipLayerNormalization", product, residual, gain, shift, bias, epsilon=self.epsilon
-        )
+        dense = self.graph.op("Add", self._multiply(x, weight), bias)
+        return self._norm(self.graph.op("Add", dense, residual), f"{name}.LayerNorm")
+
+    def _norm(self, x: str, name: str) -> str:
+        return self.graph.op("LayerNormalization", x, *self._parameters(name), epsilon=self.epsilon)
 
     def _classifier(self, firsts: str) -> str:
         graph = self.graph
@@ -128,7 +133,7 @@ class _Encoder:
         return graph.op("Concat", logits, features, axis=1)
 
     def _multiply(self, x: str, weight: Floats) -> str:
-        return layers.multiply(self.graph, x, weight, int8=self.int8)
+        return self.product(self.graph, x, weight)
 
     def _parameters(self, name: str) -> tuple[Floats, Floats]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

@@ -54,13 +54,7 @@ class Checkpoint:
         assert self.repository
         snapshot = hub.local_snapshot(self.repository, self._wanted)
         if snapshot and self._has_essentials(snapshot):
-            # transformers leaves out the files that say how an embedder pools.
-            if (
-                not self._is_embedder
-                or (snapshot / "modules.json").exists()
-                or hub.is_known_absent(snapshot, "modules.json")
-            ):
-                return snapshot
+            return snapshot
         return hub.download(self.repository, self._wanted, self._weights_format)
 
     @cached_property
@@ -102,6 +96,10 @@ class Checkpoint:
 
     def _has_essentials(self, snapshot: Path) -> bool:
         names = _file_names(snapshot)
+        # transformers downloads a model without the files that say how an embedder pools.
+        knows_pooling = "modules.json" in names or hub.is_known_absent(snapshot, "modules.json")
+        if self._is_embedder and not knows_pooling:
+            return False
         try:
             weights = self._weights_format(snapshot, names)
             index = snapshot / "model.safetensors.index.json"

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 # A value in the graph by its name, or a constant.
 Value = str | np.ndarray[Any, Any] | list[int] | int
 
-_FUSED = ("BiasGelu", "FusedMatMul", "MatMulIntegerToFloat", "SkipLayerNormalization")
+_FUSED = ("BiasGelu", "FastGelu", "FusedMatMul", "MatMulIntegerToFloat")
 _INLINE_BYTES = 1024
 _ALIGNMENT = 64
 
@@ -87,9 +87,11 @@ class Graph:
         every = self.op("Loop", times, "", self.op("SequenceEmpty"), body=loop)
         return self.op("ConcatFromSequence", every, axis=0)
 
-    def serialise(self, output: str) -> bytes:
-        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, [None, None])
-        graph = helper.make_graph(self._nodes, "model", self._inputs, [result], self._constants)
+    def serialise(self, *outputs: str) -> bytes:
+        results = [
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None, None]) for name in outputs
+        ]
+        graph = helper.make_graph(self._nodes, "model", self._inputs, results, self._constants)
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
         return bytes(
             helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 # Raise this with any change that moves a model's numbers: it is in the name of each graph's
 # folder, and in the key of each cached result.
-GRAPH_FORMAT = 1
+GRAPH_FORMAT = 2
 _FILE = "model.onnx"
 
 

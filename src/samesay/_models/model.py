@@ -97,7 +97,7 @@ class Model(ABC):
         head, placement = self._read_head(), self._placement
         threads = self._runtime.threads or available_cores()
         if placement.engine == "built":
-            return BuiltGraph(self._checkpoint, head, placement.precision, threads)
+            return BuiltGraph(self._checkpoint, head, placement.precision, threads, self._tokeniser)
         if placement.engine == "published":
             return PublishedGraph(self._checkpoint, head, threads)
         from samesay._models.torch_engine import TorchNetwork

@@ -12,9 +12,10 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.cores import inference_pool
-from samesay._models.families import first_position
+from samesay._models.families import family_of, first_position
 from samesay._models.graph_files import load_graph
 from samesay._models.runtime import Head, Tokens
+from samesay._models.tokens import Tokeniser
 from samesay._models.weights import Weights
 
 log = logging.getLogger("samesay")
@@ -27,32 +28,36 @@ _FEWEST_TOKENS = 32
 class BuiltGraph:
     """A graph that samesay built from the checkpoint's safetensors."""
 
-    def __init__(self, checkpoint: Checkpoint, head: Head, precision: str, threads: int) -> None:
-        self._head, self._threads = head, threads
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        head: Head,
+        precision: str,
+        threads: int,
+        tokeniser: Tokeniser,
+    ) -> None:
+        self._checkpoint, self._head, self._threads = checkpoint, head, threads
         self._weights = Weights(checkpoint.folder)
-        self._first_position = first_position(checkpoint.config)
-        self._last_type = max(checkpoint.config.get("type_vocab_size", 1) - 1, 0)
-        classifier = head == "classifier"
-
-        def write(path: Path) -> None:
-            from samesay._models.architectures import write_graph
-
-            log.info("building the %s graph of %s, once", precision, checkpoint.name)
-            # A map of its own, so that the pages read while building are given back.
-            weights = Weights(checkpoint.folder)
-            write_graph(
-                path, checkpoint.config, weights, classifier=classifier, int8=precision == "int8"
-            )
-
-        name = f"{checkpoint.revision[:40]}-{'nli' if classifier else 'encoder'}-{precision}"
-        self._session = load_graph(name, write, lambda path: open_session(path, optimise=False))
-        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        name = f"{checkpoint.revision[:40]}-{'nli' if head == 'classifier' else 'encoder'}"
+        self._session = load_graph(
+            f"{name}-{precision}",
+            lambda path: self._write(path, precision, tokeniser),
+            lambda path: open_session(path, optimise=False),
+        )
 
     def run(self, inputs: Sequence[Tokens]) -> Floats:
         packs = _packs(inputs, self._threads)
         return np.concatenate(list(inference_pool(self._threads).map(self._run_pack, packs)))
 
     def _run_pack(self, pack: Sequence[Tokens]) -> Floats:
+        [output] = self._infer(self._session, pack)
+        if self._head == "classifier":
+            return output
+        ends = np.cumsum([len(tokens.ids) for tokens in pack])
+        return np.stack([_pool(states, self._head) for states in np.split(output, ends[:-1])])
+
+    def _infer(self, session: Any, pack: Sequence[Tokens]) -> list[Floats]:
+        config = self._checkpoint.config
         lengths = np.array([len(tokens.ids) for tokens in pack], np.int64)
         ends = lengths.cumsum()
         starts = ends - lengths
@@ -60,13 +65,36 @@ class BuiltGraph:
         feed = {
             "words": self._weights.rows("embeddings.word_embeddings.weight", ids),
             "spans": np.stack([starts, ends], axis=1),
-            "positions": np.arange(len(ids)) - starts.repeat(lengths) + self._first_position,
-            "types": np.concatenate([tokens.types for tokens in pack]).clip(0, self._last_type),
         }
-        output: Floats = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        if self._head == "classifier":
-            return output
-        return np.stack([_pool(states, self._head) for states in np.split(output, ends[:-1])])
+        if kinds := config.get("type_vocab_size", 2 if family_of(config) != "deberta" else 0):
+            feed["types"] = np.minimum(np.concatenate([tokens.types for tokens in pack]), kinds - 1)
+            feed["positions"] = (
+                np.arange(len(ids)) - starts.repeat(lengths) + first_position(config)
+            )
+        return list(session.run(None, feed))
+
+    def _write(self, path: Path, precision: str, tokeniser: Tokeniser) -> None:
+        from samesay._models.architectures import write_graph
+        from samesay._models.probes import PROBE_PAIRS
+        from samesay._models.products import Int8Product, MeasuredProduct, Product, exact_product
+
+        checkpoint, classifier = self._checkpoint, self._head == "classifier"
+        log.info("building the %s graph of %s, once", precision, checkpoint.name)
+
+        def write(product: Product) -> None:
+            # A map of its own, so that the pages read while building are given back.
+            weights = Weights(checkpoint.folder)
+            write_graph(path, checkpoint.config, weights, classifier=classifier, product=product)
+
+        if precision != "int8":
+            write(exact_product)
+            return
+        write(MeasuredProduct())
+        texts = PROBE_PAIRS if classifier else [(text,) for pair in PROBE_PAIRS for text in pair]
+        room = tokeniser.room(2) // 2
+        probes = [tokeniser.join(*(tokeniser.encode(text)[:room] for text in one)) for one in texts]
+        mean_squares = self._infer(open_session(path, optimise=False), probes)
+        write(Int8Product(iter(mean_squares)))
 
 
 class PublishedGraph:
