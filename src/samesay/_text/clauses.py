@@ -1,0 +1,201 @@
+"""A sentence to clauses that stand alone. It is cut only where each piece stays true to it."""
+
+import re
+from typing import NamedTuple
+
+from samesay._text import verbs
+from samesay._text.cuts import MONTH_DAY, Clause, Sentence, clause_after, possible_cuts
+from samesay._text.grammar import Parse, next_word, parse_sentence
+from samesay._text.referents import Referents, is_name
+
+_CONNECTIVE = re.compile(
+    r"(?:(?:However|Additionally|Moreover|Furthermore|Also|Overall|In addition|Nevertheless"
+    r"|Nonetheless|Meanwhile|Therefore|Thus|Notably|Interestingly|Unfortunately|Consequently"
+    r"|In (?:summary|conclusion|fact)|For (?:example|instance)|As a result), |(?:But|And) (?=[a-z]))"
+)
+_LEADING_PRONOUN = re.compile(r"(He|She|It|They|His|Her|Its|Their)(?:['’](s|re))? (?=[a-z\d])")
+# A condition or a source at the end governs all that comes before it.
+_GOVERNS_ALL = re.compile(
+    r"\b(?:if|unless|provided that|as long as|except|according to|whether|either|respectively"
+    r"|in case|subject to|only when|depending on)\b|, (?:\w+ ){1,3}(?:said|says|say|claim\w*)\W*$"
+)
+_MAY_GOVERN = verbs.REPORTING | verbs.words(
+    "if unless provided long except according whether either respectively case subject only "
+    "depending"
+)
+_TIME_OPENER = re.compile(
+    r"(?:After|Before|Following|During|Throughout|Over|Since|Later|Then|Upon|Prior|At the age"
+    r"|At age|Early|Despite|Although|Though|In addition|Apart|Aside|Besides|Beyond|Outside|With"
+    r"|Yes|No|Initially|Eventually|Shortly|Soon|Having|[A-Z][a-z]+ing)\b|(?!If|Acc|Under).*\b\d{4}\b"
+)
+_DESCRIPTION = re.compile(rf"(?:(?i:{verbs.ADVERBS}|originally) ){{0,2}}([A-Za-z]+) (\S+)")
+_DATE = r"(?:c\. )?(?:\d{1,2} [A-Z][a-z]+,? |[A-Z][a-z]+ \d{1,2},? )?\d{3,4}"
+_LIFE = re.compile(rf"\((?:born (?P<born>[^();]+)|(?P<first>{_DATE}) ?[-–—] ?(?P<last>{_DATE}))\)")
+_DAY_AND_PLACE = re.compile(rf"(was born on {MONTH_DAY})(,? )(in [A-Z].*)")
+_COMMON_WORDS = verbs.DETERMINERS | verbs.PRONOUNS - {"i"}
+_LONGEST_SENTENCE = 1200
+
+
+class Piece(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+class Split(NamedTuple):
+    """The whole sentence standing alone, and its clauses."""
+
+    whole: str
+    pieces: list[Piece]
+
+
+def split_sentence(text: str, mask: str, referents: Referents) -> Split:
+    connective = _CONNECTIVE.match(text)
+    start = connective.end() if connective and connective.end() < len(text) else 0
+    parse = parse_sentence(mask, start) if len(text) <= _LONGEST_SENTENCE else None
+    if parse is None:
+        whole = _without_pronoun(_capital(text[start:]) if start else text, referents)
+        return Split(whole, [Piece(whole, 0, len(text))])
+
+    written, predicate = text[parse.subject : parse.subject_end], text[parse.predicate :]
+    subject = referents.resolve(written, predicate)
+    referents.notice(written, subject, predicate)
+    opener = text[start : parse.subject]
+    whole = opener + _placed(subject, opener) + text[parse.subject_end :]
+    whole = _capital(whole) if start or subject != written else whole
+    pieces = []
+    words = verbs.lower_words(mask)
+    is_governed = not _MAY_GOVERN.isdisjoint(words) and _GOVERNS_ALL.search(mask, parse.subject)
+    if not text.endswith("?") and not is_governed:
+        pieces = _pieces(Sentence(text, mask, words, referents), parse, opener, subject)
+    return Split(whole, pieces or [Piece(whole, 0, len(text))])
+
+
+def _pieces(sentence: Sentence, parse: Parse, opener: str, subject: str) -> list[Piece]:
+    text = sentence.text
+    be = _form_of_be(next_word(sentence.mask, parse.verb))
+    pieces: list[Piece] = []
+    clause = Clause(subject, 0, parse.predicate, opener=opener, main_subject=subject)
+    if opener and (described := _described(opener.rstrip(", "), be)):
+        pieces += _told(text, subject, described, 0, parse.subject - 2)
+        clause = clause._replace(start=parse.subject, opener="")
+    elif opener and not _TIME_OPENER.match(opener):
+        clause = clause._replace(scope=opener)
+    aside = text[parse.subject_end : parse.predicate]
+    # A span cannot have a hole, so after an opener the aside stays where it is.
+    if aside != " " and not clause.opener and (told := _told_aside(aside, subject, be, sentence)):
+        pieces += _told(
+            text, subject, told, clause.start, parse.subject_end + len(aside.rstrip(", "))
+        )
+        clause = clause._replace(start=parse.predicate)
+    elif aside != " ":
+        clause = clause._replace(aside=aside)
+
+    for cut in possible_cuts(sentence, parse.verb):
+        if cut.start() >= clause.body and (following := clause_after(sentence, clause, cut)):
+            # A comma that stood inside the quotes is masked as their last character.
+            end = cut.start() + (text[cut.start()] in "\"”'’")
+            pieces.append(_piece(text, clause, end))
+            clause = following
+    return [*pieces, _piece(text, clause, len(text))] if pieces else []
+
+
+def _told(text: str, subject: str, predicate: str, start: int, end: int) -> list[Piece]:
+    """The day and the place of a birth are two facts."""
+    birth = _DAY_AND_PLACE.fullmatch(predicate)
+    if birth is None:
+        return [Piece(_finish(f"{subject} {predicate}"), start, end)]
+    place = end - len(birth[3]) - (text[end - 1] == ")" != predicate[-1])
+    return [
+        Piece(_finish(f"{subject} {birth[1]}"), start, place - len(birth[2])),
+        Piece(_finish(f"{subject} was born {birth[3]}"), place, end),
+    ]
+
+
+def _piece(text: str, clause: Clause, end: int) -> Piece:
+    opener = clause.opener or clause.scope
+    subject = _placed(clause.subject, opener)
+    words = f"{opener}{subject}{clause.aside}{clause.lead}{text[clause.body : end]}"
+    return Piece(_finish(words), clause.start, end)
+
+
+def _form_of_be(verb: str) -> str:
+    if verb in verbs.BE:
+        return verb
+    if verb == "have" or verb in verbs.BASE_VERBS:
+        return "are"
+    return "was" if verbs.is_past(verb) or verb in ("had", "did") else "is"
+
+
+def _described(phrase: str, be: str) -> str | None:
+    """From "Born in Ghent", the predicate "was born in Ghent"."""
+    found = _DESCRIPTION.match(phrase)
+    if found is None:
+        return None
+    word = found[1].lower()
+    if word not in verbs.DESCRIBING and phrase[:16].lower() != "originally from ":
+        return None
+    if (word, found[2]) == ("based", "on"):
+        return None
+    if word not in verbs.LASTING and word != "from":
+        be = "were" if be in ("are", "were") else "was"
+    return f"{be} {phrase[0].lower()}{phrase[1:]}"
+
+
+def _told_aside(aside: str, subject: str, be: str, sentence: Sentence) -> str | None:
+    """The predicate that an aside after the subject amounts to."""
+    inner = aside.strip(", ")
+    if life := _LIFE.fullmatch(inner):
+        if life["born"]:
+            return f"was born {_when(life['born'])}"
+        if is_name(subject) and (sentence.referents.speaks_of_people or " who " in sentence.mask):
+            return f"was born {_when(life['first'])} and died {_when(life['last'])}"
+    if not aside.startswith(", "):
+        return None
+    if inner.startswith(("who ", "which ")):
+        rest = inner.partition(" ")[2]
+        verb = next_word(rest, 0)
+        return rest if verbs.is_finite(verb) else None
+    if inner.startswith(("a ", "an ", "one of ")) and is_name(subject):
+        return None if re.search(r"\b(?:and|or) (?:an?|the) ", inner) else f"{be} {inner}"
+    return _described(inner, be) if inner[:1].islower() else None
+
+
+def _when(date: str) -> str:
+    if re.match(r"\d{1,2} [A-Z]|[A-Z][a-z]+ \d{1,2}\b", date):
+        return f"on {date}"
+    return f"in {date}" if date[0].isdigit() else date
+
+
+def _without_pronoun(text: str, referents: Referents) -> str:
+    """For a sentence whose verb was not found."""
+    found = _LEADING_PRONOUN.match(text)
+    if found is None:
+        referents.lose_track()
+        return text
+    rest = text[found.end() :]
+    if found[2]:
+        is_perfect = next_word(rest, 0) in ("been", "got", "had", "won", "become")
+        rest = ("are " if found[2] == "re" else "has " if is_perfect else "is ") + rest
+    if found[1] in ("His", "Her", "Its", "Their"):
+        return _capital(referents.resolve(text, ""))
+    subject = referents.resolve(found[1], rest)
+    return text if subject == found[1] else _capital(f"{subject} {rest}")
+
+
+def _placed(subject: str, opener: str) -> str:
+    """The subject as it is written after an opener, where "The" loses its capital."""
+    first, _, rest = subject.partition(" ")
+    is_common = opener and first.lower() in _COMMON_WORDS and not rest[:1].isupper()
+    return subject[0].lower() + subject[1:] if is_common else subject
+
+
+def _capital(text: str) -> str:
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]
+
+
+def _finish(text: str) -> str:
+    text = text.rstrip(",; ")
+    if text[-2:] in (',"', ",”", ",'", ",’"):
+        return _capital(f"{text[:-2]}{text[-1]}.")
+    return _capital(text if text.rstrip("\"”'’").endswith((".", "!", "?")) else text + ".")

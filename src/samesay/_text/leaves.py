@@ -1,0 +1,102 @@
+"""A JSON answer as its leaves, each with a path, a value and a span."""
+
+import json
+import math
+import re
+import zlib
+from dataclasses import dataclass
+
+from samesay._limits import Limits
+from samesay._text.spans import Leaf, Span
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]+', re.DOTALL)
+_PLAIN_KEY = re.compile(r'[^.\[\]"]+')
+_LONGEST_PATH = 300
+# Checks syntax only. Models put real line breaks in strings, which `strict` would refuse.
+_SYNTAX = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+
+
+@dataclass
+class _Container:
+    path: str
+    index: int | None
+    key: str | None = None
+    key_start: int = 0
+
+    def member_path(self) -> str:
+        if self.key is None:
+            path = f"{self.path}[{self.index}]"
+        elif _PLAIN_KEY.fullmatch(self.key):
+            path = f"{self.path}.{self.key}" if self.path else self.key
+        else:
+            path = f"{self.path}[{json.dumps(self.key, ensure_ascii=False)}]"
+        if len(path) <= _LONGEST_PATH:
+            return path
+        # Every leaf repeats its path, so one huge key would otherwise cost quadratic memory.
+        return f"{path[:80]}…{zlib.crc32(path.encode(errors='replace')):08x}…{path[-80:]}"
+
+
+def json_end(text: str, start: int, max_depth: int) -> int | None:
+    """Where the object or array at `start` ends, or None if there is none."""
+    if not text.startswith(("{", "["), start):
+        return None
+    try:
+        return _SYNTAX.raw_decode(text, start)[1]
+    except ValueError:
+        return None
+    except RecursionError:
+        _walk(text, start, len(text), max_depth)
+        return None
+
+
+def json_leaves(text: str, start: int, end: int, max_depth: int) -> tuple[Leaf, ...]:
+    """The leaves of the valid JSON between `start` and `end`. Of repeated keys the last counts."""
+    return tuple({leaf.path: leaf for leaf in _walk(text, start, end, max_depth)}.values())
+
+
+def leaf_value_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        return str(int(value))
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _walk(text: str, start: int, end: int, max_depth: int) -> list[Leaf]:
+    leaves: list[Leaf] = []
+    stack: list[_Container] = []
+    for token in _TOKEN.finditer(text, start, end):
+        raw = token[0]
+        if raw in ("[", "{"):
+            path = stack[-1].member_path() if stack else ""
+            stack.append(_Container(path, 0 if raw == "[" else None))
+            if len(stack) > max_depth:
+                what = "a JSON answer is nested at least {} levels deep"
+                Limits(depth=max_depth).check("depth", len(stack), what)
+        elif not stack or raw == ":":
+            continue
+        elif raw in ("]", "}"):
+            stack.pop()
+        elif raw == ",":
+            stack[-1].key = None
+            if stack[-1].index is not None:
+                stack[-1].index += 1
+        elif stack[-1].index is None and stack[-1].key is None:
+            stack[-1].key, stack[-1].key_start = str(_value(raw)), token.start()
+        else:
+            leaves.append(_leaf(stack[-1], token))
+    return leaves
+
+
+def _leaf(container: _Container, token: re.Match[str]) -> Leaf:
+    path, value = container.member_path(), _value(token[0])
+    start = token.start() if container.key is None else container.key_start
+    shown = leaf_value_text(value).strip() or '""'
+    return Leaf(path, value, Span(f"{path} is {shown}", start, token.end()))
+
+
+def _value(raw: str) -> object:
+    """Numbers that Python cannot hold, or that strict JSON cannot, stay text."""
+    try:
+        value = json.loads(raw, strict=False)
+    except ValueError:
+        return raw
+    return raw if isinstance(value, float) and not math.isfinite(value) else value

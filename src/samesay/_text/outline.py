@@ -1,0 +1,264 @@
+"""An answer's blocks with their places under headings, and the statements in each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from samesay._text.blocks import Block, blocks_of
+from samesay._text.chatter import Remark, classify, is_title
+from samesay._text.clauses import Piece, Split, split_sentence
+from samesay._text.grammar import parse_sentence
+from samesay._text.inline import Plain, plain_text
+from samesay._text.referents import Referents
+from samesay._text.sentences import masked, sentence_ranges
+from samesay._text.spans import Span
+
+_LABEL = re.compile(r"([^:：.!?]{1,60})(?:: |：| [-–—] (?=[A-Z]))(?=\S)")
+_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,100}\1:?")
+_NUMBERING = re.compile(r"^(?:\d{1,2}[.)]|Step \d+[:.]|[^\w\"“(]+) *")
+_PRESENTING = re.compile(
+    r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following (?:is|are)|these are)"
+    r" (?:an? |the |some |\d+ |a few )?(?:(?:\w+ ){0,2}(?:overview|summary|list|bio|biography"
+    r"|breakdown|facts|information|details|points|answers?|table|comparison)\b(?: (?:of|about|on|for) )?)?",
+    re.IGNORECASE,
+)
+_GENERIC_HEADING = re.compile(
+    r"(?:(?:key|main|quick|basic|brief|final|short|some|the|general|important) )*"
+    r"(?:overview|summary|introduction|conclusion|facts|details|points|answer|information|notes?"
+    r"|background|biography|solution|explanation|response|steps|what i (?:know|found))",
+    re.IGNORECASE,
+)
+_LONGEST_LABEL = 100
+_MOST_LABELS = 3
+_LONGEST_TITLE = 12
+_BOLD_HEADING_LEVEL = 7
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One sentence. Its texts stand alone except for the `context` of its node and its `label`."""
+
+    said: str
+    whole: Span
+    clauses: tuple[Span, ...]
+    remark: Remark
+    label: str = ""
+
+
+@dataclass(eq=False)
+class Node:
+    """`title` is what a heading, a lead-in or a row's first cell gives to the nodes under it."""
+
+    block: Block
+    plain: Plain
+    parent: "Node | None" = None
+    title: str = ""
+    context: tuple[str, ...] = ()
+    statements: list[Statement] = field(default_factory=list)
+    is_lead_in: bool = False
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+
+def outline(source: str, question: str, max_depth: int) -> list[Node]:
+    nodes = [Node(block, _content(source, block)) for block in blocks_of(source, max_depth)]
+    _promote_bold_lines(source, nodes, question)
+    _arrange(nodes)
+    referents = Referents(source, question)
+    parents = {node.parent for node in nodes}
+    for node in nodes:
+        _read(node, referents, node in parents)
+    return nodes
+
+
+def _content(source: str, block: Block) -> Plain:
+    start, end = block.start, block.end
+    if block.kind in ("code", "math"):
+        return Plain(source[start:end], range(start, end), range(start + 1, end + 1))
+    return plain_text(source, start, end)
+
+
+def _promote_bold_lines(source: str, nodes: list[Node], question: str) -> None:
+    """A bold line is a heading, unless it is the answer itself, with an explanation below."""
+    bold = [
+        i
+        for i, node in enumerate(nodes[:-1])
+        if node.block.kind == "text"
+        and _BOLD_LINE.fullmatch(source, node.block.start, node.block.end)
+        and not node.plain.text.endswith((".", "!"))
+        and ": " not in node.plain.text
+    ]
+    for i in bold:
+        text, below = nodes[i].plain.text, nodes[i + 1]
+        is_echoed = text in question or text in below.plain.text or text.endswith(":")
+        if i or len(bold) > 1 or is_echoed or below.block.kind != "text":
+            nodes[i].block.kind, nodes[i].block.depth = "heading", _BOLD_HEADING_LEVEL
+    # A heading with nothing under it is all that the answer has to say.
+    if all(node.block.kind == "heading" for node in nodes):
+        for node in nodes:
+            node.block.kind, node.block.depth = "text", 0
+
+
+def _arrange(nodes: list[Node]) -> None:
+    headings: list[Node] = []
+    items: list[Node] = []
+    lead_in: Node | None = None
+    previous: Node | None = None
+    for node in nodes:
+        kind, depth = node.block.kind, node.block.depth
+        if kind == "heading":
+            if previous and previous.block.kind == "text" and previous.plain.text.endswith(":"):
+                previous.is_lead_in = True
+            while headings and headings[-1].block.depth >= depth:
+                headings.pop()
+            node.parent = headings[-1] if headings else None
+            headings.append(node)
+            items, lead_in = [], None
+            previous = node
+            continue
+        indent = 0 if kind in ("header", "cell") else depth
+        while items and items[-1].block.depth + (kind == "item") >= indent:
+            items.pop()
+        introduces = (
+            previous and previous.block.kind == "text" and previous.plain.text.endswith((":", "："))
+        )
+        if introduces and previous and not items:
+            lead_in, previous.is_lead_in = previous, True
+        elif kind == "text" and not items:
+            lead_in = None
+        node.parent = items[-1] if items else lead_in or (headings[-1] if headings else None)
+        if kind == "item" and len(items) < 20:
+            items.append(node)
+        if kind == "text" and node.parent is lead_in and lead_in and node.plain.text.endswith(":"):
+            node.parent = headings[-1] if headings else None
+        previous = node
+    _arrange_tables(nodes)
+
+
+def _arrange_tables(nodes: list[Node]) -> None:
+    """A cell goes under the first cell of its row, and takes its column's name as its label."""
+    columns: dict[int, str] = {}
+    first: Node | None = None
+    for node in nodes:
+        kind, column = node.block.kind, node.block.depth
+        if kind == "header":
+            columns = {column: node.plain.text} if column == 0 else columns
+            columns[column] = node.plain.text
+        elif kind == "cell" and (column == 0 or first is None):
+            first = node
+        elif kind == "cell":
+            node.parent, node.title = first, columns.get(column, "")
+
+
+def _read(node: Node, referents: Referents, has_children: bool) -> None:
+    kind, text = node.block.kind, node.plain.text.strip()
+    if kind == "header" or not text:
+        return
+    if kind in ("code", "math"):
+        whole = Span(text, node.block.start, node.block.end)
+        node.statements.append(Statement(text, whole, (whole,), Remark("answer")))
+        return
+    node.context = _context(node)
+    is_parent = has_children and kind == "item"
+    if kind == "heading" or (has_children and kind == "cell") or (is_parent and _is_label(node)):
+        node.title = _as_title(text)
+        if node.title and kind == "heading" and node.parent is None:
+            referents.introduce(node.title)
+        return
+    above = node.parent
+    referents.focus(above.title if above and not above.is_lead_in else "")
+    if kind == "cell" and not text.strip("-–— "):
+        return
+    node.statements = list(_statements(node, referents))
+    if text.endswith((":", "：")) and node.statements:
+        last = node.statements[-1]
+        introduces = node.is_lead_in or is_parent or _PRESENTING.match(last.said)
+        if introduces and last.remark.role != "refusal":
+            node.statements.pop()
+            node.title = _as_title(last.whole.text) if last.remark.role != "courtesy" else ""
+    elif is_parent and node.statements:
+        node.title = node.statements[0].label
+
+
+def _context(node: Node) -> tuple[str, ...]:
+    """Prose needs no heading to make sense; a list item, a cell or a "Label: value" line does."""
+    parent = node.parent
+    is_listed = node.block.kind in ("item", "cell") or (parent and parent.block.kind == "item")
+    is_short = len(node.plain.text) < _LONGEST_LABEL
+    completes = parent and parent.is_lead_in and is_short and not parse_sentence(node.plain.text, 0)
+    if not (is_listed or completes or (is_short and _LABEL.match(node.plain.text))):
+        return ()
+    titles = [above.title for above in node.ancestors() if above.title][::-1]
+    if node.block.kind == "cell" and node.title:
+        titles.append(node.title[:_LONGEST_LABEL])
+    return tuple(
+        titles if len(titles) <= _MOST_LABELS else [titles[0], *titles[1 - _MOST_LABELS :]]
+    )
+
+
+def _is_label(node: Node) -> bool:
+    text = node.plain.text
+    is_short = text.count(" ") < 8 and not text.endswith((".", "。")) and not _LABEL.match(text)
+    return is_short and not parse_sentence(masked(node.plain), 0)
+
+
+def _as_title(text: str) -> str:
+    presenting = _PRESENTING.match(text)
+    title = _NUMBERING.sub("", text[presenting.end() if presenting else 0 :]).rstrip(":： ")
+    title = re.sub(r",? (?:as follows|the following)$", "", title)
+    if len(title) > 2 * _LONGEST_LABEL:
+        title = title[-2 * _LONGEST_LABEL :].partition(" ")[2]
+    return "" if _GENERIC_HEADING.fullmatch(title) else title
+
+
+def _statements(node: Node, referents: Referents) -> Iterator[Statement]:
+    plain, mask = node.plain, masked(node.plain)
+    text = plain.text
+    is_one_title = text.count(" ") < _LONGEST_TITLE and is_title(text) and ". " not in text
+    ranges = [(0, len(text.rstrip()))] if is_one_title else sentence_ranges(plain)
+    label = ""
+    for number, (start, end) in enumerate(ranges):
+        remark = classify(text[start:end])
+        start, end = start + remark.start, end - remark.tail
+        body = start
+        if number == 0 and (found := _label(node, mask, start, end)):
+            label, body = text[start : found.end(1)], found.end()
+            if _GENERIC_HEADING.fullmatch(label):
+                label, remark = "", classify(text[body:end])
+                body, end = body + remark.start, end - remark.tail
+            else:
+                referents.focus(label)
+        said = text[start:end] if label else text[body:end]
+        if remark.role in ("answer", "aside") and not is_one_title:
+            split = split_sentence(text[body:end], mask[body:end], referents)
+        else:
+            split = Split(text[body:end], [Piece(text[body:end], 0, end - body)])
+        if remark.start:
+            said = said[:1].upper() + said[1:]
+        clauses = tuple(
+            Span(
+                piece.text[:1].upper() + piece.text[1:] if remark.start else piece.text,
+                plain.starts[body + piece.start if piece.start or not label else start],
+                plain.ends[body + piece.end - 1],
+            )
+            for piece in split.pieces
+        )
+        whole = (
+            clauses[0]
+            if len(clauses) == 1
+            else Span(split.whole, clauses[0].start, clauses[-1].end)
+        )
+        yield Statement(said, whole, clauses, remark, label)
+
+
+def _label(node: Node, mask: str, start: int, end: int) -> re.Match[str] | None:
+    """The "Opened" of "Opened: 1958"; not the start of "It has three parts: a, b and c"."""
+    found = _LABEL.match(mask, start, end)
+    if found is None or found[1].count(" ") > 5 or parse_sentence(found[1] + " x", 0):
+        return None
+    is_marked = node.plain.starts[0] < node.plain.ends[0] - 1 or node.block.kind == "item"
+    return found if is_marked or _GENERIC_HEADING.fullmatch(found[1]) else None

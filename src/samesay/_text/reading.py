@@ -1,0 +1,139 @@
+"""Reads an answer: what kind it is, and its sentences and claims."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from samesay._text.blocks import Block, split_lines
+from samesay._text.chatter import may_be_chatter
+from samesay._text.leaves import json_end, json_leaves
+from samesay._text.outline import Node, Statement, outline
+from samesay._text.reasoning import hide_reasoning
+from samesay._text.spans import Reading, Span
+
+# Policies and risk weights record this. Change it whenever ordinary prose is read differently.
+SPLITTER_REVISION = "rules-1"
+
+_FEW_WORDS = re.compile(
+    r"(?!(?i:he|she|it|they|his|her|its|their) )[^\W_]++(?:[ '’-][^\W_]++){0,3}\.?"
+)
+_ONE_QUOTE = re.compile(r'"([^"\n\\]{1,100})"')
+_ENDS_WITH_VERB = re.compile(
+    r"\b(?:includes?|included|including|are|is|were|was|as|to|of|for|by|in)$"
+)
+_SHORT_COURTESY = 16
+
+
+def read_answer(text: str, question: str = "", max_depth: int = 64) -> Reading:
+    """The `question` only tells what a leading "it" or "she" stands for."""
+    bare = text.strip()
+    if (
+        _FEW_WORDS.fullmatch(bare)
+        and len(bare) < 60
+        and (" " not in bare or not may_be_chatter(bare))
+    ):
+        return _literal(text, bare)
+    if (quote := _ONE_QUOTE.fullmatch(bare)) and quote[1].strip() and ". " not in bare:
+        return _literal(text, quote[1].strip())
+    source = hide_reasoning(text)
+    nodes = outline(source, question, max_depth)
+    claimed = claimed_statements(nodes)
+    return (
+        _as_data(source, claimed, max_depth) or _as_prose(claimed) or _without_claims(source, nodes)
+    )
+
+
+def claimed_statements(nodes: Sequence[Node]) -> list[tuple[Node, Statement]]:
+    pairs = [(node, statement) for node in nodes for statement in node.statements]
+    answers = [pair for pair in pairs if pair[1].remark.role == "answer"]
+    if any(statement.remark.declines for _, statement in pairs):
+        return answers
+    # A question among statements is rhetorical; alone, it may be the title that was asked for.
+    return [
+        (node, statement)
+        for node, statement in pairs
+        if statement.remark.role == "answer"
+        or (statement.remark.role == "aside" and not (answers and statement.said.endswith("?")))
+    ]
+
+
+def in_context(node: Node, statement: Statement, span: Span) -> Span:
+    """The span with the headings above it, and its own label, in front."""
+    titles = [title for title in node.context if title.lower() not in span.text.lower()]
+    text = span.text
+    if statement.label and not text.startswith(statement.label):
+        text = f"{statement.label}: {text}"
+    if titles:
+        joint = " " if _ENDS_WITH_VERB.search(titles[-1]) else ", " if statement.label else ": "
+        text = ", ".join(titles[-1:] if joint == " " else titles) + joint + text
+    return span if text is span.text else Span(text, span.start, span.end)
+
+
+def _literal(source: str, text: str) -> Reading:
+    start = source.find(text)
+    spans = (Span(text, start, start + len(text)),)
+    return Reading("prose", text, spans, spans)
+
+
+def _as_prose(claimed: list[tuple[Node, Statement]]) -> Reading | None:
+    if not claimed:
+        return None
+    sentences: list[Span] = []
+    claims: list[Span] = []
+    parts: list[str] = []
+    last: Node | None = None
+    for node, statement in claimed:
+        sentences.append(in_context(node, statement, statement.whole))
+        claims.extend(in_context(node, statement, clause) for clause in statement.clauses)
+        # A cell, or an item under its heading, means nothing without it.
+        said = sentences[-1].text if node.context and node is not last else statement.said
+        gap = "" if parts and parts[-1].endswith(("。", "！", "？")) else " "
+        parts += [gap if node is last else "\n", said]
+        last = node
+    return Reading("prose", "".join(parts[1:]), tuple(sentences), tuple(claims))
+
+
+def _as_data(source: str, claimed: list[tuple[Node, Statement]], max_depth: int) -> Reading | None:
+    """JSON or code, where that is the answer and any prose only goes with it."""
+    blocks = [node.block for node, _ in claimed if node.block.kind == "code"]
+    if not blocks:
+        return None
+    code = sum(block.end - block.start for block in blocks)
+    prose = sum(len(statement.said) for node, statement in claimed if node.block.kind != "code")
+    start, end = blocks[0].start, blocks[0].end
+    if len(blocks) == 1 and code >= prose and json_end(source, start, max_depth) == end:
+        leaves = json_leaves(source, start, end, max_depth)
+        if not leaves:
+            return _literal(source, source[start:end])
+        spans = tuple(leaf.span for leaf in leaves)
+        return Reading("json", source[start:end], spans, spans, leaves)
+    if 2 * code < prose:
+        return None
+    claims: list[Span] = []
+    for node, statement in claimed:
+        if node.block.kind == "code":
+            claims.extend(list(_code_lines(source, node.block)) or statement.clauses)
+        else:
+            claims.extend(in_context(node, statement, clause) for clause in statement.clauses)
+    text = "\n".join(statement.said for _, statement in claimed)
+    return Reading("code", text, tuple(claims), tuple(claims))
+
+
+def _code_lines(source: str, block: Block) -> Iterator[Span]:
+    """Comments and lone brackets do nothing, so they claim nothing."""
+    for line in split_lines(source, block.start, block.end):
+        if line.text.strip("(){}[];, ") and not line.text.startswith(("# ", "// ", "-- ")):
+            yield Span(line.text, line.start, line.end)
+
+
+def _without_claims(source: str, nodes: Sequence[Node]) -> Reading:
+    statements = [statement for node in nodes for statement in node.statements]
+    if any(statement.remark.declines for statement in statements):
+        return Reading("refusal")
+    bare = source.strip().strip("\ufeff\u200b")
+    # "Sorry", "Of course" or "***" with nothing else is the answer, not a preamble to one.
+    if len(statements) == 1 and len(statements[0].said) <= _SHORT_COURTESY:
+        spans = (statements[0].whole,)
+        return Reading("prose", statements[0].said, spans, spans)
+    if not nodes and bare and "\n" not in bare and not bare.startswith("```"):
+        return _literal(source, bare)
+    return Reading("blank")

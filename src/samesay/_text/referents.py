@@ -1,0 +1,219 @@
+"""Who or what a leading pronoun stands for. Where that is unclear, the pronoun stays."""
+
+import re
+
+from samesay._text import verbs
+
+_CAPITAL = r"(?:[^\W\d_a-zß-ÿ][\w'’.&-]*+|(?:al|el|d|l)['’-]\w++)"
+_PARTICLE = r"(?:of|the|de|del|della|da|di|du|dos|van|von|der|den|la|le|bin|ibn|y|\"[^\"]{1,30}\")"
+_NAME = re.compile(rf"{_CAPITAL}(?: (?:{_PARTICLE} ){{0,2}}{_CAPITAL}){{0,7}}")
+_NOT_NAMES = verbs.DETERMINERS | verbs.PRONOUNS | {"there", "that", "here", "one", "none"}
+_THING_NAME = re.compile(
+    r"\b(?:Academy|Act|Airport|Awards?|Bank|Bridge|Castle|Church|City|Club|College|Company|Corp"
+    r"|Cup|FC|Games|Group|Inc|Institute|Island|Lake|League|Mount|Museum|Park|Party|Prize|Records"
+    r"|River|School|Society|States|Station|Studios?|Tower|United|University|War)\b"
+)
+_THING_KINDS = verbs.words(
+    "album anthology band book borough city collection comedy company country drama episode film "
+    "game group magazine movie musical novel opera play poem series show single sitcom song story "
+    "town village"
+)
+_SECTION = re.compile(
+    r"\b(?:life|career|years|history|legacy|death|birth|born|family|works?|awards|honou?rs|facts"
+    r"|impact|style|background|design|uses?|features|effects|roles|overview|name|dosage|success"
+    r"|\w{3,}(?:tions?|ments?|ities|ances?|ences?|ships?|graphy|ical))\b",
+    re.IGNORECASE,
+)
+_PERSONAL = re.compile(r" (?:[Ss]?[Hh]e|[Hh]is|[Hh]er|him)\b")
+_HONORIFIC = re.compile(r"(?:Dr|Mrs?|Ms|Prof|Sir|Dame)\.? |[A-Z]\. ")
+_POSSESSIVE = re.compile(r"(?:^|(?<= of ))(?:[Hh]is|[Hh]er|[Ii]ts|[Tt]heir)(?= )")
+_GENDER = {"he": "he", "his": "he", "she": "she", "her": "she"}
+_EMPTY_IT = re.compile(
+    r"(?:\w+ ){0,3}?(?:seems?|appears? (?:that|to be)|depends|turn(?:s|ed) out|rains?|snows?"
+    r"|(?:not|wasn't) until|worth \w+ing|time to|(?:takes?|took) [^,]{1,30} to"
+    r"|(?:important|possible|impossible|essential|advisable|necessary|best|crucial|difficult|hard"
+    r"|easy|likely|unlikely|clear|unclear|safe|unsafe|common|better|illegal|idea|true|normal|vital)"
+    r" (?:to|that|for \w+ to|if|whether|not|who|what|how|when|which)"
+    r"|(?:\w+ed|said|known|thought) that|recommended to|advised to)\b"
+    r"|(?:is|was) (?:\w+ )?(?:during|here|there|in|at|[A-Z]\w+)\b[^,]{0,60} (?:that|who) "
+)
+_PERSON_PREDICATE = re.compile(r"was born|(?:is|was) an? [^.]{0,60} who ")
+_RELATIVE_OF_ANOTHER = re.compile(r"(?:was|is|became) (?:\w+ )?(?:his|her)\b|\w+ (?:him|her)\b")
+_DEFINITION = re.compile(r"(?:is|was|are|were) (?:an?|the) ([^.]{1,120})")
+_END_OF_KIND = verbs.PREPOSITIONS | verbs.SUBORDINATORS | verbs.DESCRIBING | {"starring"}
+_VERB_AND_NEXT = re.compile(rf"(?:{verbs.ADVERBS} )?(\S+) (\w+|\S)")
+_TITLE = re.compile(r"[\"“]([^\"“”]{1,80}?)[.,]?[\"”]")
+_PLURAL = re.compile(r"[^sui'’]s$| and ")
+_GROUP = re.compile(r"\b(?:band|group|duo|trio|team|club|couple|family|company)\b")
+_ASKED_ABOUT = re.compile(
+    r"(?:\b(?:about|bio(?:graphy)? (?:of|for|on)|related to|overview of|passage on)|^describe"
+    r"|^(?:who|what) (?:is|was|are|were)) (?P<about>(?:[^.?!,:\n]|\. (?=(?-i:[A-Z]))){1,80})[.?!:]?$"
+    r"|^(?:when|where) (?:did|does|do|was|is|were) (?P<doer>[^.?!,:\n]{1,60}) (?P<verb>[a-z]+)\??$",
+    re.IGNORECASE,
+)
+_NO_TOPIC = verbs.PRONOUNS | verbs.SUBORDINATORS | {"or", "this", "your", "my"}
+_LONGEST_REFERENT = 80
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and text.partition(" ")[0].lower() not in _NOT_NAMES
+
+
+def possessive(name: str) -> str:
+    return name + ("'" if name.endswith("s") and not is_name(name) else "'s")
+
+
+class Referents:
+    """Told each clause's subject in turn, it knows what "he", "she", "it" and "they" mean next."""
+
+    def __init__(self, answer: str, question: str) -> None:
+        self.speaks_of_people = bool(_PERSONAL.search(" " + answer.replace("\n", " ")))
+        self._question = question
+        self._person: str | None = None
+        self._people: dict[str, str] = {}
+        self._thing: str | None = None
+        self._topic: str | None = None
+        self._kinds: set[str] = set()
+        self._label = ""
+
+    def introduce(self, topic: str) -> None:
+        """The question, or the first heading, names what the answer is about."""
+        if self._topic is None and len(topic) <= _LONGEST_REFERENT and not _SECTION.search(topic):
+            self._question, self._thing = "", topic
+            self._person = topic if self._may_be_person(topic) else None
+
+    def focus(self, label: str) -> None:
+        """The label or heading of what follows, which a pronoun there may well mean."""
+        is_new = label and label != self._thing and not self._known_as(label)
+        self._label = label if is_new and not _SECTION.search(label) else ""
+
+    def resolve(self, subject: str, predicate: str) -> str:
+        word = subject.lower()
+        if word in verbs.PRONOUNS:
+            is_empty = word == "it" and _EMPTY_IT.match(predicate)
+            return subject if is_empty else self.referent(word) or subject
+        if word.startswith("the ") and word[4:] in self._kinds and self._topic:
+            return self._topic
+        if person := self._known_as(subject):
+            return person
+        owner = _POSSESSIVE.search(subject) if " " in subject else None
+        name = owner and self.referent(owner[0].lower())
+        if not owner or not name:
+            return subject
+        if owner.start() and name.startswith("The "):
+            name = "the" + name[3:]
+        return subject[: owner.start()] + possessive(name) + subject[owner.end() :]
+
+    def referent(self, pronoun: str) -> str | None:
+        if self._question:
+            self._question, topic = "", _asked_about(self._question)
+            self._thing = topic
+            self._person = topic if topic and self._may_be_person(topic) else None
+        if gender := _GENDER.get(pronoun):
+            if " " in self._label and self._may_be_person(self._label):
+                return None if self._topic and self._person else self._label
+            return self._person_of(gender)
+        if self._thing is None or self._label or pronoun not in ("it", "its", "they", "their"):
+            return None
+        is_plural = bool(_PLURAL.search(self._thing.partition(" of ")[0]))
+        if pronoun in ("it", "its"):
+            is_one = not is_plural or is_name(self._thing) or self._kinds or self._thing[0] == '"'
+            return self._thing if is_one else None
+        is_group = _GROUP.search(" ".join([self._thing, *self._kinds]))
+        return self._thing if is_plural or is_group else None
+
+    def notice(self, written: str, subject: str, predicate: str) -> None:
+        """Take note of a clause, whose subject as `written` was resolved to `subject`."""
+        word = written.lower()
+        if word in ("it", "they", "this", "there") or word.startswith(("its ", "their ")):
+            return
+        self._question = ""
+        if word in _GENDER:
+            self._thing = _only_title(predicate)
+            return
+        self._label = ""
+        if subject == self._topic and self._kinds:
+            self._thing = subject
+        elif self._is_person(subject, predicate):
+            self._meet(subject, predicate)
+            self._thing = _only_title(predicate)
+        elif word in _NOT_NAMES or len(subject) > _LONGEST_REFERENT:
+            self._thing = None
+        elif subject != self._topic and _acts_on_something(predicate):
+            self._thing = _only_title(predicate)
+        else:
+            self._thing = re.sub("^An? ", "The ", subject)
+        if self._topic is None:
+            self._topic = subject
+            self._kinds = _kinds(predicate) if self._thing == subject else set()
+
+    def lose_track(self) -> None:
+        """A sentence that could not be parsed may have brought in any thing."""
+        self._thing = self._thing if self._thing == self._topic else None
+
+    def _may_be_person(self, name: str) -> bool:
+        return self.speaks_of_people and is_name(name) and not _THING_NAME.search(name)
+
+    def _is_person(self, subject: str, predicate: str) -> bool:
+        if subject == self._person and self._topic:
+            return True
+        if not is_name(subject) or _kinds(predicate) & _THING_KINDS:
+            return False
+        is_sure = _HONORIFIC.match(subject) or _PERSON_PREDICATE.match(predicate)
+        return bool(is_sure) or self._may_be_person(subject)
+
+    def _meet(self, name: str, predicate: str) -> None:
+        same = self._known_as(name)
+        if same or not self._person:
+            self._person = same or name
+        elif " " in name and not _RELATIVE_OF_ANOTHER.match(predicate):
+            self._person = name
+
+    def _known_as(self, name: str) -> str | None:
+        """The full name of someone who is now called by a part of it."""
+        for person in (self._person, *self._people.values()):
+            if person and f" {name} " in f" {person} " and f" of {name}" not in person:
+                return person
+        return None
+
+    def _person_of(self, gender: str) -> str | None:
+        other = self._people.get("she" if gender == "he" else "he")
+        if self._person and self._person != other:
+            self._people[gender] = self._person
+        return self._people.get(gender)
+
+
+def _asked_about(question: str) -> str | None:
+    found = _ASKED_ABOUT.search(question[-200:].strip())
+    if found is None:
+        return None
+    verb = (found["verb"] or "").lower()
+    if verb and verb not in verbs.BASE_VERBS and not verbs.is_participle(verb):
+        return None
+    topic: str = (found["about"] or found["doer"]).partition(" (")[0].strip()
+    # In the answer to "What is the use of X?", "it" may be X.
+    if " of " in topic and question.lower().startswith("what"):
+        return None
+    return topic if topic and _NO_TOPIC.isdisjoint(topic.lower().split()) else None
+
+
+def _acts_on_something(predicate: str) -> bool:
+    """After "Apple released the iPhone", "it" may be either."""
+    found = _VERB_AND_NEXT.match(predicate)
+    return bool(found and verbs.is_past(found[1]) and found[2] not in verbs.PREPOSITIONS)
+
+
+def _only_title(predicate: str) -> str | None:
+    titles = _TITLE.findall(predicate)
+    return f'"{titles[0]}"' if len(titles) == 1 else None
+
+
+def _kinds(predicate: str) -> set[str]:
+    """In "is a 2007 action film directed by", the nouns by which the topic will be called."""
+    found = _DEFINITION.match(predicate)
+    kind = ""
+    for word in found[1].replace(",", " ").split() if found else ():
+        if kind and word in _END_OF_KIND:
+            break
+        kind = word
+    return {"film", "movie"} if kind in ("film", "movie") else {kind} - {""}

@@ -1,0 +1,116 @@
+"""Plain text to sentences, and the mask that hides what must not be cut."""
+
+import re
+from collections.abc import Iterator
+
+from sentencex import get_sentence_boundaries
+
+from samesay._text.inline import Plain
+
+QUOTED, BRACKETED = "Q", "\ue000"
+
+_ENCLOSED = re.compile(
+    r""""[^"]{1,400}+"|“[^“”]{1,400}+”|\((?:[^()]|\([^()]{0,100}+\)){1,400}+\)|\[[^\[\]]{1,200}+\]"""
+    r"""|(?<![^\s(])['‘](?=[A-Z])(?:[^'‘’]|['’](?=[a-z])){1,80}+['’]"""
+)
+_OPENING_MARK = re.compile(r"""["“(\[‘]|'[A-Z]""")
+_INNER_STOP = re.compile(r"[.!?。！？।؟…]\W*+\w")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Stops that the library leaves alone: inside a closing quote, or after a lone letter or a numeral.
+_MISSED = re.compile(
+    r"""[.!?](?:["”]|(?<=[A-Z\d]\.)|(?<=etc\.|Inc\.|Ltd\.|\ Jr\.|\ Sr\.|[ap]\.m\.))\ (?=
+    (?:He|She|It|They|His|Her|Its|Their|The|This|These|In|However|After|Despite)\b[ ,])""",
+    re.VERBOSE,
+)
+_ENDS_IN_ABBREVIATION = re.compile(
+    r"(?:\b(?:[A-Z]|Dr|Mrs?|Ms|Prof|St|Mt|Ft|Gen|Col|Capt|Lt|Sgt|Maj|Rev|Gov|Sen|Rep|Hon|Bros|vs?"
+    r"|Ph\.D|e\.g|i\.e|approx|ca?|cf|Jr|Sr|Inc|Co|Corp|Ltd)\.)$"
+)
+_ENDS_BEFORE_NUMBER = re.compile(
+    r"\b(?:Nos?|Op|Vol|Art|Sec|Fig|Ch|pp?|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Stat|App|Supp)\.$"
+)
+_SENTENCE_OPENER = re.compile(
+    r"(?:He|She|It|They|His|Her|Its|Their|The|This|These|That|There|In|On|At|As|An?|If|We|You|I"
+    r"|However|After|Despite|During|Throughout|Since|When|Born|Known|Some|Please)\b[ ,']"
+)
+_BARE_ANSWER = re.compile(r"(?:yes|no|true|false|correct|\(?\w{1,2}\)?)[.!]", re.IGNORECASE)
+_WINDOW = 4000
+
+
+def sentence_ranges(plain: Plain) -> list[tuple[int, int]]:
+    text = _hide_literals(plain)
+    cuts = [0, len(text)]
+    if _INNER_STOP.search(text):
+        found = set(_library_cuts(text))
+        if any(stop.end() not in found for stop in _MISSED.finditer(text)):
+            found.update(stop.end() for stop in _MISSED.finditer(_unquoted(text)))
+        cuts[1:1] = [cut for cut in sorted(found) if _is_boundary(text, cut)]
+    ranges: list[tuple[int, int]] = []
+    start = 0
+    for end in cuts[1:]:
+        piece = text[start:end]
+        # "Yes." or "B." says nothing without the sentence that follows it.
+        if end < len(text) and _BARE_ANSWER.fullmatch(piece.strip()):
+            continue
+        if piece.strip():
+            ranges.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+        start = end
+    return ranges
+
+
+def masked(plain: Plain) -> str:
+    """The text with the insides of quotes, brackets, code and mathematics filled in."""
+    text = _hide_literals(plain)
+    return _ENCLOSED.sub(_fill, text) if _OPENING_MARK.search(text) else text
+
+
+def _fill(found: re.Match[str]) -> str:
+    text = found[0]
+    if text[0] in "([":
+        return text[0] + BRACKETED * (len(text) - 2) + text[-1]
+    # American style puts the sentence's comma inside the quotes.
+    return QUOTED * (len(text) - 1) + ("," if text[-2] == "," else QUOTED)
+
+
+def _hide_literals(plain: Plain) -> str:
+    pieces, position = [], 0
+    for start, end in plain.literals:
+        pieces += [plain.text[position:start], QUOTED * (end - start)]
+        position = end
+    return "".join([*pieces, plain.text[position:]])
+
+
+def _unquoted(text: str) -> str:
+    return _ENCLOSED.sub(lambda found: QUOTED * (len(found[0]) - 2) + found[0][-2:], text)
+
+
+def _library_cuts(text: str) -> Iterator[int]:
+    """In windows, which keep the time linear whatever the text."""
+    text = text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    start = 0
+    while start < len(text):
+        window = text[start : start + _WINDOW]
+        cuts = [found["end_index"] for found in get_sentence_boundaries("en", window)][:-1]
+        yield from (start + cut for cut in cuts)
+        is_last = start + _WINDOW >= len(text)
+        start += cuts[-1] if not is_last and cuts and cuts[-1] > _WINDOW // 4 else _WINDOW
+
+
+def _is_boundary(text: str, cut: int) -> bool:
+    before, after = text[max(0, cut - 12) : cut].rstrip(), text[cut : cut + 16].lstrip()
+    if not before or not after or after[0] in ",;:)":
+        return False
+    if before[-1].isascii() and after[0].isascii() and not text[cut - 1 : cut + 1].count(" "):
+        return False
+    if after[0].islower():
+        # "Panic! at the Disco" goes on; a writer who never uses capitals does not.
+        return before[-1] == "." and before[-4:-1].isalnum() and text[:200].islower()
+    if after[0].isdigit() and _ENDS_BEFORE_NUMBER.search(before):
+        return False
+    if _ENDS_IN_ABBREVIATION.search(before):
+        is_named_letter = text[max(0, cut - 16) : cut].rstrip()[:-2].endswith(_LETTERED)
+        return is_named_letter or bool(_SENTENCE_OPENER.match(after))
+    return True
+
+
+_LETTERED = ("itamin ", "epatitis ", "War ", "type ", "option ", "is ", "°")
