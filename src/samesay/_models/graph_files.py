@@ -23,6 +23,20 @@ def graphs_folder() -> Path:
     return cache_folder() / "graphs"
 
 
+def built_graphs() -> list[Path]:
+    return [path for path in graphs_folder().glob("*-v*") if path.is_dir() and not path.suffix]
+
+
+def clear_graphs() -> None:
+    """Waits for any build in progress, and also removes what a killed one left."""
+    from filelock import FileLock
+
+    for folder in graphs_folder().glob("*-v*"):
+        if folder.is_dir():
+            with FileLock(folder.with_suffix(".lock")):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
 def load_graph(name: str, write: Callable[[Path], None], load: Callable[[Path], T]) -> T:
     """`load` the graph of this name, first calling `write` if it is missing or damaged."""
     folder = graphs_folder() / f"{name}-v{GRAPH_FORMAT}"

@@ -41,7 +41,7 @@ def files_to_use(names: Collection[str], weights: str) -> list[str]:
 
 def local_snapshot(repository: str, revision: str) -> Path | None:
     """Reads the cache's documented layout, since importing its library takes most of a second."""
-    root = _hub_cache() / f"models--{repository.replace('/', '--')}"
+    root = hub_cache() / f"models--{repository.replace('/', '--')}"
     with suppress(OSError):
         revision = (root / "refs" / revision).read_text(encoding="utf-8").strip()
     snapshot = root / "snapshots" / revision
@@ -67,11 +67,11 @@ def download(
         def fetch(name: str) -> Path:
             return Path(
                 huggingface_hub.hf_hub_download(
-                    repository, name, revision=revision, cache_dir=_hub_cache()
+                    repository, name, revision=revision, cache_dir=hub_cache()
                 )
             )
 
-        log.info("downloading %s to %s", repository, _hub_cache())
+        log.info("downloading %s to %s", repository, hub_cache())
         snapshot = fetch("config.json").parent
         for name in files_to_use(names, choose_weights(snapshot, names)):
             fetch(name)
@@ -112,7 +112,7 @@ def _absence_marker(snapshot: Path, name: str) -> Path:
     return snapshot.parent.parent / ".no_exist" / snapshot.name / name
 
 
-def _hub_cache() -> Path:
+def hub_cache() -> Path:
     variables = os.environ
     home = variables.get("HF_HOME") or f"{variables.get('XDG_CACHE_HOME', '~/.cache')}/huggingface"
     chosen = variables.get("HF_HUB_CACHE") or variables.get("HUGGINGFACE_HUB_CACHE")

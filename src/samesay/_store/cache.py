@@ -41,7 +41,7 @@ class ResultCache:
     def __init__(self, folder: Path, max_bytes: int) -> None:
         self.path = folder / "results.sqlite"
         self.max_bytes = max_bytes
-        self._database = Database(self.path, _SCHEMA, version=1, durable=False)
+        self._database = Database(self.path, _SCHEMA, version=1)
         self._has_warned = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Floats]:
@@ -61,9 +61,6 @@ class ResultCache:
 
     def count(self) -> int:
         return (self._attempt(self._count) or 0) if self.path.exists() else 0
-
-    def size(self) -> int:
-        return sum(path.stat().st_size for path in self._database.files())
 
     def clear(self) -> None:
         """Empty the file in place where possible, since other processes may have it open."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from samesay._errors import SetupError
+from samesay._store.folders import database_files
 
 _BUSY_SECONDS = 30
 
@@ -19,7 +20,7 @@ class Database:
     commit; any other may lose its last ones.
     """
 
-    def __init__(self, path: Path, schema: str, *, version: int, durable: bool) -> None:
+    def __init__(self, path: Path, schema: str, *, version: int, durable: bool = False) -> None:
         self.path = path
         self._schema = schema
         self._version = version
@@ -50,9 +51,8 @@ class Database:
                 connection.close()
 
     def files(self) -> list[Path]:
-        """The database's files that exist now: itself, its log and the log's index."""
-        paths = (self.path.with_name(self.path.name + end) for end in ("", "-wal", "-shm"))
-        return [path for path in paths if path.exists()]
+        """Those of the database's files that exist now."""
+        return [path for path in database_files(self.path) if path.exists()]
 
     def _open(self) -> sqlite3.Connection:
         from filelock import FileLock

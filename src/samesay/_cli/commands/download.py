@@ -1,0 +1,26 @@
+"""samesay download"""
+
+from typing import Any
+
+from samesay._cli.messages import say
+from samesay._cli.scoring_flags import with_scoring_flags
+
+
+@with_scoring_flags
+def download(scoring: dict[str, Any]) -> None:
+    """Fetch the models that `score` needs with these flags, to work offline later."""
+    from samesay._checker import Checker
+    from samesay._models.hub import hub_cache
+    from samesay._printable import printable
+    from samesay._signature import parse_signature
+
+    checker = Checker(**scoring)
+    checker.load()
+    parts = parse_signature(checker.signature)
+    roles = [role for role in ("nli", "embedder", "encoder") if getattr(checker.options, role)]
+    for role in roles:
+        print(printable(f"{role}: {parts[role]}"))
+    if roles:
+        say(f"ready to work offline. For another machine, copy the models in {hub_cache()}")
+    else:
+        say("this set-up uses no model, so there is nothing to download")
