@@ -11,7 +11,7 @@ def improvise(request, draw):
     """A short answer to a question, a longer one to anything else, and a verdict when asked."""
     task = quoted_data(request)
     if task is not None:
-        return _verdict(task)
+        return _verdict(task, request.prompt)
     if request.prompt.rstrip().endswith(("?", "A:", "Answer:")):
         return f"{_CITIES[draw % len(_CITIES)]}."
     return (
@@ -29,21 +29,23 @@ def quoted_data(request):
         return None
 
 
-def _verdict(task):
+def _verdict(task, prompt):
+    source = " ".join([task.get("passage", ""), *task.get("sources", ())])
+
+    def supported(claim):
+        return "yes" if _covers(source, claim) else "no"
+
     if "claims" in task:
-        source = json.dumps({**task, "claims": None}, ensure_ascii=False)
-        lines = (
-            f"{number}: {'yes' if _covers(source, claim) else 'no'}"
-            for number, claim in task["claims"].items()
+        return "\n".join(
+            f"{number}: {supported(claim)}" for number, claim in task["claims"].items()
         )
-        return "\n".join(lines)
+    if source:
+        return supported(task["claim"])
     if "text" in task:
         return "\n".join(f"- {sentence}" for sentence in re.split(r"(?<=\.)\s+", task["text"]))
     if "references" in task:
-        return "10" if any(_covers(task["answer"], known) for known in task["references"]) else "0"
-    if "claim to rate" in task:
-        return "8"
-    return "True"
+        return "1" if any(_covers(task["answer"], known) for known in task["references"]) else "0"
+    return "8" if prompt.endswith("0 to 10.") else "True"
 
 
 def _covers(source, claim):

@@ -10,10 +10,10 @@ from samesay._limits import Limits
 from samesay._llm import as_llm
 from samesay._llm.loop import hand_over, in_thread, run
 from samesay._llm.model import check_number
-from samesay._llm.sampler import Sampler, Sampling
+from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._results import Notice, Result
-from samesay._rows import Prompt, answer_text, parse_prompt
+from samesay._rows import Prompt, answer_text
 
 if TYPE_CHECKING:
     from samesay._policy import Policy
@@ -132,13 +132,6 @@ async def sample_and_score(
         if result.error or (policy and policy.settled(result)):
             break
     return row, _with_warnings(result, sampler)
-
-
-def required_prompt(value: object) -> Prompt:
-    prompt = parse_prompt(value)
-    if not prompt or (isinstance(prompt, str) and not prompt.strip()):
-        raise RowError("`prompt` is missing or blank, so there is nothing to ask", "no-prompt")
-    return prompt
 
 
 def _prepare(checker: Scorer, given: Any) -> "Policy | None":

@@ -1,12 +1,13 @@
 """Gets a numbered series of replies to one prompt, from the store or the model."""
 
+import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
 from samesay._errors import RowError
-from samesay._llm.loop import in_thread, together
+from samesay._llm.loop import on_disk, together
 from samesay._llm.model import LLM
 from samesay._llm.replies import Messages, Reply
 from samesay._store.replies import digest
@@ -47,40 +48,38 @@ class Draws:
         """Get these replies. A failure leaves some out, and is kept in `error`."""
         store, missing = self.llm._replies, await self.recall(numbers)
         if missing and store:
-            await in_thread(store.open)
-        await together(self._request(run) for run in _runs(missing))
+            await on_disk(store.open)
+        await together(map(self._request, self.batches(missing)))
 
     async def recall(self, numbers: Sequence[int]) -> list[int]:
         """Take what the store has of these replies, and return the numbers that it lacks."""
         store = self.llm._replies
-        stored = await in_thread(store.get, self._key) if store else {}
+        stored = await on_disk(store.get, self._key) if store else {}
         found = {number: Reply(**stored[number]) for number in numbers if number in stored}
         self.replies.update(found)
         self.llm.usage.stored_replies += len(found)
         return [number for number in numbers if number not in found]
 
-    async def _request(self, numbers: range) -> None:
-        channel = self.llm._channel
-        most = channel.learned.habits.most
-        if len(numbers) > most:
-            await together(
-                self._request(numbers[i : i + most]) for i in range(0, len(numbers), most)
-            )
-            return
+    def batches(self, numbers: Sequence[int]) -> list[range]:
+        """The numbers for each request: consecutive, and no more than the model gives at once."""
+        most = self.llm._channel.learned.habits.most
+        return [run[i : i + most] for run in _runs(numbers) for i in range(0, len(run), most)]
 
+    async def _request(self, numbers: range) -> None:
         async def keep(replies: Sequence[Reply]) -> None:
             numbered = dict(zip(numbers, replies, strict=False))
             if store := self.llm._replies:
-                await in_thread(store.put, self._key, {n: vars(r) for n, r in numbered.items()})
+                stored = {number: vars(reply) for number, reply in numbered.items()}
+                # It is paid for, so it is kept even if the run is being cancelled.
+                await asyncio.shield(on_disk(store.put, self._key, stored))
             self.replies.update(numbered)
 
         try:
-            got = await channel.request(self._seeded(numbers[0]), len(numbers), keep)
+            got = await self.llm._channel.request(self._seeded(numbers[0]), len(numbers), keep)
         except RowError as error:
             self.error = self.error or error
             return
-        if got < len(numbers):
-            await self._request(numbers[got:])
+        await together(map(self._request, self.batches(numbers[got:])))
 
     def _seeded(self, first: int) -> Mapping[str, Any]:
         """Servers give choice i the seed plus i, so a request starts at its first number."""

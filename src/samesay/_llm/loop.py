@@ -8,8 +8,9 @@ import asyncio
 import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
+from functools import cache
 from typing import Any, TypeVar
 
 from samesay._errors import SetupError
@@ -75,6 +76,12 @@ async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
     return await asyncio.wrap_future(future)
 
 
+async def on_disk(function: Callable[..., T], *arguments: Any) -> T:
+    """Call on the one thread for the store, so that rows keep their turn."""
+    disk = _disk_thread(os.getpid())
+    return await asyncio.get_running_loop().run_in_executor(disk, function, *arguments)
+
+
 async def call_users(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a user's function, sync or async.
 
@@ -91,6 +98,11 @@ async def call_users(function: Callable[..., Any], *arguments: Any) -> Any:
     if home is None:
         return await value
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(finish(), home))
+
+
+@cache
+def _disk_thread(process: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(1, "samesay-store")
 
 
 def _loop() -> asyncio.AbstractEventLoop:

@@ -11,7 +11,7 @@ from samesay._llm.loop import together
 from samesay._llm.model import LLM, check_number
 from samesay._llm.replies import Messages, Reply
 from samesay._results import Notice
-from samesay._rows import Prompt
+from samesay._rows import Prompt, parse_prompt
 
 # Short answers repeat because the model is sure. Ones this long hardly ever repeat to the letter.
 _TOO_LONG_TO_REPEAT = 100
@@ -88,12 +88,12 @@ class Sampler:
         """The first failed request's."""
         return next((draws.error for draws in self.draws if draws.error), None)
 
-    def unusable(self, needs_response: bool) -> RowError | None:
+    def unusable(self, needs_response: bool, has_samples: bool = False) -> RowError | None:
         """Why these draws cannot be scored, if they cannot."""
         if needs_response and _text(self.response) is None:
             return _no_answer(self.response, "the response", self.error)
         samples = list(self.samples.values())
-        if samples and all(_text(reply) is None for reply in samples):
+        if samples and not has_samples and all(_text(reply) is None for reply in samples):
             return _no_answer(samples[0], "any sample", self.error)
         return None
 
@@ -127,8 +127,7 @@ class Sampler:
         for draws in self.draws:
             replies = [reply for reply in draws.replies.values() if reply.text]
             name = draws.llm.name
-            texts = {reply.text or "" for reply in replies}
-            if len(replies) > 1 and len(texts) == 1 and len(texts.pop()) >= _TOO_LONG_TO_REPEAT:
+            if _are_long_copies(replies):
                 yield not_sampling(f"{name} gave long answers that are identical to the letter")
             if draws.llm.logprobs and replies and not any(reply.tokens for reply in replies):
                 yield Notice("no-logprobs", f"{name} gave no logprobs, though asked for them")
@@ -152,8 +151,29 @@ def not_sampling(evidence: str) -> Notice:
     )
 
 
+def required_prompt(value: object) -> Prompt:
+    prompt = parse_prompt(value)
+    if not prompt or (isinstance(prompt, str) and not prompt.strip()):
+        raise RowError("`prompt` is missing or blank, so there is nothing to ask", "no-prompt")
+    return prompt
+
+
+def with_system(prompt: Prompt, system: str | None) -> Prompt:
+    messages = as_messages(prompt)
+    if not system or any(message["role"] in ("system", "developer") for message in messages):
+        return prompt
+    return [{"role": "system", "content": system}, *messages]
+
+
 def as_messages(prompt: Prompt) -> Messages:
     return [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
+
+
+def _are_long_copies(replies: Sequence[Reply]) -> bool:
+    if len(replies) < 2 or len({reply.text for reply in replies}) > 1:
+        return False
+    # One that was cut off was going to be longer.
+    return len(replies[0].text or "") * (1 + replies[0].cut_off) >= _TOO_LONG_TO_REPEAT
 
 
 def _text(reply: Reply | None) -> str | None:

@@ -40,23 +40,20 @@ class Shortfall:
 class Shortfalls:
     """Looks at a file's rows, in order. In a table, an empty `response` cell holds no answer."""
 
-    def __init__(
-        self, sampling: Sampling, n: int, limits: Limits, system: str | None, is_table: bool
-    ) -> None:
+    def __init__(self, sampling: Sampling, n: int, limits: Limits, is_table: bool) -> None:
         check_number("-n", n, 1, whole=True)
         try:
             limits.check("samples", n, "-n asks for {} samples")
         except RowError as error:
             raise SetupError(error.message, error.code) from None
-        self._n, self._system, self._is_table = n, system, is_table
+        self._n, self._is_table = n, is_table
         self._models = [llm.name.removeprefix("hf:") for llm in sampling.models]
         self._seen: Counter[bytes] = Counter()
 
     def of(self, row: SourceRow) -> Shortfall:
         if row.error:
             raise RowError(row.error.message, row.error.code)
-        fields = {**row.fields}
-        fields["prompt"] = with_system(required_prompt(fields.get("prompt")), self._system)
+        fields = {**row.fields, "prompt": required_prompt(row.fields.get("prompt"))}
         samples = _samples(fields)
         response = answer_text(fields.get("response"), "response")
         # Without a `response`, labels and claims are the first sample's, which must go on serving.
@@ -83,6 +80,16 @@ class Shortfalls:
             [*self._other_model(fields)] if is_mixed else [],
         )
 
+    def could_have_written(self, row: SourceRow) -> bool:
+        """Whether a rerun may replace this output row: it has no scores, and no other model's."""
+        stored = row.fields.get("samesay")
+        if isinstance(stored, Mapping):
+            return bool(stored.get("error"))
+        infos = row.fields.get("sample_info")
+        records = infos if isinstance(infos, list) else ()
+        names = [str(info.get("model")) for info in records if isinstance(info, Mapping)]
+        return not names or any(name.removeprefix("hf:") in self._models for name in names)
+
     def _other_model(self, fields: Mapping[str, Any]) -> Iterator[Notice]:
         records = [fields, fields.get("response_info"), *(fields.get("sample_info") or ())]
         named = (record.get("model") for record in records if isinstance(record, Mapping))
@@ -94,6 +101,16 @@ class Shortfalls:
                     f"{' and '.join(self._models)}: two models can disagree where one is sure",
                 )
                 return
+
+
+def add_system(rows: Iterable[SourceRow], system: str | None) -> Iterator[SourceRow]:
+    for row in rows:
+        # A row without a usable prompt is told so later.
+        with suppress(RowError):
+            if system:
+                prompt = with_system(required_prompt(row.fields.get("prompt")), system)
+                row.fields = {**row.fields, "prompt": prompt}
+        yield row
 
 
 def estimate(rows: Iterable[SourceRow], sampling: Sampling, shortfalls: Shortfalls) -> str:

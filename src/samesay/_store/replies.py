@@ -30,11 +30,13 @@ class ReplyStore:
         self.path = store_folder() / "replies.sqlite"
         # A commit survives a killed process. Waiting for the disk as well would cap the pace.
         self._database = Database(self.path, _SCHEMA, version=1, durable=False)
+        self._is_open = False
 
     def open(self) -> None:
         """Fail now, before anything is paid for, if replies cannot be kept."""
-        with self._explained(), self._database.writing():
-            pass
+        if not self._is_open:
+            with self._explained(), self._database.writing():
+                self._is_open = True
 
     def get(self, request: bytes) -> dict[int, Any]:
         if not self.path.exists():

@@ -1,0 +1,89 @@
+"""`samesay ask`."""
+
+import logging
+import sys
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from samesay._cli.file_flags import Output, Overwrite
+from samesay._cli.llm_flags import System, make_sampling, with_llm_flags
+from samesay._cli.scoring_flags import with_scoring_flags
+from samesay._errors import SetupError
+
+_ASK_THE_GENERATOR = {"dis-single", "dis-rating", "p-true"}
+
+
+@with_scoring_flags
+@with_llm_flags(sampling=True)
+def ask(
+    prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="- is standard input.")],
+    llm: dict[str, Any],
+    scoring: dict[str, Any],
+    n: Annotated[
+        int | None,
+        typer.Option(
+            "-n", "--samples", metavar="N", help="Samples to draw. Default: 10, or the policy's."
+        ),
+    ] = None,
+    response: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Check this answer, and draw only samples.")
+    ] = None,
+    system: System = None,
+    as_json: Annotated[
+        bool | None,
+        typer.Option(
+            "--json/--text",
+            help="Print the scored row, or the marked answer. Default: text on a terminal.",
+            show_default=False,
+        ),
+    ] = None,
+    output: Output = None,
+    overwrite: Overwrite = False,
+    store: Annotated[
+        bool, typer.Option("--store", help="Keep the replies on disk, and reuse those kept.")
+    ] = False,
+) -> None:
+    """Sample a model, score its answer, and print it with weak claims marked."""
+    from samesay._asking import ask_row
+    from samesay._checker import Checker
+    from samesay._files import check_output, open_writer
+    from samesay._llm import LLM, report_usage
+    from samesay._llm.loop import run
+    from samesay._llm.sampler import required_prompt, with_system
+
+    sampling = make_sampling(llm, store)
+    check_output(output, (), overwrite, may_be_folder=True)
+    question = _read_prompt() if prompt == "-" else prompt
+    for role, model in scoring.items():
+        if isinstance(model, LLM):
+            key = sampling.llm.api_key if model.base_url == sampling.llm.base_url else None
+            scoring[role] = replace(model, api_key=key, store=store)
+    if _ASK_THE_GENERATOR & {name.strip() for name in scoring.get("method", "").split(",")}:
+        scoring.setdefault("llm", sampling.llm)
+    asked = with_system(required_prompt(question), system)
+    try:
+        work = ask_row(Checker(**scoring), asked, n=n, response=response, **vars(sampling))
+        row, result = run(work)
+    finally:
+        report_usage([*sampling.models, *scoring.values()])
+
+    as_json = not sys.stdout.isatty() if as_json is None else as_json
+    if output is not None or as_json:
+        with open_writer(output, overwrite=overwrite) as writer:
+            writer.write({**row, "samesay": result.to_dict()})
+    if as_json or output == "-":
+        for warning in result.warnings:
+            logging.getLogger("samesay").warning("%s", warning.message)
+    else:
+        from samesay._cli.view import print_result
+
+        print_result(result)
+
+
+def _read_prompt() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise SetupError("the prompt on standard input is not UTF-8 text") from None

@@ -1,0 +1,88 @@
+"""`samesay sample`."""
+
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import typer
+
+from samesay._cli.file_flags import (
+    Columns,
+    Files,
+    GroupBy,
+    Output,
+    Overwrite,
+    Template,
+    parse_columns,
+)
+from samesay._cli.llm_flags import System, make_sampling, with_llm_flags
+from samesay._cli.scoring_flags import _limit
+
+_TABLES = (".csv", ".tsv", ".xlsx")
+
+
+@with_llm_flags(sampling=True)
+def sample(
+    files: Files,
+    llm: dict[str, Any],
+    output: Output = None,
+    n: Annotated[
+        int,
+        typer.Option("-n", "--samples", metavar="N", help="The samples that a row should have."),
+    ] = 10,
+    system: System = None,
+    template: Template = None,
+    column: Columns = None,
+    group_by: GroupBy = None,
+    limit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=N", help="Raise a limit: samples, bytes or depth."),
+    ] = None,
+    store: Annotated[
+        bool, typer.Option(help="Keep each reply on disk, so that a rerun does not pay for it.")
+    ] = True,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count the requests and tokens, and send nothing.")
+    ] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Top each row up to N samples, and draw a response where it has none."""
+    from samesay._files import SourceRow, input_files, is_earlier_output, open_writer, read_rows
+    from samesay._files.reading import can_read_twice
+    from samesay._limits import Limits
+    from samesay._llm import report_usage
+    from samesay._runs.progress import Progress
+    from samesay._runs.sampling import sample_rows
+    from samesay._runs.shortfall import Shortfalls, add_system, estimate
+
+    sampling = make_sampling(llm, store)
+    limits = Limits.raised(dict(map(_limit, limit or ())))
+    inputs, columns = input_files(files), parse_columns(column)
+    is_table = all(name.lower().removesuffix(".gz").endswith(_TABLES) for name in inputs)
+    shortfalls = Shortfalls(sampling, n, limits, is_table)
+
+    def rows(quiet: bool = True) -> Iterator[SourceRow]:
+        read = read_rows(
+            inputs,
+            columns=columns,
+            group_by=group_by,
+            template=template,
+            limits=limits,
+            quiet=quiet,
+        )
+        return add_system(read, system)
+
+    if dry_run:
+        print(estimate(rows(quiet=False), sampling, shortfalls))
+        return
+    # Replacing an earlier run's output loses nothing only while its replies are in the store.
+    is_rerun = store and is_earlier_output(output, inputs, rows, shortfalls.could_have_written)
+    has_bar = output not in (None, "-") or not sys.stdout.isatty()
+    progress = Progress("sampling", rows if can_read_twice(inputs) else None, has_bar=has_bar)
+    try:
+        with open_writer(output, inputs=inputs, overwrite=overwrite or is_rerun) as writer:
+            failed = sample_rows(rows(quiet=False), sampling, shortfalls, writer.write, progress)
+    finally:
+        report_usage(sampling.models)
+    if failed:
+        raise typer.Exit(1)
