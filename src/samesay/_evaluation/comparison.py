@@ -1,0 +1,150 @@
+"""Every metric of a table's methods, with intervals from one bootstrap over its rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from samesay._arrays import Floats, Ints
+from samesay._evaluation.metrics import Ranking, Tally
+from samesay._evaluation.tables import Column, Table
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`truth` names the labels that it needs. `sign` is 1 where higher is better."""
+
+    heading: str
+    compute: Callable[[Tally], float | None]
+    truth: str
+    sign: int
+    for_risk_only: bool = False
+
+
+METRICS = {
+    "auroc": Metric("AUROC", Tally.auroc, "class", 1),
+    "auc_pr_false": Metric("AUC-PR false", Tally.auc_pr_false, "class", 1),
+    "auc_pr_true": Metric("AUC-PR true", Tally.auc_pr_true, "class", 1),
+    "spearman": Metric("Spearman", Tally.spearman, "share", -1),
+    "pearson": Metric("Pearson", Tally.pearson, "share", -1),
+    "auarc": Metric("AUARC", Tally.auarc, "accuracy", 1),
+    "prr": Metric("PRR", Tally.prr, "accuracy", 1),
+    "ucce": Metric("UCCE", Tally.ucce, "share", -1),
+    "qcce": Metric("QCCE", Tally.qcce, "share", -1),
+    "ece": Metric("ECE", Tally.ece, "share", -1, for_risk_only=True),
+    "brier": Metric("Brier", Tally.brier, "share", -1, for_risk_only=True),
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float | None
+    interval: tuple[float, float] | None = None
+
+
+class Comparison:
+    """All methods are measured on the same draws, so a difference between two is paired."""
+
+    def __init__(self, table: Table, draws: int, confidence: float, seed: int) -> None:
+        self.table = table
+        self.items = len(table.row)
+        self.rows = int(table.row[-1]) + 1
+        self._tails = [(1 - confidence) / 2, (1 + confidence) / 2]
+        # The first of each series is the figure itself. NaN marks a draw that leaves it undefined.
+        self._series: dict[Column, dict[str, Floats]] = {}
+        firsts: dict[tuple[str, bytes], Column] = {}
+        for column in table.columns:
+            first = firsts.setdefault((column.method, column.scores.tobytes()), column)
+            self._series[column] = self._series.get(first) or self._measure(column, draws, seed)
+        defined = (m for m in ("auroc", "spearman") if any(self._has(c, m) for c in table.columns))
+        self.ranked_by = next(defined, None)
+        self.columns = sorted(table.columns, key=self._rank)
+        # A method that an ablation leaves unchanged is shown once.
+        self.shown = sorted(firsts.values(), key=self._rank)
+        self.best = self.columns[0] if self.ranked_by else None
+        self.notes = [*table.notes, *self._explain_gaps()]
+
+        accuracy = table.truths["accuracy"][~np.isnan(table.truths["accuracy"])]
+        whole = Ranking(accuracy, accuracy).counted() if len(accuracy) else None
+        self.accuracy = whole.accuracy() if whole else None
+        self.oracle = whole.oracle() if whole else None
+
+    def figure(self, column: Column, metric: str) -> Figure:
+        return self._summary(self._series[column][metric])
+
+    def difference(self, first: Column, second: Column, metric: str) -> Figure:
+        return self._summary(self._series[first][metric] - self._series[second][metric])
+
+    def versus_best(self, column: Column) -> Figure:
+        if self.best is None or self.ranked_by is None:
+            return Figure(None)
+        return self.difference(column, self.best, self.ranked_by)
+
+    def is_worse(self, column: Column) -> bool | None:
+        """Whether the interval of its difference from the best method leaves out zero."""
+        interval = self.versus_best(column).interval
+        return interval and not interval[0] <= 0 <= interval[1]
+
+    def _measure(self, column: Column, draws: int, seed: int) -> dict[str, Floats]:
+        series = {name: np.full(draws + 1, np.nan) for name in METRICS}
+        waiting = {
+            n: m for n, m in METRICS.items() if column.method == "risk" or not m.for_risk_only
+        }
+        for truth in self.table.truths.values():
+            # Kinds of truth often coincide, and then one pass serves them all.
+            metrics = {
+                name: waiting.pop(name)
+                for name, metric in list(waiting.items())
+                if np.array_equal(self.table.truths[metric.truth], truth, equal_nan=True)
+            }
+            known = ~np.isnan(truth)
+            if not metrics or not known.any():
+                continue
+            ranking, rows = Ranking(column.scores[known], truth[known]), self.table.row[known]
+            for draw, times in enumerate(_draws(self.rows, draws, seed)):
+                if (counts := times[rows]).any():
+                    tally = ranking.counted(counts)
+                    for name, metric in metrics.items():
+                        series[name][draw] = metric.compute(tally)
+        return series
+
+    def _summary(self, series: Floats) -> Figure:
+        if not np.isfinite(series[0]):
+            return Figure(None)
+        drawn = series[1:][np.isfinite(series[1:])]
+        if self.rows < 2 or 2 * len(drawn) < len(series):
+            return Figure(float(series[0]))
+        low, high = np.quantile(drawn, self._tails)
+        return Figure(float(series[0]), (float(low), float(high)))
+
+    def _has(self, column: Column, metric: str) -> bool:
+        return bool(np.isfinite(self._series[column][metric][0]))
+
+    def _rank(self, column: Column) -> float:
+        if not self.ranked_by or not self._has(column, self.ranked_by):
+            return np.inf
+        return float(-METRICS[self.ranked_by].sign * self._series[column][self.ranked_by][0])
+
+    def _explain_gaps(self) -> Iterator[str]:
+        classes, shares = (
+            np.unique(truth[~np.isnan(truth)])
+            for truth in (self.table.truths["class"], self.table.truths["share"])
+        )
+        if len(classes) == 1:
+            yield f"the labels are of one class (all {classes[0]:g}), and AUROC needs both"
+        elif len(shares) == 1:
+            yield f"the labels are of one class (all {shares[0]:g}), so nothing can be ranked"
+        elif len(classes) == 0:
+            yield "AUROC and AUC-PR need `correct`, which no row has"
+        if repeated := dict.fromkeys(c.method for c in self.columns if c not in self.shown):
+            yield f"shown once where runs give the same scores: {', '.join(repeated)}"
+        if constant := [c.name for c in self.shown if self.items > 1 and not np.ptp(c.scores)]:
+            yield f"no correlation for a score that never varies: {', '.join(constant)}"
+
+
+def _draws(rows: int, draws: int, seed: int) -> Iterator[Ints]:
+    """How often each row counts: once, and then as often as each draw takes it."""
+    yield np.ones(rows, dtype=int)
+    generator = np.random.default_rng(seed)
+    for _ in range(draws):
+        yield np.bincount(generator.integers(rows, size=rows), minlength=rows)

@@ -1,0 +1,152 @@
+"""`evaluate`, and the object that it gives."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from samesay._errors import SetupError, require_extra, unknown
+from samesay._evaluation import formats
+from samesay._evaluation.comparison import Comparison
+from samesay._evaluation.runs import Gathering, Source
+from samesay._evaluation.stored import to_dict
+from samesay._evaluation.tables import line_up
+
+REFUSALS = ("skip", "riskiest")
+AGAINST = ("response", "samples")
+
+
+class Evaluation:
+    """How well each method ranks and is calibrated. `print` shows its tables."""
+
+    def __init__(
+        self, rows: Gathering, comparisons: list[Comparison], settings: dict[str, Any]
+    ) -> None:
+        self._comparisons = comparisons
+        self._stored = to_dict(rows, comparisons, settings)
+
+    @property
+    def answers(self) -> dict[str, dict[str, Any]]:
+        """Each method's metrics at answer level."""
+        return dict(self._stored["answers"])
+
+    @property
+    def claims(self) -> dict[str, dict[str, Any]]:
+        """Each method's metrics at claim level."""
+        return dict(self._stored["claims"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `samesay evaluate --json` prints."""
+        return dict(self._stored)
+
+    def to_markdown(self) -> str:
+        return formats.as_markdown(self._stored)
+
+    def to_csv(self) -> str:
+        return formats.as_csv(self._stored)
+
+    def plot(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
+        """Write into the folder each plot that the rows allow, as PNG."""
+        require_extra("plot", "plotting", "matplotlib")
+        from samesay._evaluation.plots import write_plots
+
+        return write_plots(self._comparisons, Path(folder), overwrite)
+
+    def __repr__(self) -> str:
+        return formats.as_text(self._stored)
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+
+def evaluate(
+    rows: Any,
+    *,
+    methods: str | Sequence[str] | None = None,
+    refusals: str = "skip",
+    against: str = "response",
+    draws: int = 1000,
+    confidence: float = 0.95,
+    seed: int = 0,
+) -> Evaluation:
+    """Compare the methods of scored, labelled rows: dicts, a data frame, or one or more paths.
+
+    `refusals="riskiest"` ranks rows without a risk last instead of skipping them.
+    `against="samples"` measures AUARC and PRR by the mean of `sample_correct`.
+    `draws` is the size of the bootstrap, and 0 gives no intervals.
+    """
+    _check(refusals, against, draws, confidence, seed)
+    gathered = Gathering(_sources(rows))
+    names = _known_methods(methods, gathered) if gathered.counts["labelled"] else None
+    tables = list(line_up(gathered.runs, names, refusals, against))
+    if not tables:
+        raise SetupError(_why_nothing(gathered), "no-labels")
+    entries = (entry for run in gathered.runs for entry in run.entries.values())
+    of_samples = (entry.answer.sample_accuracy for entry in entries if entry.answer)
+    if against == "samples" and all(accuracy is None for accuracy in of_samples):
+        raise SetupError("--against samples needs `sample_correct`, which no row has", "no-labels")
+    comparisons = [Comparison(table, draws, confidence, seed) for table in tables]
+    if not any(comparison.best for comparison in comparisons):
+        causes = [*comparisons[0].notes, *gathered.notes[:1]]
+        raise SetupError(f"nothing to compare: {'; '.join(causes)}", "one-class")
+    settings = {"refusals": refusals, "against": against, "draws": draws}
+    return Evaluation(gathered, comparisons, {**settings, "confidence": confidence, "seed": seed})
+
+
+def _check(refusals: str, against: str, draws: object, confidence: object, seed: object) -> None:
+    for name, value, known in (("refusals", refusals, REFUSALS), ("against", against, AGAINST)):
+        if value not in known:
+            raise unknown(f"value of {name}", value, known)
+    for name, number, most in (("draws", draws, 100_000), ("seed", seed, 2**63)):
+        if not isinstance(number, int) or not 0 <= number <= most:
+            message = f"{name} must be a whole number from 0 to {most:,}, not {number!r}"
+            raise SetupError(message, "bad-option")
+    if not isinstance(confidence, float) or not 0 < confidence < 1:
+        raise SetupError(f"confidence must be between 0 and 1, not {confidence!r}", "bad-option")
+
+
+def _sources(rows: Any) -> Iterator[Source]:
+    from samesay._files import frame_rows, input_files, read_scored
+
+    paths = rows if isinstance(rows, list | tuple) and rows else [rows]
+    if all(isinstance(path, str | os.PathLike) for path in paths):
+        for path in dict.fromkeys(input_files(paths)):
+            for row in read_scored([path]):
+                yield Source(row.fields, row.where, path, row.error and row.error.message)
+        return
+    if any(hasattr(rows, way) for way in ("itertuples", "to_batches", "iter_rows")):
+        rows = frame_rows(rows)
+    if isinstance(rows, Mapping) or not isinstance(rows, Iterable):
+        message = f"evaluate takes rows, a data frame or paths, not {type(rows).__name__}"
+        raise SetupError(message, "bad-option")
+    for number, fields in enumerate(rows, 1):
+        yield Source(fields, f"row {number}")
+
+
+def _known_methods(methods: str | Sequence[str] | None, rows: Gathering) -> list[str] | None:
+    if methods is None or methods == "all":
+        return None
+    entries = (entry for run in rows.runs for entry in run.entries.values())
+    items = (item for entry in entries for item in (entry.answer, *entry.claims.values()) if item)
+    scored = dict.fromkeys(name for item in items for name in item.scores)
+    names = [name.strip() for name in (methods.split(",") if isinstance(methods, str) else methods)]
+    for name in names:
+        if name not in scored:
+            raise unknown("scored method", name, scored)
+    return names
+
+
+def _why_nothing(rows: Gathering) -> str:
+    counts = rows.counts
+    if not counts["rows"]:
+        cause = "there are no rows"
+    elif counts["unscored"] == counts["rows"]:
+        cause = "no row has scores: run `samesay score` first"
+    elif counts["unusable"] and not counts["unlabelled"]:
+        cause = "no row is usable"
+    else:
+        cause = (
+            "no scored row has labels: add `correct`, `factuality`, or `claims` with "
+            "`claim_labels`, by `samesay label` or otherwise"
+        )
+    return "; ".join([f"{cause} ({formats.count_line(counts)})", *rows.notes])

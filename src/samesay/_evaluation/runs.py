@@ -1,0 +1,174 @@
+"""Gathers scored rows into runs, one for each signature, keeping only numbers and labels."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any
+
+from samesay._errors import RowError
+from samesay._evaluation import labels
+from samesay._results import Result
+from samesay._signature import parse_signature
+
+RowKey = tuple[bytes, int]
+COUNTS = ("rows", "labelled", "unlabelled", "refusals", "unscored", "unusable")
+_FAULTS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Source:
+    """A row as read. `fault` says why it could not be."""
+
+    fields: Any
+    where: str
+    file: str = ""
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """An answer or a claim, with what its labels say. A refusal has no scores."""
+
+    scores: dict[str, float]
+    correct: float | None
+    factuality: float | None = None
+    sample_accuracy: float | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    form: str | None
+    samples: int
+    answer: Item | None
+    claims: dict[int, Item]
+
+
+@dataclass
+class Run:
+    signature: str
+    label: str = ""
+    files: list[str] = field(default_factory=list)
+    entries: dict[RowKey, Entry] = field(default_factory=dict)
+
+
+class Gathering:
+    """Every row falls under exactly one of the counts after `rows`."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self.counts = dict.fromkeys((*COUNTS, "labelled_claims", "unlabelled_claims"), 0)
+        self.notes: list[str] = []
+        self._runs: dict[str, Run] = {}
+        self._repeats: Counter[tuple[str, str, bytes]] = Counter()
+        self._strays = 0
+        for source in sources:
+            self.counts["rows"] += 1
+            try:
+                self.counts[self._add(source)] += 1
+            except RowError as error:
+                self._add_fault(source, error)
+        if (hidden := self.counts["unusable"] - _FAULTS_SHOWN) > 0:
+            self.notes.append(f"unusable rows not shown: {hidden:,}")
+        if self._strays:
+            self.notes.append(
+                f"`claim_labels` without the row's own `claims` is ignored (rows: {self._strays:,})"
+            )
+        self.runs = list(self._runs.values())
+        _label_apart(self.runs)
+
+    def _add(self, source: Source) -> str:
+        fields = source.fields
+        if source.fault or not isinstance(fields, Mapping):
+            raise RowError(source.fault or f"a row must be an object, not {type(fields).__name__}")
+        stored = fields.get("samesay")
+        result = stored if isinstance(stored, Result) else Result.from_row(fields)
+        if result.error:
+            return "unscored"
+        self._strays += labels.has_stray_claim_labels(fields)
+        entry = _entry(fields, result)
+        if result.risk is not None:
+            self.counts["labelled_claims"] += len(entry.claims)
+            self.counts["unlabelled_claims"] += len(result.claims) - len(entry.claims)
+        is_labelled = bool(entry.answer or entry.claims)
+        if is_labelled:
+            self._keep(source, result.signature, entry)
+        return "refusals" if result.risk is None else "labelled" if is_labelled else "unlabelled"
+
+    def _add_fault(self, source: Source, error: RowError) -> None:
+        count = "unscored" if error.code == "unscored" else "unusable"
+        self.counts[count] += 1
+        if count == "unusable" and self.counts[count] <= _FAULTS_SHOWN:
+            named = error.message.startswith(source.where)
+            self.notes.append(error.message if named else f"{source.where}: {error}")
+
+    def _keep(self, source: Source, signature: str, entry: Entry) -> None:
+        run = self._runs.setdefault(signature, Run(signature))
+        if source.file and source.file not in run.files:
+            run.files.append(source.file)
+        digest = _digest(source.fields)
+        place = (source.file, signature, digest)
+        while True:
+            key = (digest, self._repeats[place])
+            self._repeats[place] += 1
+            earlier = run.entries.setdefault(key, entry)
+            if earlier is entry or _join(earlier, entry):
+                return
+
+
+def _entry(fields: Mapping[str, Any], result: Result) -> Entry:
+    truths = labels.answer_label(fields), labels.factuality(fields), labels.sample_accuracy(fields)
+    scores: dict[str, float] = {}
+    claims = {}
+    if result.risk is not None:
+        scores = {"risk": result.risk, **_length(result.response), **result.scores}
+        for i, label in enumerate(labels.claim_labels(fields, result) or ()):
+            if label is not None:
+                claim = result.claims[i]
+                claims[i] = Item({"risk": claim.risk, **_length(claim.text), **claim.scores}, label)
+    answer = Item(scores, *truths) if any(truth is not None for truth in truths) else None
+    return Entry(result.form if scores else None, result.samples_used, answer, claims)
+
+
+def _length(text: str | None) -> dict[str, float]:
+    return {} if text is None else {"length": len(text)}
+
+
+def _digest(fields: Mapping[str, Any]) -> bytes:
+    """The same for a row in two files, whatever it was scored with."""
+    claims = fields.get("claims")
+    identity = [str(fields.get(name)) for name in ("id", "prompt", "response")]
+    if "response" not in fields:
+        identity.append(str(fields.get("samples")))
+    identity += list(map(str, claims)) if isinstance(claims, list | tuple) else []
+    return blake2b(json.dumps(identity).encode(), digest_size=12).digest()
+
+
+def _join(earlier: Entry, later: Entry) -> bool:
+    """Add the methods of a second scoring of the same row, unless the two disagree."""
+    if earlier.claims.keys() != later.claims.keys() or bool(earlier.answer) != bool(later.answer):
+        return False
+    pairs = [(item, later.claims[i]) for i, item in earlier.claims.items()]
+    if earlier.answer and later.answer:
+        pairs.append((earlier.answer, later.answer))
+    for old, new in pairs:
+        differs = any(abs(old.scores.get(name, x) - x) > 1e-3 for name, x in new.scores.items())
+        if differs or (old.correct, old.factuality) != (new.correct, new.factuality):
+            return False
+    for old, new in pairs:
+        old.scores.update(new.scores)
+    return True
+
+
+def _label_apart(runs: list[Run]) -> None:
+    """Name each run by the parts of its signature that the runs do not all share."""
+    parts = [parse_signature(run.signature) for run in runs]
+    for run, own in zip(runs if len(runs) > 1 else (), parts, strict=False):
+        # A preset's name stands for the models that it brings, whose names are long.
+        alike = [other for other in parts if other.get("preset") == own.get("preset")]
+        differing = (k for k, v in own.items() if any(other.get(k) != v for other in alike))
+        keys = ["preset", *differing] if len(alike) < len(parts) and "preset" in own else differing
+        run.label = " ".join(f"{key}:{own[key]}" for key in keys) or "default"
+    if len({run.label for run in runs}) < len(runs):
+        for number, run in enumerate(runs, 1):
+            run.label += f" #{number}"
