@@ -55,17 +55,21 @@ def calibrate(
         from samesay._calibration.replay import replay_labelled
 
         # Too few labels are refused before any model work.
-        _testable(_by_form(labelled.cases, goal), goal)
+        _testable(by_form(labelled.cases, goal), goal)
         stops = replay_labelled(labelled, checker)
-    return fit_policy(labelled, goal, stops, abstain_text)
+    return _policy(labelled, goal, stops, abstain_text)
 
 
-def fit_policy(
-    labelled: Labelled, goal: Goal, stops: tuple[Stop, ...] = (), abstain_text: str = ABSTAIN_TEXT
-) -> Policy:
-    fits = _by_form(labelled.cases, goal)
+def fit_thresholds(fits: Sequence[FormFit], goal: Goal) -> dict[FormFit, float | None]:
+    """The threshold of each form that has enough labels, or None where none meets the bound."""
     tested = _testable(fits, goal)
-    thresholds = {fit: fit.threshold(goal.max_error, len(tested)) for fit in tested}
+    return {fit: fit.threshold(goal.max_error, len(tested)) for fit in tested}
+
+
+def _policy(labelled: Labelled, goal: Goal, stops: tuple[Stop, ...], abstain_text: str) -> Policy:
+    fits = by_form(labelled.cases, goal)
+    thresholds = fit_thresholds(fits, goal)
+    tested = list(thresholds)
     if all(thresholds[fit] is None for fit in _wanted(tested, goal)):
         raise summary.out_of_reach(_wanted(tested, goal), goal, len(tested))
 
@@ -93,7 +97,7 @@ def fit_policy(
     )
 
 
-def _by_form(cases: Sequence[Case], goal: Goal) -> list[FormFit]:
+def by_form(cases: Sequence[Case], goal: Goal) -> list[FormFit]:
     forms = sorted({case.form for case in cases}, reverse=True)
     return [FormFit(form, [case for case in cases if case.form == form], goal) for form in forms]
 
