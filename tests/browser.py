@@ -31,6 +31,8 @@ def chromium():
     if path is None:
         pytest.skip("needs chromium on PATH, or named by SAMESAY_CHROMIUM")
     sync_api = pytest.importorskip("playwright.sync_api")
+    # Only a failing test waits this long; a busy machine can outlast the default.
+    sync_api.expect.set_options(timeout=30_000)
     with sync_api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
         try:

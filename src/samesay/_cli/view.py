@@ -66,6 +66,9 @@ def _lines(result: Result, question: str | None) -> Iterator[tuple[str, Renderab
         yield from _answer(result)
     if result.groups:
         yield "meanings", _groups(result)
+    if result.scores:
+        scores = (f"{_one_line(name)}={score:.2f}" for name, score in result.scores.items())
+        yield "scores", Text("  ".join(scores), "dim")
     if decision := result.decision:
         action = Text(decision.action, "bold")
         if decision.probability is not None:
@@ -88,7 +91,7 @@ def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
         claim = claims[index]
         note = Text.assemble((f"{claim.risk:.2f} ", "bold red"), _one_line(claim.text))
         if claim.evidence:
-            note.append(f"\n     {tally(claim)}", "dim")
+            note.append(f"\n     samples: {tally(claim)}", "dim")
         yield f"^{number}", note
         for quote, count in said_instead(result, claim)[:_MOST_QUOTES]:
             times = f" ×{count}" if count > 1 else ""

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from samesay._errors import RowError, SetupError
+from samesay._errors import RowError
 from samesay._evaluation.labels import answer_label, claim_labels, factuality
 from samesay._files import SourceRow
 from samesay._files.strict_json import dumps
+from samesay._report.detail import check_detail
 from samesay._results import Notice, Result
 from samesay._rows import answer_text, last_user_text, parse_prompt
 
-_DETAIL_FORMAT = 1
 # The page writes the reader's labels in their place, and null where the reader gave none.
 _REPLACED_LABELS = ("correct", "claim_labels", "factuality")
 
@@ -106,12 +106,8 @@ def script_json(value: object) -> str:
 
 
 def _check(result: Result) -> None:
-    if result.detail is not None and result.detail.get("format") != _DETAIL_FORMAT:
-        raise SetupError(
-            f"`samesay.detail` has format {result.detail.get('format')!r}, and this release reads "
-            f"format {_DETAIL_FORMAT}: upgrade samesay",
-            "newer-format",
-        )
+    if result.detail is not None:
+        check_detail(result.detail)
     if result.risk is None:
         return
     if result.response is None:

@@ -4,7 +4,6 @@ import { claimButton } from "./answer.js";
 import { card, fill, hint, html, menu, svg, words } from "./dom.js";
 
 const GAUSS_TITLE = "How GAUSS matches the claims";
-const NODE_PITCH = 52;
 
 export function transportCard(row, selection) {
   const { detail } = row.samesay;
@@ -28,7 +27,7 @@ export function transportCard(row, selection) {
     GAUSS_TITLE,
     "transport",
     menu("Compare with", choices, show),
-    html("div", { class: "scroll" }, picture),
+    picture,
     hint(
       "Arcs join claims of one text that are close in meaning. Bands are the transport plan: ",
       "the wider, the more of a claim is moved there. Every claim must go somewhere, so a band ",
@@ -44,8 +43,7 @@ function drawMatch(picture, row, match, selection) {
     fill(picture, hint("This sample makes no claims, so it supports none."));
     return () => {};
   }
-  const height = NODE_PITCH * Math.max(claims.length, match.claims.length);
-  const centre = (count) => (index) => ((index + 0.5) * height) / count;
+  const centre = (count) => (index) => (100 * (index + 0.5)) / count;
   const [left, right] = [centre(claims.length), centre(match.claims.length)];
   const ours = claims.map((claim, index) =>
     graphNode(claimButton({ ...claim, index }, selection), claim.text, () => selection.choose(index)),
@@ -62,11 +60,11 @@ function drawMatch(picture, row, match, selection) {
     picture,
     html("h4", { class: "ours" }, "The answer"),
     html("h4", { class: "theirs" }, `Sample ${match.sample + 1}`),
-    strip("arcs", "Close claims of the answer", height, arcs(detail.edges, left, 100, -1)),
+    strip("arcs", "Close claims of the answer", arcs(detail.edges, left, 100, -1)),
     html("ol", {}, ours),
-    strip("plan", "The transport plan", height, bands),
+    strip("plan", "The transport plan", bands),
     html("ol", {}, theirs),
-    strip("arcs", "Close claims of the sample", height, arcs(match.edges, right, 0, 1)),
+    strip("arcs", "Close claims of the sample", arcs(match.edges, right, 0, 1)),
   );
   return (chosen) => {
     const reached = new Set(match.plan.filter(([from]) => from === chosen).map(([, to]) => to));
@@ -95,8 +93,8 @@ function arcs(edges, centreOf, side, outward) {
   });
 }
 
-// Stretches to its column, so the picture fits any width while the text keeps its size.
-function strip(className, label, height, paths) {
-  const box = { viewBox: `0 0 100 ${height}`, height, preserveAspectRatio: "none" };
+// Stretches to its cell, so the picture fits any width while the text keeps its size.
+function strip(className, label, paths) {
+  const box = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
   return svg("svg", { class: className, role: "img", "aria-label": label, ...box }, paths);
 }

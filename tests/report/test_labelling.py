@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from scored_rows import long_result, row_of, short_result
+from support import ROOT, read_jsonl, run_samesay, write_jsonl
+
+from samesay import Decision, Policy, Result
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+
+def download(page, tmp_path):
+    with page.expect_download() as pending:
+        page.get_by_role("button", name="Download labels").click()
+    pending.value.save_as(tmp_path / "labels.jsonl")
+    return read_jsonl(tmp_path / "labels.jsonl")
+
+
+def test_the_sample_is_seeded_and_comes_from_the_whole_file(open_report, tmp_path):
+    rows = [row_of(short_result(n / 400), id=n) for n in range(400)]
+    rows += [row_of(Result(response="No idea."), id="refusal")] * 100
+
+    def sample(*flags):
+        page = open_report(rows, "--max-rows", 10, *flags, view="#label")
+        return [row["id"] for row in download(page, tmp_path)]
+
+    drawn = sample("--label-rows", 100)
+    assert len(set(drawn)) == 100
+    # Four standard errors: neither the worst rows nor the first are favoured.
+    assert sum(drawn) / 100 == pytest.approx(200, abs=40)
+    assert sample("--label-rows", 20) == drawn[:20]
+    assert sample("--label-rows", 20, "--seed", 1) != drawn[:20]
+
+
+def test_nothing_of_the_scores_is_shown(open_report):
+    result = long_result(risk=0.57, decision=Decision("abstain", "Withheld."))
+    page = open_report([row_of(result, correct=0, references=["Keller's bridge"])], view="#label")
+    shown = page.locator(".to-label").inner_html()
+    assert "Keller's bridge" in shown
+    for hidden in ["0.57", "0.9", "risk", "shade", "Moser", "Withheld", 'aria-pressed="true"']:
+        assert hidden not in shown
+
+
+def test_labels_survive_a_reload_and_untouched_items_are_null(open_report, tmp_path):
+    result = long_result()
+    claims = [claim.text for claim in result.claims]
+    earlier = {"claims": claims, "claim_labels": [0] * 4, "correct": 1, "factuality": 0}
+    kept = {"id": 2**64 + 1, "cost": 1.0}
+    page = open_report([row_of(result, **kept, **earlier)], view="#label")
+    for key in "rsw":
+        page.keyboard.press(key)
+    prize = page.get_by_role("group", name="The bridge won a prize.")
+    prize.get_by_role("button", name="Wrong").dblclick()
+    page.reload()
+    expect(page.get_by_role("button", pressed=True)).to_have_text(["✓ Right", "✕ Wrong"])
+    expect(page.get_by_role("status")).to_have_text("1 of 1 labelled")
+    expected = row_of(result, **kept, correct=None, claims=claims, claim_labels=[1, None, 0, None])
+    [row] = download(page, tmp_path)
+    assert json.dumps(row, sort_keys=True) == json.dumps(expected, sort_keys=True)
+
+    page = open_report([row_of(long_result(response="Another answer."))], view="#label")
+    expect(page.get_by_role("status")).to_have_text("0 of 1 labelled")
+
+
+def test_a_browser_that_stores_nothing_says_so_and_still_exports(open_report, page, tmp_path):
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+    open_report([row_of(short_result())], view="#label")
+    page.get_by_role("button", name="Wrong").click()
+    expect(page.get_by_role("status")).to_contain_text("Not saved.")
+    [row] = download(page, tmp_path)
+    assert (row["correct"], "claims" in row) == (0, False)
+
+
+@pytest.mark.parametrize(("level", "scored_as"), [("answer", "csv"), ("claim", "jsonl")])
+def test_labels_go_into_calibrate_as_they_are(open_report, tmp_path, level, scored_as):
+    rows = [
+        # Under names of their own, and with a column of labels that the reader's must replace.
+        {"said": row["response"], "samples": row["samples"], "verdict": 0}
+        for row in read_jsonl(ROOT / "examples" / "labelled.jsonl")
+        if ("claims" in row) == (level == "claim")
+    ]
+    source, scored = write_jsonl(tmp_path / "in.jsonl", rows[:24]), tmp_path / f"out.{scored_as}"
+    columns = ["--column", "response=said", "--column", "correct=verdict"]
+    assert run_samesay("score", source, "-o", scored, "--preset", "fast", *columns).returncode == 0
+    page = open_report(scored, view="#label")
+    for _ in range(20):
+        page.keyboard.type("r" * page.get_by_role("group").count())
+    expect(page.get_by_role("status")).to_have_text("20 of 24 labelled")
+    assert [row["correct"] for row in download(page, tmp_path)] == [1] * 20 + [None] * 4
+
+    policy = tmp_path / "policy.json"
+    bound = ["--max-error", 0.4, "--level", level]
+    run = run_samesay("calibrate", tmp_path / "labels.jsonl", *bound, "-o", policy)
+    assert run.returncode == 0, run.stderr
+    safest = min(read_jsonl(tmp_path / "labels.jsonl"), key=lambda row: row["samesay"]["risk"])
+    assert Policy.load(policy).decide(Result.from_row(safest)).action == "answer"

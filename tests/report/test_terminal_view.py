@@ -1,0 +1,76 @@
+import io
+import sys
+from dataclasses import replace
+
+from scored_rows import long_result, short_result
+
+from samesay import Claim, Decision, Group, Notice, Result
+from samesay._cli.view import print_result
+
+
+def shown(capsys, result, **heading):
+    print_result(result, **heading)
+    return " ".join(capsys.readouterr().out.split())
+
+
+def test_weak_claims_are_marked_without_colour_and_explained(capsys):
+    text = shown(capsys, long_result(scores={"gauss": 0.412}), title="q1", question="The bridge?")
+    assert text.startswith("q1 · risk 0.50 █████░░░░░ high · 2 of 4 claims weak · 3 samples")
+    assert "It opened in 1958. [Brandt designed it.]^1 " in text
+    assert 'samples: 3 contradict instead: "Keller designed it." ×2 instead: "Moser drew' in text
+    assert "^2 0.70 The bridge won a prize. samples: 3 silent" in text
+    assert "gauss=0.41" in text
+
+
+def test_a_policy_decides_which_claims_are_weak(capsys):
+    result = long_result(decision=Decision("trim", "Brandt designed it.", 0.25))
+    claims = tuple(replace(claim, keep=claim.risk != 0.3) for claim in result.claims)
+    text = shown(capsys, replace(result, claims=claims))
+    assert "Velden. [It opened in 1958.]^1 Brandt designed it. " in text
+    assert "decision trim (calibrated risk 0.25) shown Brandt designed it." in text
+
+
+def test_overlapping_claims_nest(capsys):
+    claims = (Claim("x", 0, 5, 0.9), Claim("y", 2, 3, 0.9), Claim("z", 0, 5, 0.9))
+    assert "[a [b]^2 c]^1^3" in shown(capsys, long_result(response="a b c", claims=claims))
+
+
+def test_only_the_worst_claims_get_notes(capsys):
+    claims = tuple(Claim(f"fact{n}.", None, None, 0.5 + n / 100) for n in range(8))
+    text = shown(capsys, long_result(claims=claims))
+    assert [n for n in range(8) if f"fact{n}." in text] == [3, 4, 5, 6, 7]
+    assert "and 3 more weak claims" in text
+
+
+def test_the_group_of_the_answer_is_always_listed(capsys):
+    groups = tuple(Group(f"city{n}", 1, n == 8) for n in range(9))
+    text = shown(capsys, short_result(groups=groups))
+    assert "1/9 █ city4 1/9 █ city8 <- this answer and 3 more" in text
+
+
+def test_errors_and_warnings(capsys):
+    assert shown(capsys, Result(error=Notice("bad-row", "line 3"))) == "failed error line 3"
+    refusal = Result(response="No idea.", warnings=(Notice("refusal", "a refusal"),))
+    assert shown(capsys, refusal) == "no risk score answer No idea. warning a refusal"
+
+
+def test_markup_and_escape_codes_stay_literal(capsys):
+    text = "[red]a[/red]:smile:\x1b[2J\u202e\ud800"
+    result = long_result(
+        response=text,
+        claims=(Claim(text, None, None, 0.9),),
+        scores={text: 1.0},
+        decision=Decision("abstain", text),
+        warnings=(Notice("odd", text),),
+    )
+    literal = r"[red]a[/red]:smile:\x1b[2J\u202e\ud800"
+    assert shown(capsys, result, title=text, question=text).count(literal) == 7
+    assert literal in shown(capsys, short_result(groups=(Group(text, 1, True),)))
+    assert literal in shown(capsys, Result(error=Notice("odd", text)))
+
+
+def test_a_terminal_without_unicode(monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    monkeypatch.setattr(sys, "stdout", stream)
+    print_result(long_result())
+    assert stream.buffer.getvalue().startswith(b"risk 0.50 #####..... high | 2 of 4")
