@@ -303,6 +303,15 @@ def test_the_key_is_sent_and_never_shown(monkeypatch):
     assert KEY not in repr(LLM("m", api_key=KEY))
 
 
+def test_the_account_comes_from_the_environment_and_no_cookie_is_kept(monkeypatch):
+    monkeypatch.setenv("OPENAI_PROJECT_ID", "proj_1")
+    with MockChat() as server:
+        server.fail(503, headers={"set-cookie": "user=first"})
+        assert draw(LLM("m", f"{server.url}/?api-version=1")).error is None
+    assert server.requests[1].headers["openai-project"] == "proj_1"
+    assert "cookie" not in server.requests[1].headers
+
+
 def test_concurrency_and_rate_are_bounded():
     with MockChat(n="ignore", latency=0.1) as server:
         draw(LLM("m", server.url, concurrency=3), 9)

@@ -3,20 +3,22 @@
 import json
 import os
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from samesay._errors import RowError, SetupError
 from samesay._llm.replies import Completion, Unavailable, Unreachable
 from samesay._llm.wire import read_completion, read_error
+from samesay._version import __version__
 
 if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+    from httpx2 import AsyncClient
 
 _OPENAI = "https://api.openai.com/v1"
+_ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 _CONNECT_SECONDS = 10
-# Local servers take any key, and blanking one such as "x" would garble every reply.
+# Local servers take any key, and blanking one such as "x" would garble the message.
 _SHORTEST_SECRET = 8
 
 
@@ -26,9 +28,14 @@ class Endpoint:
     def __init__(self, base_url: str | None, api_key: str | None) -> None:
         self._url = (base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip()
         self._key = (os.environ.get("OPENAI_API_KEY", "") if api_key is None else api_key).strip()
-        self._client: AsyncOpenAI | None = None
         self.place = _without_secrets(self._url)
-        if not (self._key.isascii() and self._key.isprintable()):
+        self._headers = {"Content-Type": "application/json", "User-Agent": f"samesay/{__version__}"}
+        if self._key:
+            self._headers["Authorization"] = f"Bearer {self._key}"
+        for header, variable in _ACCOUNT_HEADERS.items():
+            if api_key is None and os.environ.get(variable):
+                self._headers[header] = os.environ[variable].strip()
+        if not all(value.isascii() and value.isprintable() for value in self._headers.values()):
             raise SetupError("the API key holds a character that no key has", "bad-key")
 
     async def complete(self, body: Mapping[str, Any]) -> Completion:
@@ -38,30 +45,23 @@ class Endpoint:
                 "or run one here with --model hf:NAME",
                 "bad-key",
             )
-        if self._client is None:
-            self._client = _client(self._url, os.getpid())
-        import openai
+        import httpx2
 
-        headers = {"Authorization": f"Bearer {self._key}" if self._key else openai.Omit()}
+        parts = urlsplit(self._url)
+        url = parts._replace(path=f"{parts.path.rstrip('/')}/chat/completions").geturl()
         try:
-            # As bytes both ways: the SDK's models would reject or hide what odd servers send.
-            data = await self._client.post(
-                "/chat/completions",
-                cast_to=bytes,
-                content=_encode(body),
-                options={"headers": headers},
+            reply = await _client(os.getpid()).post(
+                url, content=_encode(body), headers=self._headers
             )
-        except openai.APIStatusError as error:
-            reply = error.response
-            text = self._hide_key(reply.text)
-            raise read_error(reply.status_code, text, reply.headers, self.place) from None
-        except openai.APIError as error:
-            cause = error.__cause__ or error
-            kind = Unreachable if type(cause).__name__.startswith("Connect") else Unavailable
-            reason = self._hide_key(str(cause) or type(cause).__name__)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            unreached = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.InvalidURL
+            reason = self._hide_key(str(error) or type(error).__name__)
+            kind = Unreachable if isinstance(error, unreached) else Unavailable
             raise kind(f"no reply from {self.place}: {reason}") from None
-        text = data.decode(errors="replace")
-        return read_completion(text if '"error"' not in text else self._hide_key(text), self.place)
+        text = reply.content.decode(errors="replace")
+        if not reply.is_success:
+            raise read_error(reply.status_code, self._hide_key(text), reply.headers, self.place)
+        return read_completion(text, self.place, self._hide_key)
 
     def _hide_key(self, text: str) -> str:
         """Servers quote a wrong key in their errors."""
@@ -75,13 +75,22 @@ def _encode(body: Mapping[str, Any]) -> bytes:
         raise RowError(f"`prompt` cannot be sent as JSON: {error}") from None
 
 
-@lru_cache(maxsize=32)
-def _client(url: str, process: int) -> "AsyncOpenAI":
-    """One pool of connections for each server. It holds no key: each request brings its own."""
-    import openai
+@cache
+def _client(process: int) -> "AsyncClient":
+    """One pool for all models. It keeps no key or cookie, since callers of a proxy share it.
 
-    timeout = openai.Timeout(None, connect=_CONNECT_SECONDS)
-    return openai.AsyncOpenAI(base_url=url, api_key="unused", max_retries=0, timeout=timeout)
+    Plain HTTP, because the openai package takes a second to import and is needed for one POST.
+    """
+    from http.cookiejar import CookieJar, DefaultCookiePolicy
+
+    import httpx2
+
+    return httpx2.AsyncClient(
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
+        follow_redirects=True,
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=256),
+        timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+    )
 
 
 def _without_secrets(url: str) -> str:

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -22,7 +22,7 @@ _TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long", re.I)
 _NO_MODEL = re.compile(r"model_not_found|not a valid model", re.I)
 
 
-def read_completion(text: str, place: str) -> Completion:
+def read_completion(text: str, place: str, hide_key: Callable[[str], str]) -> Completion:
     body = _json(text)
     choices = _at(body, "choices")
     choices = [c for c in choices if isinstance(c, dict)] if isinstance(choices, list) else []
@@ -33,9 +33,9 @@ def read_completion(text: str, place: str) -> Completion:
             # An error inside a 200 carries its real status as its code, if at all.
             status = _at(_error_object(failed), "code")
             raise read_error(
-                status if isinstance(status, int) else 200, json.dumps(failed), {}, place
+                status if isinstance(status, int) else 200, hide_key(json.dumps(failed)), {}, place
             )
-        raise Unavailable(f"{place} sent no completion: {_brief(text)}")
+        raise Unavailable(f"{place} sent no completion: {_brief(hide_key(text))}")
     used = [_at(body, "usage", name) for name in ("prompt_tokens", "completion_tokens")]
     return Completion([_reply(c) for c in good], *(n if isinstance(n, int) else 0 for n in used))
 

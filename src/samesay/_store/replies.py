@@ -28,8 +28,7 @@ class ReplyStore:
 
     def __init__(self) -> None:
         self.path = store_folder() / "replies.sqlite"
-        # A commit survives a killed process. Waiting for the disk as well would cap the pace.
-        self._database = Database(self.path, _SCHEMA, version=1, durable=False)
+        self._database = Database(self.path, _SCHEMA, version=1)
         self._is_open = False
 
     def open(self) -> None:

@@ -1,0 +1,94 @@
+"""A real model, in this process and behind a real server. Generations are few and short."""
+
+import json
+
+import pytest
+from model_server import MODEL, SAMPLING, model_server
+from support import read_jsonl, run_samesay, write_jsonl
+
+from samesay import LLM, SamesayError
+from samesay._llm.loop import run
+from samesay._llm.sampler import Sampler, Sampling
+
+pytest.importorskip("transformers")
+torch = pytest.importorskip("torch")
+
+
+def succeed(*arguments):
+    done = run_samesay(*arguments)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def server_flags():
+    with model_server() as url:
+        yield ["--model", MODEL, "--base-url", url, "--concurrency", 1]
+
+
+def test_the_servers_default_is_found_not_to_be_sampling(server_flags, tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", [{"prompt": "Tell me a bio of Ada Lovelace."}])
+    done = succeed("sample", source, *server_flags, "-n", 1, "--max-tokens", 16)
+    assert "seems not to be sampling" in done.stderr
+
+
+def test_sample_score_label_and_evaluate_against_a_real_server(server_flags, tmp_path):
+    rows = [
+        {"prompt": "What is the capital of France?", "response": "Paris", "references": ["Paris"]},
+        {"prompt": "Which river runs through Oslo?", "references": ["Akerselva"]},
+    ]
+    source = write_jsonl(tmp_path / "in.jsonl", rows)
+    sampled, scored, labelled = (tmp_path / f"{name}.jsonl" for name in "abc")
+    sampling = ["-n", 2, "--max-tokens", 8, "--seed", 1, "--extra-body", json.dumps(SAMPLING)]
+    done = succeed("sample", source, "-o", sampled, *server_flags, *sampling)
+    assert "seems not to be sampling" not in done.stderr
+    assert len(set(read_jsonl(sampled)[1]["samples"])) == 2
+    succeed("score", sampled, "-o", scored, "--preset", "fast")
+
+    succeed("label", scored, "-o", labelled, "--by", "contains")
+    assert [row["correct"] for row in read_jsonl(labelled)] == [1, 0]
+    assert "auroc" in succeed("evaluate", labelled, "--json", "--draws", 0).stdout.lower()
+
+    one = write_jsonl(tmp_path / "one.jsonl", [{**rows[0], "response": "Rome"}])
+    graded = json.loads(
+        succeed("label", one, "--by", "llm", *server_flags, "--max-tokens", 8).stdout
+    )
+    assert graded["correct"] == 0
+    assert MODEL in json.dumps(graded)
+
+
+def local_row(prompt="Name a bird.", temperature=1.0, **settings):
+    sampler = Sampler(Sampling(LLM(f"hf:{MODEL}", **settings), temperature), prompt)
+    run(sampler.draw(range(2), True))
+    if sampler.error:
+        raise sampler.error
+    return sampler.fill({})
+
+
+def test_a_local_model_samples_repeatably_and_leaves_torch_alone():
+    state = torch.get_rng_state()
+    row = local_row(max_tokens=4, seed=3)
+    assert len({row["response"], *row["samples"]}) > 1
+    assert row["response_info"]["cut_off"]
+    assert local_row(max_tokens=4, seed=3) == row
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_local_logprobs_are_the_models_own():
+    from samesay._llm.local import _load
+
+    row = local_row(temperature=0, max_tokens=2, logprobs=True)
+    tokenizer, model = _load(MODEL)
+    chat = [{"role": "user", "content": "Name a bird."}]
+    text = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
+    with torch.no_grad():
+        best = model(**tokenizer(text, return_tensors="pt")).logits[0, -1].log_softmax(-1).max()
+    assert row["logprobs"]["response"][0] == pytest.approx(float(best), abs=1e-3)
+    assert row["samples"] == [row["response"]] * 2
+
+
+def test_a_local_model_refuses_what_it_cannot_take(tmp_path):
+    with pytest.raises(SamesayError, match="the model takes 8,192"):
+        local_row("bird " * 9000)
+    with pytest.raises(SamesayError, match="cannot load"):
+        run(Sampler(Sampling(LLM(f"hf:{tmp_path}")), "Hello").draw(range(1), True))
