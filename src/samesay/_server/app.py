@@ -15,7 +15,7 @@ from samesay._report import paste_page
 from samesay._results import Result
 from samesay._server import schema
 from samesay._server.admission import Admission, Job
-from samesay._server.bodies import json_response, read_json
+from samesay._server.bodies import json_list_response, json_response, read_json
 from samesay._server.checking import ProxySettings
 from samesay._server.guard import Guard
 from samesay._server.metrics import Metrics
@@ -102,10 +102,11 @@ async def _score(job: Job, scorer: Scorer) -> Response:
             logging.getLogger("samesay").warning("%s", error.message)
             raise Refusal(503, error.code, error.message, _TRY_LATER) from None
     if isinstance(body, list):
-        return await json_response(list(map(_row_out, rows, results)))
+        return await json_list_response(map(_row_out, rows, results))
     if failure := results[0].error:
-        status, headers = (503, _TRY_LATER) if failure.code in PASSING_CODES else (422, None)
-        raise Refusal(status, failure.code, failure.message, headers)
+        if failure.code in PASSING_CODES:
+            raise Refusal(503, failure.code, failure.message, _TRY_LATER)
+        raise Refusal(500 if failure.code == "internal" else 422, failure.code, failure.message)
     return await json_response(_row_out(body, results[0]))
 
 

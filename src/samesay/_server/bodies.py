@@ -1,7 +1,7 @@
 """JSON bodies, read and written as files' rows are, and off the event loop."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from starlette.responses import Response
@@ -22,3 +22,9 @@ async def read_json(job: Job, limits: Limits) -> Any:
 
 async def json_response(value: object, headers: Mapping[str, str] | None = None) -> Response:
     return Response(await asyncio.to_thread(dumps, value), 200, headers, "application/json")
+
+
+async def json_list_response(values: Iterable[object]) -> Response:
+    """Written a value at a time: one long call would keep the interpreter lock from the loop."""
+    text = await asyncio.to_thread(lambda: f"[{', '.join(map(dumps, values))}]")
+    return Response(text, media_type="application/json")

@@ -1,6 +1,5 @@
 """Draws samples for an upstream's answer, and scores it against them."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -62,11 +61,7 @@ class AnswerChecker:
         except (SamesayError, Refusal) as error:
             result = self._checker.failed(Notice(error.code, error.message))
         except Exception:
-            # Uvicorn's logger keeps the traceback, as it does for a failed route.
-            logging.getLogger("uvicorn.error").exception("Scoring failed")
-            result = self._checker.failed(
-                Notice("internal", "scoring failed: see the server's log")
-            )
+            result = self._scorer.crashed()
         if answer.finish_reason in ("length", "content_filter"):
             result = replace(result, warnings=(*result.warnings, _CUT_OFF))
         return self._scorer.record(result)

@@ -1,8 +1,8 @@
 """Chat completions: the upstream's reply, with its score, and as the policy decides."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from functools import partial
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import httpx2
@@ -19,15 +19,24 @@ from samesay._server.bodies import json_response, read_json
 from samesay._server.checking import AnswerChecker, ProxySettings
 from samesay._server.refusal import Refusal
 from samesay._server.relay import Relay, is_stream, reply_headers
-from samesay._server.replies import Answer, Part
+from samesay._server.replies import Answer, Part, Replacement
 from samesay._server.scorer import Scorer
-
-Check = Callable[[Answer], Awaitable[Result]]
 
 _DONE = "[DONE]"
 _EVENTS = "text/event-stream"
 # Without these, a reverse proxy in front may hold a stream back.
 _UNBUFFERED = {"cache-control": "no-cache", "x-accel-buffering": "no"}
+
+
+@dataclass(frozen=True)
+class _Call:
+    """A request that the upstream has begun to answer."""
+
+    job: Job
+    body: Part
+    key: str = field(repr=False)
+    reply: httpx2.Response
+    answer: Answer = field(default_factory=Answer)
 
 
 class Proxy:
@@ -54,15 +63,14 @@ class Proxy:
             reply = await self._relay.send(job, "POST", "chat/completions", request.headers)
             if reply.is_error:
                 return await self._relay.pass_on(reply)
-        key = self._relay.key(request.headers)
-        check = partial(self._checker.check, body=body, key=key, job=job)
+        call = _Call(job, body, self._relay.key(request.headers), reply)
         headers = reply_headers(reply)
         if not is_stream(reply):
-            return await json_response(await self._whole(reply, check, job), headers=headers)
+            return await json_response(await self._whole(call), headers=headers)
         if self._has_policy:
-            chunks = await self._held(reply, check, job)
+            chunks = await self._held(call)
             return Response(await asyncio.to_thread(_events, chunks), 200, headers, _EVENTS)
-        return StreamingResponse(self._live(reply, check, job), 200, headers | _UNBUFFERED, _EVENTS)
+        return StreamingResponse(self._live(call), 200, headers | _UNBUFFERED, _EVENTS)
 
     def _checked(self, body: Any) -> dict[str, Any]:
         """Only what samesay itself relies on. The rest is the upstream's to judge."""
@@ -78,41 +86,38 @@ class Proxy:
             return body
         raise Refusal(422, "bad-request", cause)
 
-    async def _whole(self, reply: httpx2.Response, check: Check, job: Job) -> Part:
-        async with job.in_time():
-            completion = await asyncio.to_thread(self._parse, await self._relay.read(reply))
+    async def _whole(self, call: _Call) -> Part:
+        async with call.job.in_time():
+            completion = await asyncio.to_thread(self._parse, await self._relay.read(call.reply))
         if replies.error_of(completion):
             return self._error(completion)
         if not replies.first_choice(completion):
             raise self._relay.unusable("sent a reply with no choices")
-        answer = Answer()
-        answer.add(completion)
-        result = await check(answer)
-        if (text := _replacement(result)) is not None:
-            completion = replies.completion_saying(text, _finish(result, answer), completion)
+        call.answer.add(completion)
+        result = await self._check(call)
+        if replacement := Replacement.of(result, call.answer, call.body):
+            completion = replacement.completion(completion)
         elif self._has_policy:
-            completion = _vetted(completion, answer)
+            completion = replies.vetted(completion, call.answer)
         return {**completion, "samesay": replies.samesay_field(result)}
 
-    async def _held(self, reply: httpx2.Response, check: Check, job: Job) -> list[Part]:
+    async def _held(self, call: _Call) -> list[Part]:
         """A stream that is read to its end, and decided on, before any of it is sent."""
-        answer = Answer()
-        chunks = [chunk async for chunk in self._chunks(reply, answer, job)]
+        chunks = [chunk async for chunk in self._chunks(call)]
         if replies.error_of(chunks[-1]):
             return chunks[-1:]
-        result = await check(answer)
-        if (text := _replacement(result)) is not None:
-            chunks = list(replies.chunks_saying(text, _finish(result, answer), chunks))
+        result = await self._check(call)
+        if replacement := Replacement.of(result, call.answer, call.body):
+            chunks = replacement.chunks(chunks)
         else:
-            chunks = [_vetted(chunk, answer) for chunk in chunks]
+            chunks = [replies.vetted(chunk, call.answer) for chunk in chunks]
         last = chunks.pop() if replies.is_usage(chunks[-1]) else replies.last_chunk(chunks[-1])
         return [*chunks, {**last, "samesay": replies.samesay_field(result)}]
 
-    async def _live(self, reply: httpx2.Response, check: Check, job: Job) -> AsyncIterator[str]:
-        answer = Answer()
+    async def _live(self, call: _Call) -> AsyncIterator[str]:
         chunk: Part = {}
         try:
-            async for following in self._chunks(reply, answer, job):
+            async for following in self._chunks(call):
                 # Clients look for the token counts in the last chunk, so that one waits.
                 if replies.is_usage(chunk):
                     yield _event(chunk)
@@ -124,16 +129,14 @@ class Proxy:
             return
         if not replies.error_of(chunk):
             last = chunk if replies.is_usage(chunk) else replies.last_chunk(chunk)
-            yield _events([{**last, "samesay": replies.samesay_field(await check(answer))}])
+            yield _events([{**last, "samesay": replies.samesay_field(await self._check(call))}])
 
-    async def _chunks(
-        self, reply: httpx2.Response, answer: Answer, job: Job
-    ) -> AsyncIterator[Part]:
-        """Each chunk, once added to `answer`. An error that the upstream sends is the last."""
-        events = self._relay.events(reply, held=self._has_policy)
+    async def _chunks(self, call: _Call) -> AsyncIterator[Part]:
+        """Each chunk, once added to the answer. An error that the upstream sends is the last."""
+        events = self._relay.events(call.reply, held=self._has_policy)
         has_choice = False
         while True:
-            async with job.in_time():
+            async with call.job.in_time():
                 data = await anext(events, None)
             if data is None or data.strip() == _DONE:
                 break
@@ -141,12 +144,15 @@ class Proxy:
             if replies.error_of(chunk):
                 yield self._error(chunk)
                 return
-            answer.add(chunk)
+            call.answer.add(chunk)
             has_choice |= bool(replies.first_choice(chunk))
             yield chunk
         # Some servers send no [DONE], and others no finish reason.
-        if not has_choice or (data is None and answer.finish_reason is None):
+        if not has_choice or (data is None and call.answer.finish_reason is None):
             raise self._relay.unusable("ended its stream before the answer was complete")
+
+    async def _check(self, call: _Call) -> Result:
+        return await self._checker.check(call.answer, call.body, call.key, call.job)
 
     def _parse(self, data: str | bytes) -> Part:
         try:
@@ -168,24 +174,6 @@ def _are_messages(value: object) -> bool:
         return isinstance(value, list) and bool(parse_prompt(value))
     except RowError:
         return False
-
-
-def _replacement(result: Result) -> str | None:
-    decision = result.decision
-    return decision.text if decision and decision.action != "answer" else None
-
-
-def _finish(result: Result, answer: Answer) -> str:
-    """A trimmed answer that was cut off still is. An abstention is whole."""
-    is_trimmed = result.decision is not None and result.decision.action == "trim"
-    return (is_trimmed and answer.finish_reason) or "stop"
-
-
-def _vetted(part: Part, answer: Answer) -> Part:
-    """What a policy lets through of a reply that it does not replace."""
-    if answer.calls_tools and answer.text:
-        return replies.without_text(part)
-    return replies.first_choice_only(part)
 
 
 def _event(chunk: Part) -> str:

@@ -1,6 +1,6 @@
 """Reads and rewrites an upstream's reply. A completion and a stream's chunk are each a `Part`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,12 +55,10 @@ def last_chunk(first: Part) -> Part:
     return _chunk(first, {}, None)
 
 
-def first_choice_only(part: Part) -> Part:
-    return {**part, "choices": first_choice(part)}
-
-
-def without_text(part: Part) -> Part:
-    """A tool call, less any text that came with it."""
+def vetted(part: Part, answer: Answer) -> Part:
+    """What a policy lets through when it replaces nothing: one choice, and no unchecked text."""
+    if not (answer.calls_tools and answer.pieces):
+        return {**part, "choices": first_choice(part)}
     choices = [
         {**choice, key: {**_message(choice), "content": None}, "logprobs": None}
         for choice in first_choice(part)
@@ -69,21 +67,40 @@ def without_text(part: Part) -> Part:
     return {**part, "choices": choices}
 
 
-def completion_saying(text: str, finish_reason: str, original: Part) -> Part:
-    message = {"role": "assistant", "content": text, "refusal": None}
-    choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": finish_reason}
-    return {**_envelope(original), "choices": [choice], "usage": original.get("usage")}
+@dataclass(frozen=True)
+class Replacement:
+    """What a policy sends in place of an answer that it trims or withholds."""
 
+    message: Part
+    finish_reason: str
 
-def chunks_saying(text: str, finish_reason: str, original: Sequence[Part]) -> Iterator[Part]:
-    first = next(filter(first_choice, original))
-    yield _chunk(first, {"role": "assistant", "content": text}, None)
-    ending = _chunk(first, {}, finish_reason)
-    counted = next((chunk for chunk in reversed(original) if chunk.get("usage")), None)
-    if counted and not _choices(counted):
-        yield ending
-        ending = {**_envelope(first), "choices": []}
-    yield {**ending, "usage": counted["usage"]} if counted else ending
+    @classmethod
+    def of(cls, result: Result, answer: Answer, request: Part) -> "Replacement | None":
+        if result.decision is None or result.decision.action == "answer":
+            return None
+        text = result.decision.text
+        message = {"role": "assistant", "content": text, "refusal": None}
+        if result.decision.action == "trim":
+            return cls(message, answer.finish_reason or "stop")
+        # A client that asked for JSON parses the content, unless the reply is a refusal.
+        asked = request.get("response_format")
+        wants_json = isinstance(asked, dict) and asked.get("type") != "text"
+        return cls({**message, "refusal": text} if wants_json else message, "stop")
+
+    def completion(self, original: Part) -> Part:
+        ending = {"logprobs": None, "finish_reason": self.finish_reason}
+        choice = {"index": 0, "message": self.message, **ending}
+        return {**_envelope(original), "choices": [choice], "usage": original.get("usage")}
+
+    def chunks(self, original: Sequence[Part]) -> list[Part]:
+        first = next(filter(first_choice, original))
+        chunks = [_chunk(first, self.message, None), _chunk(first, {}, self.finish_reason)]
+        if counted := next((chunk for chunk in reversed(original) if chunk.get("usage")), None):
+            # The token counts keep their place: beside the finish reason, or in a chunk after it.
+            if not _choices(counted):
+                chunks.append({**_envelope(first), "choices": []})
+            chunks[-1]["usage"] = counted["usage"]
+        return chunks
 
 
 def samesay_field(result: Result) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Runs the service until it is told to stop."""
 
+import gc
 import logging
 import signal
 import socket
@@ -14,9 +15,18 @@ from samesay._server.app import build_app
 from samesay._server.checking import ProxySettings
 from samesay._server.settings import Settings
 
+log = logging.getLogger("samesay")
+
 # The event loop gives up the interpreter lock at each socket call. At Python's usual 5 ms, it
 # would wait that long for a scoring thread to give it back, several times a request.
 _SWITCH_SECONDS = 0.0005
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if self.server_state.tasks:
+            log.info("Finishing the accepted requests. Press Ctrl-C again to drop them")
+        await super().shutdown(sockets)
 
 
 def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> None:
@@ -34,15 +44,17 @@ def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) ->
             timeout_keep_alive=75,
             timeout_graceful_shutdown=round(settings.deadline) + 2 * GRACE_SECONDS,
         )
-        server = uvicorn.Server(config)
+        server = _Server(config)
         # Uvicorn raises the signal again once it has shut down, which would lose the status 0.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
         sys.setswitchinterval(_SWITCH_SECONDS)
+        # A full collection would otherwise walk every loaded module while the loop waits.
+        gc.freeze()
         listener.listen(config.backlog)
         host, port = listener.getsockname()[:2]
         address = f"[{host}]" if ":" in host else host
-        logging.getLogger("samesay").info("Listening on http://%s:%d", address, port)
+        log.info("Listening on http://%s:%d", address, port)
         server.run([listener])
 
 

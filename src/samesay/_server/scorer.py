@@ -8,6 +8,7 @@ from dataclasses import replace
 from threading import Event
 
 from samesay._checker import Checker
+from samesay._errors import SetupError
 from samesay._models import available_cores
 from samesay._results import Notice, Result
 from samesay._server.metrics import Metrics
@@ -41,7 +42,7 @@ class Scorer:
 
         async def work() -> None:
             for index, fields in remaining:
-                results[index] = await self.score(fields)
+                results[index] = self.record(await self.score(fields))
 
         workers = [asyncio.create_task(work()) for _ in rows[: self._workers]]
         try:
@@ -49,10 +50,10 @@ class Scorer:
         finally:
             for worker in workers:
                 worker.cancel()
-        return [self.record(results[index]) for index in range(len(rows))]
+        return [results[index] for index in range(len(rows))]
 
     def record(self, result: Result) -> Result:
-        """Count a result that a caller is about to get, and add the drift warning if one stands."""
+        """Count a final result, and add the drift warning if one stands."""
         self._metrics.count(result)
         if self._watcher:
             self._watcher.add(result)
@@ -63,9 +64,20 @@ class Scorer:
             return replace(result, warnings=(*result.warnings, self._drift))
         return result
 
+    def crashed(self) -> Result:
+        """The result for the exception being handled, which only the log gets to see."""
+        # Uvicorn's logger keeps the traceback, as it does for a failed route.
+        logging.getLogger("uvicorn.error").exception("Scoring failed")
+        return self.checker.failed(Notice("internal", "scoring failed: see the server's log"))
+
     def _score(self, fields: object, abandoned: Event) -> Result:
-        with self._metrics.running.track_inprogress():
-            return self.checker.score_row(fields, cancelled=abandoned.is_set)
+        try:
+            with self._metrics.running.track_inprogress():
+                return self.checker.score_row(fields, cancelled=abandoned.is_set)
+        except SetupError:
+            raise
+        except Exception:
+            return self.crashed()
 
     def _note_drift(self, notice: Notice | None) -> None:
         if notice and not self._drift:

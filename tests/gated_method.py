@@ -1,0 +1,30 @@
+"""A method that the prompt steers, so that a test can keep a server's scoring busy or break it."""
+
+import itertools
+import time
+from pathlib import Path
+
+import samesay
+
+FLAGS = ("--preset", "fast", "--threads", 1, "--method", "gated_method:gated")
+ENV = {"PYTHONPATH": str(Path(__file__).parent)}
+WORKERS = 2
+
+
+def waiting_for(gate):
+    """A row that is scored only once the file `gate` exists."""
+    return {"prompt": f"wait for {gate}", "response": "Paris", "samples": ["Paris", "Lyon"]}
+
+
+def _score(facts):
+    if facts.question == "crash":
+        raise ZeroDivisionError("as asked")
+    if facts.question.startswith("wait for "):
+        gate = Path(facts.question.removeprefix("wait for "))
+        for step in itertools.takewhile(lambda _: not gate.exists(), range(6000)):
+            # Each new fact is a point at which a cancelled row stops.
+            facts.once(step, lambda: time.sleep(0.01))
+    return 0.0
+
+
+gated = samesay.Method("gated", _score)

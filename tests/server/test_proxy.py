@@ -1,0 +1,189 @@
+import json
+import threading
+
+import openai
+import pytest
+from mock_chat import Failure, tool_call
+
+serving = pytest.importorskip("serving").serving
+wait_until = pytest.importorskip("serving").wait_until
+
+MESSAGES = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Capital?"}]
+ASK = {"model": "m", "messages": MESSAGES}
+
+
+@pytest.fixture(scope="module")
+def server(upstream):
+    flags = ("--upstream", upstream.url, "-n", 4, "--extra-body", '{"do_sample": true}')
+    env = {"OPENAI_API_KEY": "the-servers-own-key"}
+    with serving("--preset", "fast", *flags, env=env) as started:
+        yield started
+
+
+def answer_then(answer, sample):
+    """Only the samples' requests carry the server's extra body."""
+    return lambda request, draw: sample if "do_sample" in request.body else answer
+
+
+def text_of(chunks):
+    return "".join(chunk.choices[0].delta.content or "" for chunk in chunks if chunk.choices)
+
+
+def test_the_usual_reply_comes_with_a_score(client, mock, fast_checker):
+    mock.reply = answer_then({"content": "Lyon", "reasoning": "Hm."}, "Paris")
+    proxied = client.chat.completions.create(**ASK, logprobs=True, n=2).to_dict()
+    direct = client.with_options(base_url=mock.url).chat.completions.create(
+        **ASK, logprobs=True, n=2
+    )
+    expected = fast_checker.score("Lyon", ["Paris"] * 4, prompt=MESSAGES).to_dict()
+    assert proxied.pop("samesay") == {**expected, "samples": ["Paris"] * 4}
+    assert proxied == {**direct.to_dict(), "id": proxied["id"]}
+
+
+def test_the_request_goes_as_it_came_and_the_samples_vary_freely(client, mock):
+    own = {"temperature": 0, "top_p": 0.1, "seed": 5, "max_tokens": 9, "store": True}
+    client.with_options(organization="org-1").chat.completions.create(**ASK, **own)
+    answer, samples = mock.requests
+    assert answer.body == {**ASK, **own}
+    assert answer.headers["openai-organization"] == "org-1"
+    varied = {"temperature": 1, "top_p": 1, "seed": 6, "max_tokens": 9, "n": 4, "do_sample": True}
+    assert samples.body == {**ASK, **varied}
+
+
+def test_the_callers_key_is_used_and_the_servers_only_without_one(server, client, mock):
+    client.chat.completions.create(**ASK)
+    server.client.post("/v1/chat/completions", json=ASK)
+    keys = [request.headers["authorization"] for request in mock.requests]
+    assert keys == ["Bearer callers-key"] * 2 + ["Bearer the-servers-own-key"] * 2
+
+
+def test_a_request_cannot_choose_the_upstream_or_a_local_model(client, mock):
+    elsewhere = {"base_url": "http://127.0.0.1:0/v1", "upstream": "http://127.0.0.1:0/v1"}
+    reply = client.chat.completions.create(
+        model="hf:some/model", messages=MESSAGES, extra_body=elsewhere, extra_query=elsewhere
+    )
+    assert reply.samesay["samples_used"] == 4
+    assert [request.body["model"] for request in mock.requests] == ["hf:some/model"] * 2
+
+
+def test_a_stream_passes_through_before_its_score(client, mock):
+    has_text = threading.Event()
+    mock.reply = "It is Paris."
+    mock.latency = lambda request: 0 if request.body.get("stream") or has_text.wait(30) else 1 / 0
+    chunks = []
+    for chunk in client.chat.completions.create(**ASK, stream=True):
+        chunks.append(chunk)
+        if chunk.choices[0].finish_reason:
+            has_text.set()
+    assert text_of(chunks) == "It is Paris."
+    assert [hasattr(chunk, "samesay") for chunk in chunks] == [False] * 5 + [True]
+    assert chunks[-1].samesay["samples_used"] == 4
+    assert len({chunk.id for chunk in chunks}) == 1
+
+
+def test_the_clients_stream_helper_keeps_its_usage(client, mock):
+    with client.chat.completions.stream(**ASK, stream_options={"include_usage": True}) as stream:
+        *_, last = (event.chunk for event in stream if event.type == "chunk")
+        final = stream.get_final_completion()
+    assert (final.choices[0].message.content, final.usage.completion_tokens) == ("Paris", 1)
+    assert last.samesay["samples"] == ["Paris"] * 4
+
+
+def test_a_caller_leaving_a_stream_draws_no_samples(server, client, mock):
+    mock.reply, mock.chunk_delay = "word " * 600, 0.1
+    with client.chat.completions.create(**ASK, stream=True) as stream:
+        next(stream)
+    wait_until(lambda: server.metric("samesay_requests_accepted") == 0, 20)
+    assert len(mock.requests) == 1
+    assert "Traceback" not in server.log
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_tool_call_passes_unscored(client, mock, stream):
+    mock.reply = tool_call()
+    reply = client.chat.completions.create(**ASK, stream=stream)
+    parts = list(reply) if stream else [reply]
+    message = parts[0].choices[0].delta if stream else reply.choices[0].message
+    assert message.tool_calls[0].function.arguments == '{"city": "Paris"}'
+    assert parts[-1].samesay["risk"] is None
+    assert [warning["code"] for warning in parts[-1].samesay["warnings"]] == ["tool-call"]
+    assert len(mock.requests) == 1
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("status", [400, 401, 404, 429, 500, 503])
+def test_an_upstream_error_keeps_its_status(client, mock, status, stream):
+    failure = Failure(status, "No.", headers={"retry-after": "7", "set-cookie": "who=first"})
+    mock.reply = failure
+    with pytest.raises(openai.APIStatusError) as raised:
+        client.chat.completions.create(**ASK, stream=stream)
+    reply = raised.value.response
+    assert (reply.status_code, reply.json()) == (status, failure.payload())
+    assert reply.headers["retry-after"] == "7" and "set-cookie" not in reply.headers
+    assert ["cookie" in request.headers for request in mock.requests] == [False]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Failure(hang_up=True),
+        Failure(200, body=b"<html>"),
+        Failure(200, body={"choices": []}),
+        Failure(307, headers={"location": "/v1/chat/completions"}),
+    ],
+)
+def test_no_usable_reply_is_a_502(server, mock, failure):
+    mock.reply = failure
+    reply = server.client.post("/v1/chat/completions", json=ASK)
+    assert (reply.status_code, reply.json()["error"]["code"]) == (502, "upstream")
+    assert len(mock.requests) == 1
+
+
+@pytest.mark.parametrize(("hang_up", "cause"), [(False, "Overloaded"), (True, "the upstream")])
+def test_a_stream_that_breaks_raises_in_the_client(client, mock, hang_up, cause):
+    mock.reply = Failure(200, "Overloaded.", hang_up=hang_up)
+    stream = client.chat.completions.create(**ASK, stream=True)
+    assert text_of([next(stream)]) == "Well"
+    with pytest.raises(openai.APIError, match=cause):
+        next(stream)
+    assert len(mock.requests) == 1
+
+
+def test_the_reply_says_when_scoring_failed(client, mock):
+    mock.reply = answer_then("Paris", Failure(429, "Spent.", "insufficient_quota"))
+    reply = client.chat.completions.create(**ASK)
+    assert reply.choices[0].message.content == "Paris"
+    assert (reply.samesay["risk"], reply.samesay["error"]["code"]) == (None, "quota")
+
+
+@pytest.mark.parametrize(
+    ("answer", "code"),
+    [
+        ({"content": None}, "no-response"),
+        ({"content": None, "refusal": "I'm sorry, I can't help with that."}, "refusal"),
+        ({"content": "Paris", "finish_reason": "length"}, "answer-cut-off"),
+    ],
+)
+def test_an_odd_answer_is_named(client, mock, answer, code):
+    mock.reply = answer_then(answer, "Paris")
+    field = client.chat.completions.create(**ASK).samesay
+    assert code in [notice["code"] for notice in (field["error"], *field["warnings"]) if notice]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ([], "must be an object"),
+        ({"messages": MESSAGES}, "`model`"),
+        ({"model": "m", "messages": []}, "`messages`"),
+        ({"model": "m", "messages": ["Capital?"]}, "`messages`"),
+    ],
+)
+def test_a_bad_request_never_goes_upstream(server, mock, body, cause):
+    reply = server.client.post("/v1/chat/completions", content=json.dumps(body))
+    assert reply.status_code == 422 and cause in reply.json()["error"]["message"]
+    assert mock.requests == []
+
+
+def test_the_models_are_listed(client):
+    assert [model.id for model in client.models.list()] == ["mock"]
