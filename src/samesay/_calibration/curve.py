@@ -28,7 +28,7 @@ class Curve:
     def of(cls, answers: Sequence[Sequence[Unit]]) -> "Curve":
         steps = np.array([step for units in answers for step in _steps(units)]).reshape(-1, 5)
         thresholds, place = np.unique(steps[:, 0], return_inverse=True)
-        totals = (np.cumsum(np.bincount(place, change)) for change in steps[:, 1:].T)
+        totals = (np.cumsum(np.bincount(place, change), dtype=float) for change in steps[:, 1:].T)
         return cls(len(answers), thresholds, *totals)
 
     def repeated(self, times: int) -> "Curve":
