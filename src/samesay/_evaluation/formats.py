@@ -136,8 +136,8 @@ def _footer(stored: Stored) -> list[str]:
         lines.append("The answers' accuracy, AUARC and PRR are by the mean of sample_correct.")
     if settings["draws"]:
         lines.append(
-            f"Intervals are {settings['confidence'] * 100:g}%, from {settings['draws']:,} bootstrap "
-            "draws of rows. Negative correlations are good. length is a control."
+            f"Intervals are {settings['confidence'] * 100:g}%, from {settings['draws']:,} "
+            "bootstrap draws of rows. Negative correlations are good. length is a control."
         )
     return lines + [f"{run['label'] or 'Signature'} = {run['signature']}" for run in stored["runs"]]
 

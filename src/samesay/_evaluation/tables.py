@@ -114,7 +114,7 @@ def _table(
         notes.append(f"{left_out:,} labelled {level} are left out for lack of {_some(lacking)}")
 
     kept = [key for key, is_common in zip(keys, common, strict=True) if is_common]
-    labelled = [cohort_items for run, cohort_items in cohort if run is columns[0].run][0]
+    labelled = next(items for run, items in cohort if run is columns[0].run)
     truths = _truths([labelled[key] for key in kept], against if level == "answers" else "response")
     starts = [i == 0 or key[0] != kept[i - 1][0] for i, key in enumerate(kept)]
     columns = [Column(c.run, c.method, _riskiest(c.scores[common], c.method)) for c in columns]

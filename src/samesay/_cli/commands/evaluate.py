@@ -77,7 +77,7 @@ def evaluate(
     if plots:
         log.info("plots in %s: %d", plots, len(evaluation.plot(plots, overwrite=overwrite)))
     if target:
-        write_whole(target, FORMATS[kind](stored))
+        write_whole(Path(target), FORMATS[kind](stored))
     sys.stdout.write(FORMATS["table" if target and not as_json else kind](stored))
     if stored["counts"]["unusable"]:
         raise typer.Exit(1)

@@ -28,6 +28,6 @@ def methods(
     for row in rows:
         print(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
     print(
-        "\nHigher is always less trustworthy, and m is the number of answers. --json adds summaries."
+        "\nHigher is always less trustworthy, and m counts the answers. --json adds summaries."
         "\nYour own: samesay score FILE --method MODULE:ATTRIBUTE"
     )
