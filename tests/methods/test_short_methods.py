@@ -65,16 +65,17 @@ def test_unreduced_css_is_the_clipped_cosine(reduction, sharpen):
     assert_graph(["red", "tan", "sky", "red"], "css", cosines**sharpen, **options)
 
 
-@pytest.mark.parametrize("dimensions", [1, 4, 13, 14])
-def test_css_matches_scikit_learns_pca_over_all_pairs(dimensions):
+@pytest.mark.parametrize(("width", "dimensions"), [(24, 1), (24, 4), (24, 13), (24, 14), (8, 3)])
+def test_css_matches_scikit_learns_pca_over_all_pairs(width, dimensions):
+    encoder = TableEmbedder(width=width)
     answers = ["red", "tan", "red", "sky", "red", "oak", "elm", "tan"]
-    vectors = np.array(TableEmbedder().embed(answers))
+    vectors = np.array(encoder.embed(answers))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     features = (vectors[:, None] * vectors[None]).reshape(len(answers) ** 2, -1)
     pca = PCA(dimensions, svd_solver="full")
     affinity = pca.inverse_transform(pca.fit_transform(features)).sum(axis=1).reshape(8, 8)
     affinity[np.equal.outer(answers, answers)] = 1
-    assert_graph(answers, "css", affinity.clip(0, 1), dimensions=dimensions)
+    assert_graph(answers, "css", affinity.clip(0, 1), dimensions=dimensions, encoder=encoder)
 
 
 def test_umap_affinity_is_the_distance_from_the_self_pairs():

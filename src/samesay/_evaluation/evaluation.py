@@ -1,14 +1,15 @@
 """`evaluate`, and the object that it gives."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from samesay._errors import SetupError, require_extra, unknown
 from samesay._evaluation import formats
 from samesay._evaluation.comparison import Comparison
-from samesay._evaluation.runs import Gathering, Source
+from samesay._evaluation.runs import Gathering
+from samesay._evaluation.sources import sources
 from samesay._evaluation.stored import to_dict
 from samesay._evaluation.tables import line_up
 
@@ -76,7 +77,7 @@ def evaluate(
     `draws` is the size of the bootstrap, and 0 gives no intervals.
     """
     _check(refusals, against, draws, confidence, seed)
-    gathered = Gathering(_sources(rows))
+    gathered = Gathering(sources(rows))
     names = _known_methods(methods, gathered) if gathered.counts["labelled"] else None
     tables = list(line_up(gathered.runs, names, refusals, against))
     if not tables:
@@ -103,24 +104,6 @@ def _check(refusals: str, against: str, draws: object, confidence: object, seed:
             raise SetupError(message, "bad-option")
     if not isinstance(confidence, float) or not 0 < confidence < 1:
         raise SetupError(f"confidence must be between 0 and 1, not {confidence!r}", "bad-option")
-
-
-def _sources(rows: Any) -> Iterator[Source]:
-    from samesay._files import frame_rows, input_files, read_scored
-
-    paths = rows if isinstance(rows, list | tuple) and rows else [rows]
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        for path in dict.fromkeys(input_files(paths)):
-            for row in read_scored([path]):
-                yield Source(row.fields, row.where, path, row.error and row.error.message)
-        return
-    if any(hasattr(rows, way) for way in ("itertuples", "to_batches", "iter_rows")):
-        rows = frame_rows(rows)
-    if isinstance(rows, Mapping) or not isinstance(rows, Iterable):
-        message = f"evaluate takes rows, a data frame or paths, not {type(rows).__name__}"
-        raise SetupError(message, "bad-option")
-    for number, fields in enumerate(rows, 1):
-        yield Source(fields, f"row {number}")
 
 
 def _known_methods(methods: str | Sequence[str] | None, rows: Gathering) -> list[str] | None:

@@ -33,8 +33,8 @@ class Ranking:
 
     def counted(self, counts: Ints | None = None) -> "Tally":
         weights = np.ones(len(self._truth)) if counts is None else counts.astype(float)
-        sizes = np.bincount(self._level, weights, len(self._levels))
-        true = np.bincount(self._level, weights * self._truth, len(self._levels))
+        sizes = _sums(self._level, weights, len(self._levels))
+        true = _sums(self._level, weights * self._truth, len(self._levels))
         return Tally(self, weights, sizes, true)
 
     @cached_property
@@ -119,7 +119,7 @@ class Tally:
     @cached_property
     def _by_truth(self) -> tuple[Floats, Floats]:
         levels, level = self._ranking._truth_levels
-        return levels, np.bincount(level, self._weights, len(levels))
+        return levels, _sums(level, self._weights, len(levels))
 
     @cached_property
     def _truth_range(self) -> tuple[float, float] | None:
@@ -183,6 +183,10 @@ def _average_precision(found: Floats, sizes: Floats) -> float | None:
     if not 0 < found.sum() < sizes.sum():
         return None
     return float(found @ (np.cumsum(found) / np.cumsum(sizes)) / found.sum())
+
+
+def _sums(groups: Ints, values: Floats, count: int) -> Floats:
+    return np.asarray(np.bincount(groups, values, count), dtype=float)
 
 
 def _mid_ranks(sizes: Floats) -> Floats:

@@ -9,22 +9,13 @@ from typing import Any
 
 from samesay._errors import RowError
 from samesay._evaluation import labels
+from samesay._evaluation.sources import Source
 from samesay._results import Result
 from samesay._signature import parse_signature
 
 RowKey = tuple[bytes, int]
 COUNTS = ("rows", "labelled", "unlabelled", "refusals", "unscored", "unusable")
 _FAULTS_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class Source:
-    """A row as read. `fault` says why it could not be."""
-
-    fields: Any
-    where: str
-    file: str = ""
-    fault: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,11 +69,7 @@ class Gathering:
         _label_apart(self.runs)
 
     def _add(self, source: Source) -> str:
-        fields = source.fields
-        if source.fault or not isinstance(fields, Mapping):
-            raise RowError(source.fault or f"a row must be an object, not {type(fields).__name__}")
-        stored = fields.get("samesay")
-        result = stored if isinstance(stored, Result) else Result.from_row(fields)
+        fields, result = source.fields, source.result()
         if result.error:
             return "unscored"
         self._strays += labels.has_stray_claim_labels(fields)

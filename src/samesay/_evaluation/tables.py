@@ -142,8 +142,7 @@ def _scores_both_forms(column: Column, keys: list[tuple[RowKey, int]]) -> bool:
 
 
 def _common(columns: list[Column]) -> Bools:
-    common: Bools = ~np.isnan([column.scores for column in columns]).any(axis=0)
-    return common
+    return np.asarray(~np.isnan([column.scores for column in columns]).any(axis=0))
 
 
 def _riskiest(scores: Floats, method: str) -> Floats:

@@ -74,7 +74,8 @@ def _merge(facts: "Facts", texts: list[str]) -> Ints:
     candidates: list[tuple[float, int, int]] = []
     for i in range(len(texts)):
         near = cosines(vectors[i : i + 1], vectors[i + 1 :])[0]
-        candidates.extend((-near[k], i, i + 1 + k) for k in np.flatnonzero(near >= _MERGE_COSINE))
+        close = np.flatnonzero(near >= _MERGE_COSINE).tolist()
+        candidates.extend((-near[k], i, i + 1 + k) for k in close)
         facts.limits.check("pairs", len(candidates), "centrality must compare {} or more claims")
 
     def entails(i: int, j: int) -> bool:

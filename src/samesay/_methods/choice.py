@@ -1,12 +1,10 @@
 """Turns the `method` option into methods: ours, a user's objects, or ones named for import."""
 
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib import import_module
-from pathlib import Path
 
-from samesay._errors import SamesayError, SetupError, require_extra, unknown
+from samesay._errors import SetupError, require_extra, unknown
+from samesay._imported import imported
 from samesay._methods.catalogue import METHODS
 from samesay._methods.method import Method, lacks_in_setup
 from samesay._options import Options
@@ -80,22 +78,7 @@ def _resolve(entry: object) -> Method:
 
 
 def _imported(reference: str, name: str) -> Method:
-    module, _, attribute = reference.partition(":")
-    # An installed command does not look in the working folder, where a user's module lies.
-    folder = str(Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
-    try:
-        found: object = import_module(module.removesuffix(".py"))
-        for step in attribute.split("."):
-            found = getattr(found, step)
-    except SamesayError:
-        raise
-    except Exception as error:
-        raise SetupError(
-            f"cannot import the method {reference}: {type(error).__name__}: {error}", "bad-option"
-        ) from error
-    return _as_method(found, name, reference)
+    return _as_method(imported(reference, "method"), name, reference)
 
 
 def _as_method(found: object, name: str, source: str) -> Method:

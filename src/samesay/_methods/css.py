@@ -2,7 +2,8 @@
 
 import threading
 import warnings
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 _UMAP_NEIGHBOURS = 15
 # Numba's default threading layer aborts the process when two threads enter it at once.
 _ONE_UMAP = threading.Lock()
+# The limit on BLAS is process-wide, so overlapping users would restore it in the wrong order.
+_ONE_PCA = threading.Lock()
 
 
 def css_affinity(facts: "Facts") -> Floats:
@@ -41,11 +44,25 @@ def _pca_affinity(vectors: Floats, counts: Ints, dimensions: int) -> Floats:
         return cosines(vectors, vectors)
     features, weights = _pair_features(vectors, counts)
     mean = np.average(features, axis=0, weights=weights)
-    centred = (features - mean) * np.sqrt(weights)[:, None]
-    components = np.linalg.svd(centred, full_matrices=False)[2][:dimensions]
-    # The sum of a rebuilt feature is linear in it, so nothing needs rebuilding.
-    direction = components.T @ components.sum(axis=1)
-    return _square(mean.sum() + (features - mean) @ direction, size)
+    scale = np.sqrt(weights)
+    centred = (features - mean) * scale[:, None]
+    # BLAS's own threads spin against the models', which makes this small job ten times dearer.
+    with _ONE_PCA, _thread_pools().limit(limits=1, user_api="blas"):
+        # Projecting the rows or the columns rebuilds the same matrix, so the shorter side is used.
+        if len(centred) < width:
+            basis = np.linalg.eigh(centred @ centred.T)[1][:, -dimensions:]
+            sums = basis @ (basis.T @ centred.sum(axis=1))
+        else:
+            basis = np.linalg.eigh(centred.T @ centred)[1][:, -dimensions:]
+            sums = centred @ (basis @ basis.sum(axis=0))
+    return _square(mean.sum() + sums / scale, size)
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _umap_affinity(vectors: Floats, counts: Ints, dimensions: int) -> Floats:

@@ -25,7 +25,7 @@ class Distinct:
         padded = np.zeros((len(self.texts) + 1,) * 2)
         padded[:-1, :-1] = affinity
         np.fill_diagonal(padded[:-1, :-1], 1)
-        spread = padded[np.ix_(self.places, self.places)]
+        spread: Floats = padded[np.ix_(self.places, self.places)]
         np.fill_diagonal(spread, 1)
         return spread
 

@@ -16,7 +16,8 @@ _KLE_TIME = 0.3
 
 def nli_affinity(facts: "Facts") -> Floats:
     entails = facts.answer_nli[:, :, ENTAILS].astype(float)
-    return (entails + entails.T) / 2
+    affinity: Floats = (entails + entails.T) / 2
+    return affinity
 
 
 def nli_feature_affinity(facts: "Facts") -> Floats:

@@ -40,7 +40,8 @@ def best_vertex(cost: Floats) -> Floats:
         center_dual=False,
         check_marginals=False,
     )
-    return plan / (n * m)
+    plan /= n * m
+    return plan
 
 
 @cache

@@ -1,0 +1,46 @@
+"""Scored rows from wherever a caller has them: paths, a data frame or any iterable."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from samesay._errors import RowError, SetupError
+from samesay._results import Result
+
+
+@dataclass(frozen=True)
+class Source:
+    """A row as read. `fault` says why it could not be."""
+
+    fields: Any
+    where: str
+    file: str = ""
+    fault: str | None = None
+
+    def result(self) -> Result:
+        """What the `samesay` key holds, as stored or as a `Result`. A RowError says why not."""
+        if self.fault:
+            raise RowError(self.fault)
+        if not isinstance(self.fields, Mapping):
+            raise RowError(f"a row must be an object, not {type(self.fields).__name__}")
+        stored = self.fields.get("samesay")
+        return stored if isinstance(stored, Result) else Result.from_row(self.fields)
+
+
+def sources(rows: Any) -> Iterator[Source]:
+    from samesay._files import frame_rows, input_files, read_scored
+
+    paths = rows if isinstance(rows, list | tuple) and rows else [rows]
+    if all(isinstance(path, str | os.PathLike) for path in paths):
+        for path in dict.fromkeys(input_files(paths)):
+            for row in read_scored([path]):
+                yield Source(row.fields, row.where, path, row.error.message if row.error else None)
+        return
+    if any(hasattr(rows, way) for way in ("itertuples", "to_batches", "iter_rows")):
+        rows = frame_rows(rows)
+    if isinstance(rows, Mapping) or not isinstance(rows, Iterable):
+        message = f"give scored rows, a data frame or paths, not {type(rows).__name__}"
+        raise SetupError(message, "bad-option")
+    for number, fields in enumerate(rows, 1):
+        yield Source(fields, f"row {number}")
