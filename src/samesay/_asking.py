@@ -107,29 +107,25 @@ async def sample_and_score(
 ) -> tuple[Fields, Result]:
     """Draw in the policy's rounds, and score after each. `score` applies the policy."""
     sampling = Sampling(as_llm(llm), temperature, None if mix is None else as_llm(mix), mix_share)
+    prompt = required_prompt(prompt)
     given = {
-        "prompt": required_prompt(prompt),
+        "prompt": prompt,
         "question": answer_text(question, "question"),
         "response": answer_text(response, "response"),
     }
     given = {name: value for name, value in given.items() if value is not None}
-    sampler = Sampler(sampling, given["prompt"])
-    *early, last = policy.rounds(n) if policy else [n]
-
-    async def draw_up_to(count: int) -> RowError | None:
+    sampler = Sampler(sampling, prompt)
+    rounds = policy.rounds(n) if policy else [n]
+    for count in rounds:
         drawn = len(sampler.samples)
         await hand_over(sampler.draw(range(drawn, count), response is None and not drawn))
-        return sampler.unusable(response is None)
-
-    for count in (*early, last):
-        if problem := await draw_up_to(count):
-            has_response = response is not None or (sampler.response and sampler.response.text)
-            if count == last or not has_response:
-                raise problem
-            continue
+        # Early samples that all failed are no reason to give up on the later ones.
+        if problem := sampler.unusable(response is None, samples_matter=count == rounds[-1]):
+            raise problem
         row = sampler.fill(given)
         result = await score(row)
-        if result.error or (policy and policy.settled(result)):
+        is_hopeless = result.error is not None and result.error.code != "no-samples"
+        if is_hopeless or (policy and policy.settled(result)):
             break
     return row, _with_warnings(result, sampler)
 

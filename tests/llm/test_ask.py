@@ -153,6 +153,13 @@ def test_adaptive_sampling_stops_where_the_policy_would_on_the_same_samples(
     assert min(drawn) < max(drawn)
 
 
+def test_a_first_round_that_failed_is_followed_by_the_next(fast_checker, policy):
+    first = policy.rounds(10)[0]
+    answers = iter([None] * first + ["dove"] * 10)
+    result = fast_checker.ask("Bird?", llm=lambda _: next(answers), response="dove", policy=policy)
+    assert result.samples[first - 1 : first + 1] == (None, "dove")
+
+
 def test_a_policy_that_does_not_fit_fails_before_anything_is_paid(fast_checker, policy):
     calls = itertools.count()
     for checker, n in ((fast_checker, 3), (Checker(preset="fast", form="long"), 10)):

@@ -91,4 +91,4 @@ def test_a_local_model_refuses_what_it_cannot_take(tmp_path):
     with pytest.raises(SamesayError, match="the model takes 8,192"):
         local_row("bird " * 9000)
     with pytest.raises(SamesayError, match="cannot load"):
-        run(Sampler(Sampling(LLM(f"hf:{tmp_path}")), "Hello").draw(range(1), True))
+        LLM(f"hf:{tmp_path}").load()

@@ -188,6 +188,11 @@ def test_only_long_copies_suggest_that_the_server_is_not_sampling(reply, warns):
         assert codes(draw(LLM("m", server.url))) == ["not-sampling"] * warns
 
 
+def test_temperature_zero_is_not_sampling():
+    with MockChat("Paris") as server:
+        assert codes(draw(LLM("m", server.url), temperature=0)) == ["not-sampling"]
+
+
 def test_a_second_model_takes_turns_and_never_draws_the_response():
     with MockChat("first") as one, MockChat("second") as two:
         sampler = draw(LLM("a", one.url), 6, mix=LLM("b", two.url), mix_share=1 / 3)
@@ -340,6 +345,7 @@ def test_a_proxied_request_is_remote_and_has_only_its_callers_key(monkeypatch):
     ("settings", "message"),
     [
         ({"model": " "}, "a name or a function"),
+        ({"model": lambda messages: "", "store": True}, "a lambda has none"),
         ({"concurrency": 0}, "concurrency must be a whole number from 1"),
         ({"top_p": 2}, "top_p must be"),
         ({"timeout": float("nan")}, "timeout must be"),

@@ -10,7 +10,7 @@ from samesay._llm.replies import Refused
 
 # When an error names several, the first of these goes: it changes the sampling least.
 _OPTIONAL = ("top_logprobs", "logprobs", "seed", "top_p", "temperature")
-_LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
+LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _NAMES_N = re.compile(r"(?<![\w\\/])n\b|n_cmpl|candidate", re.IGNORECASE)
 
 
@@ -25,8 +25,8 @@ class Habits:
     def shape(self, body: Mapping[str, Any], count: int) -> dict[str, Any]:
         """The body to send for up to `count` choices."""
         sent = {name: value for name, value in body.items() if name not in self.refused}
-        for name, other in (_LIMIT_NAMES, _LIMIT_NAMES[::-1]):
-            if name in body and name in self.refused:
+        for name, other in (LIMIT_NAMES, LIMIT_NAMES[::-1]):
+            if name in body and name in self.refused and other not in self.refused:
                 sent[other] = body[name]
         if "logprobs" not in sent:
             sent.pop("top_logprobs", None)
@@ -39,7 +39,7 @@ class Habits:
         """The habits to try next, or None if no parameter can be to blame."""
         said = str(refusal).partition(" answered ")[2]
         # A token limit changes its name once and is never dropped, since it caps the cost.
-        limits = () if self.refused.intersection(_LIMIT_NAMES) else _LIMIT_NAMES
+        limits = () if self.refused.intersection(LIMIT_NAMES) else LIMIT_NAMES
         suspects = [name for name in (*_OPTIONAL, *limits) if name in sent]
         if refusal.param in suspects:
             return replace(self, refused=self.refused | {str(refusal.param)})

@@ -23,6 +23,10 @@ class Local:
         require_extra("torch", f"the local model {name}", "torch", "transformers")
         self._name = name
 
+    def load(self) -> None:
+        with _one_at_a_time:
+            _load(self._name)
+
     async def complete(self, body: Mapping[str, Any]) -> Completion:
         abandoned = threading.Event()
         try:

@@ -12,7 +12,7 @@ from samesay._errors import SetupError
 from samesay._llm.channel import Budget, Channel, Learned, Usage
 from samesay._llm.endpoint import Endpoint
 from samesay._llm.function import Function
-from samesay._llm.habits import Habits
+from samesay._llm.habits import LIMIT_NAMES, Habits
 from samesay._llm.local import BATCH, Local
 from samesay._llm.replies import Backend
 from samesay._store.replies import ReplyStore
@@ -59,6 +59,8 @@ class LLM:
         for name, low in (("max_tokens", 1), ("concurrency", 1), ("seed", 0), ("max_requests", 0)):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), low, whole=True)
+        if self.store and self.name == "<lambda>":
+            raise SetupError("replies are stored under a function's name, and a lambda has none")
         check_number("retries", self.retries, 0, whole=True)
         check_number("top_p", self.top_p, 0.001, 1)
         check_number("timeout", self.timeout, 0.001)
@@ -79,6 +81,11 @@ class LLM:
     def width(self) -> int:
         """How many requests run at once."""
         return self._channel.width
+
+    def load(self) -> None:
+        """Fetch and load an `hf:` model now. Otherwise the first request does."""
+        if isinstance(backend := self._channel.backend, Local):
+            backend.load()
 
     @property
     def _channel(self) -> Channel:
@@ -103,10 +110,12 @@ class LLM:
         return Endpoint(self.base_url, self.api_key)
 
     def _connect(self, backend: Backend, learned: Learned | None = None) -> None:
-        habits, width, timeout = Habits(), _WIDTH, self.timeout
+        habits, width = Habits(), _WIDTH
         if isinstance(backend, Function):
             # It is given no parameters, and a plain function may not be safe to call from threads.
-            habits = Habits(1, frozenset({"temperature", "top_p", "seed"}))
+            habits = Habits(
+                1, frozenset({"temperature", "top_p", "seed", "logprobs", *LIMIT_NAMES})
+            )
             width = _WIDTH if backend.is_async else 1
         elif isinstance(backend, Local):
             habits, width = Habits(BATCH), 1
@@ -115,7 +124,7 @@ class LLM:
             learned=learned or Learned(habits),
             budget=Budget(self.max_requests),
             width=self.concurrency or width,
-            timeout=None if isinstance(backend, Local) else timeout,
+            timeout=None if isinstance(backend, Local) else self.timeout,
             retries=self.retries,
             interval=60 / self.requests_per_minute if self.requests_per_minute else 0.0,
         )

@@ -88,12 +88,12 @@ class Sampler:
         """The first failed request's."""
         return next((draws.error for draws in self.draws if draws.error), None)
 
-    def unusable(self, needs_response: bool, has_samples: bool = False) -> RowError | None:
+    def unusable(self, needs_response: bool, samples_matter: bool) -> RowError | None:
         """Why these draws cannot be scored, if they cannot."""
         if needs_response and _text(self.response) is None:
             return _no_answer(self.response, "the response", self.error)
         samples = list(self.samples.values())
-        if samples and not has_samples and all(_text(reply) is None for reply in samples):
+        if samples and samples_matter and all(_text(reply) is None for reply in samples):
             return _no_answer(samples[0], "any sample", self.error)
         return None
 
@@ -129,6 +129,8 @@ class Sampler:
             name = draws.llm.name
             if _are_long_copies(replies):
                 yield not_sampling(f"{name} gave long answers that are identical to the letter")
+            elif any(reply.sent["temperature"] == 0 for reply in replies):
+                yield not_sampling(f"{name} was asked at temperature 0")
             if draws.llm.logprobs and replies and not any(reply.tokens for reply in replies):
                 yield Notice("no-logprobs", f"{name} gave no logprobs, though asked for them")
         if any(reply.cut_off for reply in self.replies):

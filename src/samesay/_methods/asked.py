@@ -21,8 +21,8 @@ def gen_binary(facts: "Facts") -> list[float | None]:
     refusals = [[0.0] * len(claims)] * (len(samples) - len(passages))
     verdicts = [*judge_passages(facts.judge, claims, passages), *refusals]
     _warn_of_gaps(facts, "gen-binary", [verdict for sample in verdicts for verdict in sample])
-    known = ([s[i] for s in verdicts if s[i] is not None] for i in range(len(claims)))
-    return [1 - fmean(map(float, given)) if given else None for given in known]
+    known = ([v for v in of_claim if v is not None] for of_claim in zip(*verdicts, strict=True))
+    return [1 - fmean(given) if given else None for given in known]
 
 
 def dis_single(facts: "Facts") -> list[float | None]:

@@ -98,7 +98,7 @@ class _Run:
                 if not self._stopped.done():
                     self._stopped.set_exception(error)
                 raise
-        failure = sampler.error or sampler.unusable(lack.response, lack.has_samples)
+        failure = sampler.error or sampler.unusable(lack.response, not lack.has_samples)
         if failure and not sampler.replies:
             return _outcome(row, lack.fields, failure)
         texts = [reply.text for reply in sampler.replies if reply.text]
