@@ -7,7 +7,7 @@ from typing import Any
 
 from samesay._errors import RowError
 from samesay._files.cells import number, structured
-from samesay._files.names import Sources, is_known, normal, usual_sources
+from samesay._files.names import FIELDS, OTHER_NAMES, Sources, is_known, normal, usual_sources
 
 _LISTS = ("samples", "claims", "sample_info", "sample_correct", "claim_labels", "logprobs")
 _NUMBERS = ("correct", "sample_correct", "claim_labels", "factuality")
@@ -18,7 +18,7 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
     """The columns behind each field: those `chosen` with --column, then the usual names."""
     sources = {field: _named(values, field, name) for field, name in chosen.items()}
     taken = {name for names in sources.values() for name in names}
-    names = tuple(name for name in values if name not in taken and is_known(name) | _is_bare(name))
+    names = tuple(name for name in values if name not in taken and _may_serve(name, values[name]))
     lists = frozenset(name for name in names if _is_list(name, values[name], in_cells))
     return {**usual_sources(names, lists, frozenset(chosen)), **sources}
 
@@ -92,9 +92,13 @@ def _at(values: Mapping[str, Any], path: str) -> Any:
     return value
 
 
-def _is_bare(name: str) -> bool:
-    """The first of several columns that are all headed `sample`."""
-    return normal(name) == "sample"
+def _may_serve(name: str, value: object) -> bool:
+    """A column with a usual name but a value of the wrong shape means something else."""
+    if normal(name) in (*FIELDS, "sample"):
+        return True
+    if normal(name) in OTHER_NAMES["prompt"] and isinstance(value, list):
+        return _are_messages(value)
+    return is_known(name) and not isinstance(value, dict)
 
 
 def _is_list(name: str, value: object, in_cells: bool) -> bool:

@@ -25,6 +25,7 @@ from samesay._limits import Limits
 
 _HEAD = 1 << 20
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
+_OBJECT_LINE = re.compile(r'(?:^|[\r\n])\{"[^\r\n]*\}[ \t]*(?:[\r\n]|$)')
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file: save it as .xlsx or CSV",
     b"\x28\xb5\x2f\xfd": "compressed with Zstandard: pipe it through `zstd -dc` and pass -",
@@ -108,18 +109,24 @@ def _archive_records(
 def _text_records(
     text: Text, suffix: str, limits: Limits, wanted: Collection[str]
 ) -> Iterator[Record]:
-    first, *rest = re.split(r"\s*[\r\n]\s*", text.head[:_HEAD].strip(), maxsplit=1)
-    is_json = bool(re.match(r'\{\s*["}]|\[\s*[{\]]', text.head.lstrip()))
+    head = text.head.strip()
+    first, *rest = re.split(r"[\r\n]+", head, maxsplit=1)
+    first, is_json = first.strip(), bool(re.match(r'\{\s*["}]|\[\s*[{\]]', head))
+    is_array = first.startswith("[") and not (first.endswith("]") and rest)
+    if is_json and (first == "{" or is_array):
+        return document_records(text, limits)
     if suffix in _LINES_SUFFIXES:
-        # A broken first line makes one error row. An indented document is known by its opening.
-        is_document = is_json and (first == "{" or first.startswith("["))
-        return (document_records if is_document else line_records)(text, limits)
-    if is_json or suffix == ".json":
-        is_lines = first.startswith("{") and first.endswith("}") and (rest or suffix != ".json")
-        is_lines = is_lines or any(re.match(r"\{.*\}\s*[\r\n]\{", more) for more in rest)
-        return (line_records if is_lines else document_records)(text, limits)
-    if suffix in (".csv", ".tsv") or find_dialect(text, wanted)[1]:
-        return csv_records(text, limits, wanted)
-    if any(more.startswith('{"') for more in rest):
         return line_records(text, limits)
+    if suffix in (".csv", ".tsv") and not is_json:
+        return csv_records(text, limits, wanted)
+    # A broken first line must make one error row, so any whole object on a line will do.
+    opens_rows = is_json and re.search(r":\s*\[$", first)
+    if rest and not opens_rows and _OBJECT_LINE.search(head):
+        return line_records(text, limits)
+    if suffix == ".json" or (is_json and rest):
+        return document_records(text, limits)
+    if is_json:
+        return line_records(text, limits)
+    if find_dialect(text, wanted)[1]:
+        return csv_records(text, limits, wanted)
     return list_records(text, limits)

@@ -17,6 +17,7 @@ _BLANK = re.compile(r"[\s\ufeff]*")
 
 
 def line_records(text: Text, limits: Limits) -> Iterator[Record]:
+    is_one_line = not re.search(r"[\r\n]", text.head.strip())
     for number, (line, fault) in enumerate(text.lines(limits), 1):
         # Files that were joined with `cat` have a byte-order mark at each seam.
         line = line.strip("\ufeff\r\n")
@@ -30,7 +31,7 @@ def line_records(text: Text, limits: Limits) -> Iterator[Record]:
         except RowError as error:
             yield unreadable(line, where, error)
             continue
-        rows = unwrap(value) if number == 1 and isinstance(value, dict) else None
+        rows = unwrap(value) if is_one_line and number == 1 and isinstance(value, dict) else None
         if rows is None:
             yield _record(value, where)
         else:

@@ -46,7 +46,7 @@ def read_rows(
     rows = reader.rows(
         (display_name(file), read_records(file, limits, wanted, reader.log)) for file in files
     )
-    return group_rows(rows, group_by) if group_by else rows
+    return group_rows(rows, group_by) if group_by else map(_with_samples_checked, rows)
 
 
 def read_scored(paths: Paths) -> Iterator[SourceRow]:
@@ -172,6 +172,17 @@ def _with_scores_restored(record: Record) -> Record:
     except RowError as error:
         record.error = error
     return record
+
+
+def _with_samples_checked(row: SourceRow) -> SourceRow:
+    """Text in place of a list is one sample under --group-by. Otherwise it could be several."""
+    if not row.error and isinstance(cell := row.fields.get("samples"), str):
+        row.error = Notice(
+            "bad-row",
+            f'`samples` must be a list such as ["a", "b"], not the text {cell[:40]!r}: if each '
+            "row holds one sample, pass --group-by NAME",
+        )
+    return row
 
 
 def _pandas_rows(frame: Any) -> Iterator[dict[str, Any]]:

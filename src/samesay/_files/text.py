@@ -5,13 +5,14 @@ import logging
 import re
 from collections.abc import Iterator
 
-from samesay._errors import RowError
+from samesay._errors import RowError, SetupError
 from samesay._limits import Limits
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 # The first line that is not ASCII decides, so a stray byte further on spoils only its own row.
-_TELLING_PART = re.compile(rb"[\x00-\x7f]*.*\n?")
+_TELLING_LINE = re.compile(rb"^[^\n\x80-\xff]*+[\x80-\xff].*\n?|\Z", re.MULTILINE)
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_FORMAT_WITHIN = 1 << 17
 _PIECE = 1 << 20
 _EXCERPT = 1000
 
@@ -23,13 +24,19 @@ class Text:
         import chardet
 
         head = stream.peek()
-        sample = _TELLING_PART.findall(head)[0]
+        sample = next(_TELLING_LINE.finditer(head))[0]
         found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)
-        self.encoding = (found["encoding"] or "utf-8").replace("ascii", "utf-8")
+        self.encoding = found["encoding"] or "utf-8"
         if not self.encoding.lower().startswith("utf"):
             log.warning(f"{name} is not UTF-8: it is read as {self.encoding}")
         self.name = name
-        self.head = head.decode(self.encoding, "replace")
+        self.head = head[:_FORMAT_WITHIN].decode(self.encoding, "replace")
+        if "\0" in self.head[:4]:
+            raise SetupError(
+                f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark: "
+                "save it as UTF-8",
+                "bad-file",
+            )
         self.stream = io.TextIOWrapper(stream, self.encoding, "surrogateescape", newline="")
 
     def lines(self, limits: Limits) -> Iterator[tuple[str, RowError | None]]:

@@ -3,10 +3,11 @@
 import logging
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from datetime import timedelta
+from itertools import takewhile
+from time import monotonic
 from typing import Self
 
 from samesay._errors import SamesayError
@@ -31,6 +32,7 @@ class Progress:
         self._since: float | None = None
         self._ended = threading.Event()
         self._display = threading.Thread(target=self._show, daemon=True)
+        self._counter = threading.Thread(target=self._count, daemon=True)
 
     def __enter__(self) -> Self:
         self._display.start()
@@ -39,12 +41,14 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         self._ended.set()
         self._display.join()
+        if self._counter.is_alive():
+            self._counter.join(1)
 
     def advance(self, *, was_work: bool = True) -> None:
         """The clock starts at the first row, and rows from an earlier run set no pace."""
         self._done += 1
         if was_work and self._since is None:
-            self._since = time.monotonic()
+            self._since = monotonic()
         elif was_work:
             self._timed += 1
 
@@ -52,7 +56,7 @@ class Progress:
         text = f"{self._done:,}" + (f" of {self._total:,}" if self._total else "") + " rows"
         if self._since is None or not self._timed:
             return text
-        pace = self._timed / max(time.monotonic() - self._since, 1e-6)
+        pace = self._timed / max(monotonic() - self._since, 1e-6)
         text += f", {pace:,.1f} a second"
         if self._total:
             text += f", {timedelta(seconds=round(max(0, self._total - self._done) / pace))} left"
@@ -61,7 +65,7 @@ class Progress:
     def _show(self) -> None:
         if self._ended.wait(_QUIET_SECONDS if self._has_bar else _SECONDS_A_LINE / 2):
             return
-        threading.Thread(target=self._count, daemon=True).start()
+        self._counter.start()
         if self._has_bar:
             self._show_bar()
             return
@@ -92,4 +96,6 @@ class Progress:
     def _count(self) -> None:
         if self._rows is not None:
             with suppress(SamesayError):  # The run itself reports a broken file.
-                self._total = sum(1 for _ in self._rows())
+                self._total = sum(
+                    1 for _ in takewhile(lambda _: not self._ended.is_set(), self._rows())
+                )

@@ -35,27 +35,32 @@ def score_on_ray(
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
-        _spool(tasks, scratch)
-        results = stack.enter_context(closing(_results(options, scratch / "work")))
+        rows = _spool(tasks, scratch)
+        results = stack.enter_context(closing(_results(options, scratch / "work", rows)))
         for line in stack.enter_context((scratch / "tasks").open("rb")):
             row, result, is_resumed = json.loads(line)
             yield Task(SourceRow(**row), result or next(results), is_resumed)
 
 
-def _spool(tasks: Iterable[Task], scratch: Path) -> None:
-    """`tasks` is read back here, in order. `work` holds only what the actors are to score."""
+def _spool(tasks: Iterable[Task], scratch: Path) -> int:
+    """`tasks` is read back here. `work` gets the rows left to score, which are counted."""
+    rows = 0
     with (scratch / "tasks").open("w") as every, (scratch / "work").open("w") as work:
         for task in tasks:
             row = vars(replace(task.row, error=None))
             print(json.dumps([row, task.result, task.is_resumed]), file=every)
             if task.result is None:
                 print(json.dumps(task.row.fields), file=work)
+                rows += 1
+    return rows
 
 
-def _results(options: Mapping[str, Any], work: Path) -> Generator[dict[str, Any], None, None]:
+def _results(
+    options: Mapping[str, Any], work: Path, rows: int
+) -> Generator[dict[str, Any], None, None]:
     with _connected(options.get("threads")) as ray:
         actors, needs = plan_actors(ray.cluster_resources(), options)
-        pieces = _pieces(work.stat().st_size, actors)
+        pieces = _pieces(work.stat().st_size, rows, actors)
         actors = min(actors, len(pieces))
         _log.info(f"Ray: {actors} actors, {len(pieces):,} pieces")
         context = ray.data.DataContext.get_current()
@@ -96,9 +101,9 @@ def plan_actors(
     return cores, {"num_cpus": 1}
 
 
-def _pieces(size: int, actors: int) -> list[dict[str, int]]:
+def _pieces(size: int, rows: int, actors: int) -> list[dict[str, int]]:
     step = min(_PIECE_BYTES, math.ceil(size / (actors * _PIECES_AN_ACTOR)))
-    step = max(step, math.ceil(size / _MOST_PIECES))
+    step = max(step, math.ceil(size / min(rows, _MOST_PIECES)))
     return [{"start": start, "stop": start + step} for start in range(0, size, step)]
 
 
@@ -107,6 +112,7 @@ def _connected(threads: int | None) -> Iterator[Any]:
     """The cluster at RAY_ADDRESS, or else a Ray of our own that stays on this machine."""
     address = os.environ.get("RAY_ADDRESS") or "local"
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     if address == "local":
         # Otherwise Ray on Linux swaps the loopback address for the machine's public one.
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
