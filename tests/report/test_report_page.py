@@ -26,7 +26,8 @@ def names(page):
 
 def test_the_overview_counts_the_file_and_lists_the_worst_first(open_report):
     page = open_report(ROWS)
-    expect(page.locator(".tiles b")).to_have_text(["7", "3", "0.43", "1", "0"])
+    expect(page.locator(".tiles b")).to_have_text(["7", "3", "0.43", "1"])
+    expect(page.locator(".decision")).to_have_text("Under the policy: 1 trimmed.")
     expect(names(page)).to_have_text(["s0.9", "s0.57", "bridge", "s0.3", "s0.2", "s0.1", "broken"])
     bars = page.locator(".summary rect title").all_text_contents()
     assert sum(int(bar.split()[0]) for bar in bars) == 6

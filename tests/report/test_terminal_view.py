@@ -17,7 +17,7 @@ def test_weak_claims_are_marked_without_colour_and_explained(capsys):
     text = shown(capsys, long_result(scores={"gauss": 0.412}), title="q1", question="The bridge?")
     assert text.startswith("q1 · risk 0.50 █████░░░░░ high · 2 of 4 claims weak · 3 samples")
     assert "It opened in 1958. [Brandt designed it.]^1 " in text
-    assert 'samples: 3 contradict instead: "Keller designed it." ×2 instead: "Moser drew' in text
+    assert "samples: 3 contradict instead: “Keller designed it.” ×2 instead: “Moser drew" in text
     assert "^2 0.70 The bridge won a prize. samples: 3 silent" in text
     assert "gauss=0.41" in text
 
@@ -28,6 +28,12 @@ def test_a_policy_decides_which_claims_are_weak(capsys):
     text = shown(capsys, replace(result, claims=claims))
     assert "Velden. [It opened in 1958.]^1 Brandt designed it. " in text
     assert "decision trim (calibrated risk 0.25) shown Brandt designed it." in text
+
+
+def test_an_abstention_does_not_make_every_claim_weak(capsys):
+    result = long_result(decision=Decision("abstain", "Not sure."))
+    claims = tuple(replace(claim, keep=False) for claim in result.claims)
+    assert "2 of 4 claims weak" in shown(capsys, replace(result, claims=claims))
 
 
 def test_overlapping_claims_nest(capsys):

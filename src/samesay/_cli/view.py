@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from samesay._printable import printable
-from samesay._report.marks import is_weak, level, said_instead, stretches, tally
+from samesay._report.marks import level, said_instead, stretches, tally, weak_claims
 from samesay._results import Result
 
 _COLOURS = {"low": "green", "medium": "yellow", "high": "red"}
@@ -19,7 +19,7 @@ _MOST_NOTES = 5
 _MOST_QUOTES = 2
 _MOST_GROUPS = 5
 _LONGEST_QUOTE = 200
-_IN_ASCII = str.maketrans({"█": "#", "░": ".", "·": "|", "×": "x", "…": "..."})
+_IN_ASCII = str.maketrans({"█": "#", "░": ".", "·": "|", "×": "x", "…": "...", "“": '"', "”": '"'})
 
 
 def print_result(result: Result, *, title: str | None = None, question: str | None = None) -> None:
@@ -51,7 +51,7 @@ def _heading(result: Result, title: str | None) -> Text:
         bar = "█" * filled + "░" * (_BAR - filled)
         parts.append(Text(f"risk {result.risk:.2f} {bar} {name}", f"bold {_COLOURS[name]}"))
         if result.form == "long":
-            weak = sum(map(is_weak, result.claims))
+            weak = len(weak_claims(result))
             parts.append(Text(f"{weak} of {_count(len(result.claims), 'claim')} weak"))
         parts.append(Text(_count(result.samples_used, "sample")))
     return Text(" · ").join(parts)
@@ -83,8 +83,8 @@ def _lines(result: Result, question: str | None) -> Iterator[tuple[str, Renderab
 def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
     claims = result.claims
     # The groups of a short answer say all that a note on its one claim would.
-    weak = [] if result.groups else [i for i, claim in enumerate(claims) if is_weak(claim)]
-    noted = sorted(sorted(weak, key=lambda i: -claims[i].risk)[:_MOST_NOTES])
+    weak = [] if result.groups else weak_claims(result)
+    noted = sorted(weak[:_MOST_NOTES])
     numbers = {index: number for number, index in enumerate(noted, 1)}
     yield "answer", _marked(result, set(weak), numbers)
     for index, number in numbers.items():
@@ -95,7 +95,7 @@ def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
         yield f"^{number}", note
         for quote, count in said_instead(result, claim)[:_MOST_QUOTES]:
             times = f" ×{count}" if count > 1 else ""
-            said = Text(f'"{_one_line(quote)}"{times}', "cyan")
+            said = Text(f"“{_one_line(quote)}”{times}", "cyan")
             yield "", _columns([(Text("     instead:", "dim"), said)])
     if rest := len(weak) - len(noted):
         yield "", Text(f"and {_count(rest, 'more weak claim')}: see `samesay report`", "dim")

@@ -25,9 +25,16 @@ def level(risk: float) -> str:
     return next((name for name, least in LEVELS.items() if risk >= least), "low")
 
 
-def is_weak(claim: Claim) -> bool:
-    """Dropped by the policy or, without one, of high risk."""
-    return level(claim.risk) == "high" if claim.keep is None else not claim.keep
+def weak_claims(result: Result) -> list[int]:
+    """The places of the trimmed claims or, failing that, of those of high risk; worst first."""
+    # An abstention drops every claim, which says nothing of any one.
+    trimmed = result.decision is not None and result.decision.action == "trim"
+    weak = (
+        index
+        for index, claim in enumerate(result.claims)
+        if (claim.keep is False if trimmed else level(claim.risk) == "high")
+    )
+    return sorted(weak, key=lambda index: -result.claims[index].risk)
 
 
 def stretches(result: Result) -> Iterator[Stretch]:

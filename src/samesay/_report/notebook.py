@@ -1,7 +1,7 @@
 """A result as it displays itself in a notebook."""
 
 from samesay._printable import printable
-from samesay._report.marks import is_weak, level, said_instead, stretches, tally
+from samesay._report.marks import level, said_instead, stretches, tally, weak_claims
 from samesay._report.page import template
 from samesay._results import Result
 
@@ -12,7 +12,7 @@ def notebook_html(result: Result) -> str:
         result=result,
         stretches=stretches(result),
         risk_of=lambda stretch: max(result.claims[index].risk for index in stretch.claims),
-        weak=sorted(filter(is_weak, result.claims), key=lambda claim: -claim.risk),
+        weak=[result.claims[index] for index in weak_claims(result)],
         largest_group=max((group.count for group in result.groups), default=1),
         level=level,
         tally=tally,

@@ -13,6 +13,7 @@ from samesay._version import __version__
 if TYPE_CHECKING:
     from jinja2 import Template
 
+_SHARED_STYLES = ("colours", "base", "result", "transport")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
@@ -33,7 +34,7 @@ def template(name: str) -> "Template":
 def render_page(name: str, styles: tuple[str, ...], *, connect: str, **values: Any) -> str:
     """The page `name`. `connect` is where its script may send requests, as a CSP source."""
     script = "".join(_modules(name, {}).values())
-    style = "\n".join(_asset("styles", f"{sheet}.css") for sheet in ("base", "result", *styles))
+    style = "\n".join(_asset("styles", f"{sheet}.css") for sheet in (*_SHARED_STYLES, *styles))
     # Should markup ever get into the page, the browser would still run and load none of it.
     security_policy = (
         f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; "

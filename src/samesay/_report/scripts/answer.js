@@ -8,7 +8,13 @@ export function answerCard(row, selection) {
   const { claims } = row.samesay;
   const length = Array.from(row.response).length;
   const isPlaced = ({ start, end }) => start !== null && 0 <= start && start < end && end <= length;
-  const numbered = claims.map((claim, index) => ({ ...claim, index }));
+  // An abstention drops every claim, which says nothing of any one.
+  const isTrimmed = row.samesay.decision?.action === "trim";
+  const numbered = claims.map((claim, index) => ({
+    ...claim,
+    index,
+    dropped: isTrimmed && !claim.keep,
+  }));
   const placed = numbered.filter(isPlaced);
   const unplaced = numbered.filter((claim) => !isPlaced(claim));
   const text = words("div", shadedText(row.response, length, placed, selection), "answer");
@@ -16,7 +22,7 @@ export function answerCard(row, selection) {
     html("span", { class: `shade ${level}` }, `${level} risk`),
     " ",
   ]);
-  if (claims.some((claim) => claim.keep === false)) {
+  if (isTrimmed) {
     key.push(html("span", { class: "shade dropped" }, "dropped"), " ");
   }
   return card(
@@ -61,11 +67,14 @@ function shadedText(response, length, claims, selection) {
 
 function shade(text, claims, selection) {
   const worst = claims.reduce((a, b) => (b.risk > a.risk ? b : a));
-  const className = `shade ${levelOf(worst.risk)} ${worst.keep === false ? "dropped" : ""}`;
+  const className = `shade ${levelOf(worst.risk)} ${worst.dropped ? "dropped" : ""}`;
   const onclick = () => selection.choose(worst.index);
   const span = html("span", { class: className, onclick }, text);
   selection.watch((chosen) => {
-    span.classList.toggle("chosen", claims.some((claim) => claim.index === chosen));
+    span.classList.toggle(
+      "chosen",
+      claims.some((claim) => claim.index === chosen),
+    );
   });
   return span;
 }

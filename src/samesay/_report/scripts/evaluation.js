@@ -4,7 +4,10 @@ import { RISK_AXIS, SHARE_AXIS, axisUpTo, chart, curve } from "./chart.js";
 import { card, fill, hint, html, menu, svg } from "./dom.js";
 import { percent, whole } from "./format.js";
 
-const DIAGONAL = [[0, 0], [1, 1]];
+const DIAGONAL = [
+  [0, 0],
+  [1, 1],
+];
 
 // For each kind of labelled item: its name in the menu, then the words for its figures.
 const SUBJECTS = {
@@ -47,7 +50,9 @@ function evaluationView(evaluation) {
     rate: passed ? errors / passed : null,
     roc: [1 - (passed - errors) / (count - wrong), 1 - errors / wrong],
   }));
-  const plots = [errorPlot(points, names), auroc !== null && rocPlot(points, auroc)].filter(Boolean);
+  const plots = [errorPlot(points, names), auroc !== null && rocPlot(points, auroc)].filter(
+    Boolean,
+  );
   const readout = html("output", { for: "threshold" });
   const move = (threshold) => {
     const point = points.findLast((candidate) => candidate.threshold <= threshold);
@@ -114,7 +119,10 @@ function errorPlot(points, names) {
     y: { ...SHARE_AXIS, ...axisUpTo(highest, 0.01), label: names.wrong },
   };
   const place = ({ share, rate }) => (rate === null ? null : [share, rate]);
-  return markedPlot(options, points, place, [[0, overall], [1, overall]]);
+  return markedPlot(options, points, place, [
+    [0, overall],
+    [1, overall],
+  ]);
 }
 
 function rocPlot(points, auroc) {

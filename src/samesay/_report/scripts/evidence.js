@@ -26,7 +26,7 @@ export function evidenceCard(row, claimsWrong, selection) {
 }
 
 function verdictList(row, claim, verdict) {
-  const found = (claim.evidence ?? []).filter((evidence) => evidence.verdict === verdict);
+  const found = claim.evidence.filter((evidence) => evidence.verdict === verdict);
   if (found.length === 0) return null;
   const samplesByQuote = new Map();
   for (const { sample, start, end } of found) {

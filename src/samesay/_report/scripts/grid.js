@@ -6,7 +6,7 @@ import { VERDICTS, riskMeter, verdictSign } from "./risk.js";
 
 export function gridCard(row, selection) {
   const { claims } = row.samesay;
-  const heard = claims.flatMap((claim) => (claim.evidence ?? []).map(({ sample }) => sample));
+  const heard = claims.flatMap((claim) => claim.evidence.map(({ sample }) => sample));
   const samples = [...new Set(heard)].sort((a, b) => a - b);
   const heading = html(
     "tr",
@@ -28,7 +28,7 @@ export function gridCard(row, selection) {
 }
 
 function gridLine(claim, samples, selection) {
-  const verdicts = new Map((claim.evidence ?? []).map(({ sample, verdict }) => [sample, verdict]));
+  const verdicts = new Map(claim.evidence.map(({ sample, verdict }) => [sample, verdict]));
   const name = html("div", {}, claimButton(claim, selection), words("span", claim.text));
   const line = html(
     "tr",

@@ -66,10 +66,24 @@ export class Labelling {
         words("div", row.response, "answer"),
         references.length > 0 && [
           html("h4", {}, "References"),
-          html("ul", { class: "references" }, references.map((text) => words("li", text))),
+          html(
+            "ul",
+            { class: "references" },
+            references.map((text) => words("li", text)),
+          ),
         ],
-        html("div", { class: "items" }, this.items.map((item) => item.element)),
-        html("div", { class: "controls" }, stepper("← Previous", -1), stepper("Next →", 1), keyHint()),
+        html(
+          "div",
+          { class: "items" },
+          this.items.map((item) => item.element),
+        ),
+        html(
+          "div",
+          { class: "controls" },
+          stepper("← Previous", -1),
+          stepper("Next →", 1),
+          keyHint(),
+        ),
       ),
       prompt !== "" && prompt !== entry.question && fold("The whole prompt", words("div", prompt)),
     );
@@ -77,7 +91,10 @@ export class Labelling {
   }
 
   item(entry, key, text) {
-    const choices = [["✓ Right", 1, "low"], ["✕ Wrong", 0, "high"]].map(([name, label, tone]) => {
+    const choices = [
+      ["✓ Right", 1, "low"],
+      ["✕ Wrong", 0, "high"],
+    ].map(([name, label, tone]) => {
       const toggle = () => mark(this.labels.get(entry, key) === label ? null : label);
       return { label, control: button(name, toggle, { class: `choice ${tone}` }) };
     });
@@ -109,7 +126,11 @@ export class Labelling {
       html("span", {}, `${whole(done)} of ${whole(this.sample.length)} labelled`),
       bar(done / this.sample.length),
       !this.labels.isSaved &&
-        notice("warning", "Not saved.", "This browser refuses to store labels: download them before you leave."),
+        notice(
+          "warning",
+          "Not saved.",
+          "This browser refuses to store labels: download them before you leave.",
+        ),
     );
   }
 

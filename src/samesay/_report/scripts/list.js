@@ -39,7 +39,11 @@ export class RowList {
     this.status = html("p", { class: "hint", role: "status" });
     this.more = button("Show more", () => this.showMore().querySelector("a").focus());
     const headings = ["Row", "Risk", "Question and answer", "Notes"];
-    const head = html("tr", {}, headings.map((name) => html("th", { scope: "col" }, name)));
+    const head = html(
+      "tr",
+      {},
+      headings.map((name) => html("th", { scope: "col" }, name)),
+    );
     const table = html("table", {}, html("thead", {}, head), this.body);
     this.element = card("Rows", "rows", this.controls(), this.status, table, this.more);
     this.update({});
@@ -78,7 +82,10 @@ export class RowList {
     this.body.append(...lines);
     const [shown, found] = [before + lines.length, this.found.length];
     this.more.hidden = shown === found;
-    fill(this.status, found ? `Showing ${whole(shown)} of ${counted(found, "row")}.` : "No row matches.");
+    fill(
+      this.status,
+      found ? `Showing ${whole(shown)} of ${counted(found, "row")}.` : "No row matches.",
+    );
     return lines[0];
   }
 }

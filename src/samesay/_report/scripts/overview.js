@@ -10,6 +10,8 @@ import { levelOf } from "./risk.js";
 export function overviewView(list) {
   const { overview } = report;
   const listed = list.entries.length;
+  const actions = { answer: "answered", trim: "trimmed", abstain: "abstained" };
+  const decisions = breakdown(overview.counts, actions);
   return html(
     "div",
     {},
@@ -26,32 +28,47 @@ export function overviewView(list) {
         ".",
       ),
     overview.signatures.length > 1 &&
-      notice("warning", "Mixed set-ups.", "These rows were scored in different ways, so their risks may not compare."),
+      notice(
+        "warning",
+        "Mixed set-ups.",
+        "These rows were scored in different ways, so their risks may not compare.",
+      ),
     html("div", { class: "summary" }, tiles(overview), histogram(overview.histogram)),
+    decisions !== "" && notice("decision", "Under the policy:", `${decisions}.`),
     overview.evaluations.length > 0 && evaluationCard(overview.evaluations),
     list.element,
-    fold("Set-up", overview.signatures.map((signature) => hint(html("code", {}, signature)))),
+    fold(
+      "Set-up",
+      overview.signatures.map((signature) => hint(html("code", {}, signature))),
+    ),
   );
+}
+
+// As in "3 short, 2 long". `names` has the word for each count.
+function breakdown(counts, names) {
+  return Object.entries(names)
+    .filter(([key]) => counts[key])
+    .map(([key, word]) => `${whole(counts[key])} ${word}`)
+    .join(", ");
 }
 
 function tiles({ rows, mean_risk, counts }) {
   const tile = (name, value, note) =>
-    html("div", { class: "card" }, html("dt", {}, name), html("dd", {}, html("b", {}, value), note));
-  const parts = (names) =>
-    Object.entries(names)
-      .filter(([key]) => counts[key])
-      .map(([key, word]) => `${whole(counts[key])} ${word}`)
-      .join(", ");
+    html(
+      "div",
+      { class: "card" },
+      html("dt", {}, name),
+      html("dd", {}, html("b", {}, value), note),
+    );
   const [high, failed, empty] = ["high", "failed", "no-score"].map((key) => counts[key] ?? 0);
-  const decisions = parts({ trim: "trimmed", abstain: "abstained" });
+  const causes = breakdown(counts, { failed: "failed", "no-score": "refused or blank" });
   return html(
     "dl",
     { class: "tiles" },
-    tile("Rows", whole(rows), parts({ short: "short", long: "long" })),
+    tile("Rows", whole(rows), breakdown(counts, { short: "short", long: "long" })),
     tile("High risk", whole(high), `${percent(high / rows)} of rows`),
     tile("Mean risk", mean_risk?.toFixed(2) ?? "–", "a ranking, until calibrated"),
-    tile("Not scored", whole(failed + empty), parts({ failed: "failed", "no-score": "with nothing to judge" }) || "every row has a risk"),
-    (decisions || counts.answer) ? tile("Answered by the policy", whole(counts.answer ?? 0), decisions) : null,
+    tile("Not scored", whole(failed + empty), causes || "every row has a risk"),
   );
 }
 
@@ -67,7 +84,12 @@ function histogram(counts) {
   const figure = chart(options, (x, y) =>
     counts.map((count, bin) => {
       const [from, to] = [bin / counts.length, (bin + 1) / counts.length];
-      const box = { x: x(from) + 1, width: x(to) - x(from) - 2, y: y(count), height: y(0) - y(count) };
+      const box = {
+        x: x(from) + 1,
+        width: x(to) - x(from) - 2,
+        y: y(count),
+        height: y(0) - y(count),
+      };
       const says = `${counted(count, "row")} from ${from.toFixed(2)} to ${to.toFixed(2)}`;
       return svg("rect", { class: levelOf(from), rx: 2, ...box }, svg("title", {}, says));
     }),

@@ -5,7 +5,8 @@ import { resultView } from "./result.js";
 
 const EXAMPLE = {
   question: "Tell me about the Eiffel Tower.",
-  response: "The Eiffel Tower stands in Paris. It was completed in 1925. It is made of wrought iron.",
+  response:
+    "The Eiffel Tower stands in Paris. It was completed in 1925. It is made of wrought iron.",
   samples: [
     "The Eiffel Tower is a wrought iron tower in Paris. It was completed in 1889.",
     "The Eiffel Tower was completed in 1889 for the World's Fair. It stands in Paris.",
@@ -71,7 +72,11 @@ async function scoredView(row) {
   }
   const body = await reply.json().catch(() => null);
   if (body?.samesay) return resultView(body, { question: row.prompt });
-  return notice("error", "Not scored.", body?.error?.message ?? `The server answered ${reply.status}.`);
+  return notice(
+    "error",
+    "Not scored.",
+    body?.error?.message ?? `The server answered ${reply.status}.`,
+  );
 }
 
 async function check(event) {

@@ -16,7 +16,8 @@ let overviewScroll = 0;
 
 function rowPage(entry) {
   const at = rowList.found.indexOf(entry);
-  const link = (text, other) => at >= 0 && other && html("a", { href: `#row-${other.number}` }, text);
+  const link = (text, other) =>
+    at >= 0 && other && html("a", { href: `#row-${other.number}` }, text);
   const known = { question: entry.question, wrong: entry.wrong, claimsWrong: entry.claims_wrong };
   return [
     html(
@@ -42,7 +43,8 @@ function route(event) {
   const entry = entryByNumber.get(Number(number));
   if (isLabelling) fill(main, (labellingPage ??= new Labelling().element));
   else if (entry) fill(main, rowPage(entry));
-  else fill(main, number && notice("warning", `Row ${number}`, "is not in this page."), overviewPage);
+  else
+    fill(main, number && notice("warning", `Row ${number}`, "is not in this page."), overviewPage);
 
   for (const tab of document.querySelectorAll(".masthead nav a")) {
     tab.setAttribute("aria-current", (tab.hash === "#label") === isLabelling ? "page" : "false");

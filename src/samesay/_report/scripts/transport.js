@@ -8,7 +8,7 @@ const GAUSS_TITLE = "How GAUSS matches the claims";
 export function transportCard(row, selection) {
   const { detail } = row.samesay;
   if (!detail?.samples?.length) {
-    const how = ["Score with ", html("code", {}, "--detail"), " and the gauss method"];
+    const how = ["Score with ", html("code", {}, "--detail")];
     return card(GAUSS_TITLE, "transport", hint(how, " to see the two claim graphs here."));
   }
   const picture = html("div", { class: "graphs" });
@@ -46,7 +46,9 @@ function drawMatch(picture, row, match, selection) {
   const centre = (count) => (index) => (100 * (index + 0.5)) / count;
   const [left, right] = [centre(claims.length), centre(match.claims.length)];
   const ours = claims.map((claim, index) =>
-    graphNode(claimButton({ ...claim, index }, selection), claim.text, () => selection.choose(index)),
+    graphNode(claimButton({ ...claim, index }, selection), claim.text, () =>
+      selection.choose(index),
+    ),
   );
   const theirs = match.claims.map((claim) => graphNode(null, claim.text));
   const heaviest = Math.max(...match.plan.map(([, , mass]) => mass));
