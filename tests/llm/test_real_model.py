@@ -49,12 +49,22 @@ def test_sample_score_label_and_evaluate_against_a_real_server(server_flags, tmp
     assert [row["correct"] for row in read_jsonl(labelled)] == [1, 0]
     assert "auroc" in succeed("evaluate", labelled, "--json", "--draws", 0).stdout.lower()
 
-    one = write_jsonl(tmp_path / "one.jsonl", [{**rows[0], "response": "Rome"}])
+    wrong = {"prompt": "Capital of France?", "response": "Rome", "references": ["Paris"]}
+    one = write_jsonl(tmp_path / "one.jsonl", [wrong])
     graded = json.loads(
-        succeed("label", one, "--by", "llm", *server_flags, "--max-tokens", 8).stdout
+        succeed("label", one, "--by", "llm", *server_flags, "--max-tokens", 12).stdout
     )
     assert graded["correct"] == 0
     assert MODEL in json.dumps(graded)
+
+
+@pytest.fixture(autouse=True)
+def _one_thread():
+    """On a busy machine, several threads spend their time waiting for each other."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
 
 
 def local_row(prompt="Name a bird.", temperature=1.0, **settings):

@@ -3,6 +3,7 @@
 import json
 import math
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from mock_chat import MockChat
@@ -187,6 +188,13 @@ def test_verdicts_are_stored_only_when_asked_and_then_paid_for_once(store):
             copied = pickle.loads(pickle.dumps(storing(options)))
             assert Checker(**copied).score(RESPONSE, CLAIMS) == fresh
     assert len(server.requests) == 4
+
+
+def test_rows_that_need_one_verdict_at_once_pay_for_it_once():
+    with MockChat(latency=0.05) as server, ThreadPoolExecutor(4) as pool:
+        llm = LLM("g", server.url, store=True)
+        assert list(pool.map(lambda _: grade_answers(llm, ["x"], ["x"]), range(4))) == [[1]] * 4
+    assert len(server.requests) == 1
 
 
 def test_an_answer_is_correct_above_a_grade_of_seven_tenths():

@@ -116,7 +116,9 @@ def test_no_answer_moves_when_replies_come_out_of_order_or_fail(sample, server):
 def test_a_rerun_pays_only_for_what_is_new_wherever_the_rows_stand(sample, server, caplog):
     _, first = sample(prompts(3), "-n", 2)
     assert sample(prompts(3), "-n", 2) == (0, first)
-    assert "0 requests, 0 prompt tokens, 0 completion tokens, 9 replies from the" in caplog.text
+    assert (
+        "0 requests, 0 prompt tokens, 0 completion tokens; replies from the store: 9" in caplog.text
+    )
     _, more = sample(prompts(3)[::-1], "-n", 3, "--overwrite")
     assert [row["samples"][:2] for row in more[::-1]] == [row["samples"] for row in first]
     assert [request.body.get("n", 1) for request in server.requests] == [3, 3, 3, 1, 1, 1]

@@ -30,7 +30,7 @@ class Usage:
 
     def __str__(self) -> str:
         failed = f" ({self.failed_requests:,} failed)" if self.failed_requests else ""
-        stored = f", {self.stored_replies:,} replies from the store" if self.stored_replies else ""
+        stored = f"; replies from the store: {self.stored_replies:,}" if self.stored_replies else ""
         return (
             f"{self.requests:,} request{'' if self.requests == 1 else 's'}{failed}, "
             f"{self.prompt_tokens:,} prompt tokens, "

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
+from weakref import WeakValueDictionary
 
 from samesay._errors import RowError
 from samesay._llm.loop import on_disk, together
@@ -13,6 +15,7 @@ from samesay._llm.replies import Messages, Reply
 from samesay._store.replies import digest
 
 _SEEDS = 2**31
+_in_progress: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass
@@ -46,10 +49,13 @@ class Draws:
 
     async def fill(self, numbers: Sequence[int]) -> None:
         """Get these replies. A failure leaves some out, and is kept in `error`."""
-        store, missing = self.llm._replies, await self.recall(numbers)
-        if missing and store:
-            await on_disk(store.open)
-        await together(map(self._request, self.batches(missing)))
+        store = self.llm._replies
+        # Rows that need the same verdict at once take turns, and the later finds it stored.
+        async with _in_progress.setdefault(self._key, asyncio.Lock()) if store else nullcontext():
+            missing = await self.recall(numbers)
+            if missing and store:
+                await on_disk(store.open)
+            await together(map(self._request, self.batches(missing)))
 
     async def recall(self, numbers: Sequence[int]) -> list[int]:
         """Take what the store has of these replies, and return the numbers that it lacks."""
