@@ -114,6 +114,14 @@ def test_inspect_epochs_are_samples_in_both_of_its_formats(tmp_path):
     assert (plain.fields["correct"], plain.fields["sample_correct"]) == (1, [0])
 
 
+def test_trivia_qa_gives_every_alias_until_someone_adds_answers(read):
+    gold = {"value": "Oslo", "aliases": ["Christiania", "Oslo"]}
+    line = {"question": "Capital?", "question_id": "t1", "question_source": "x", "answer": gold}
+    bare, answered = read([line, {**line, "generations": ["a", "b"]}])
+    assert bare.fields == {"id": "t1", "prompt": "Capital?", "references": ["Oslo", "Christiania"]}
+    assert (answered.fields["samples"], "response" in answered.fields) == (["a", "b"], False)
+
+
 def test_coqa_turns_see_the_story_and_earlier_answers_but_not_their_own(read):
     answers = {"input_text": ["Mo", "grey"]}
     line = {"id": "s", "story": "Mo is grey.", "questions": ["Who?", "Colour?"], "answers": answers}

@@ -70,7 +70,8 @@ def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
 def input_files(paths: Paths) -> list[str]:
     """The files to read, checked before any work starts. A folder stands for its parts."""
     files = []
-    for path in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for path in (os.fspath(each) for each in listed):
         if path != "-" and not Path(path).exists():
             raise SetupError(f"cannot read {path}: there is no such file", "no-file")
         found = sorted(map(str, Path(path).glob(PARTS))) if Path(path).is_dir() else [path]

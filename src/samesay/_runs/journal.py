@@ -23,7 +23,7 @@ class Journal:
     """A result is used again only for the same row, in the same place, under the same settings."""
 
     def __init__(self, folder: Path) -> None:
-        self._database = Database(folder / "journal.sqlite", _SCHEMA, version=1, durable=False)
+        self._database = Database(folder / "journal.sqlite", _SCHEMA, version=1)
         self._last = -1
         self.kept = self.changed = 0
 
@@ -58,7 +58,7 @@ class Journal:
             return None
         with self._database.reading() as database:
             query = "SELECT digest, result FROM results WHERE position = ?"
-            digest, result = database.execute(query, (position,)).fetchone() or (None, None)
+            digest, result = database.execute(query, (position,)).fetchone() or (None, "")
         if digest == _digest(fields):
             return dict(json.loads(result))
         self.changed += digest is not None

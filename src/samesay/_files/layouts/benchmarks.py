@@ -1,10 +1,19 @@
 """Question sets, in their makers' files or as Hugging Face serves them."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from samesay._files.names import normal
+from samesay._files.names import is_known, normal
 
 Values = dict[str, Any]
+
+
+def is_trivia_qa(line: Mapping[str, Any]) -> bool:
+    """Once someone has added answers to it, a row goes by its column names."""
+    if "QuestionSource" not in line and "question_source" not in line:
+        return False
+    known = {normal(key) for key in line if is_known(key)}
+    return known <= {"question", "answer"} and "question_id" in map(normal, line)
 
 
 def trivia_qa(lines: list[Values]) -> list[Values]:

@@ -1,6 +1,6 @@
 """Chat completions, as they are logged and as batch jobs return them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from samesay._errors import RowError
@@ -10,15 +10,22 @@ from samesay._files.grouping import merge
 Values = dict[str, Any]
 
 
-def fits(keys: Sequence[str], values: Mapping[str, Any]) -> bool:
-    """Plain rows also have a `response` or `choices`, but theirs are text."""
-    if "choices" in keys:
-        choices = structured(values["choices"])
-        return isinstance(choices, list) and all(isinstance(choice, dict) for choice in choices)
-    if "request" in keys:
-        response = structured(values["response"])
-        return isinstance(response, dict) and bool({"choices", "error"} & response.keys())
-    return "error" not in keys or not isinstance(structured(values["response"]), str)
+def is_batch(line: Mapping[str, Any]) -> bool:
+    """A plain row may have a `custom_id` too, but its response is text."""
+    wrapped = line.get("body", line.get("response", ""))
+    return "custom_id" in line and (wrapped is None or isinstance(wrapped, dict))
+
+
+def is_logged(line: Mapping[str, Any]) -> bool:
+    """A completion, alone or as the `response` to a request. Multiple-choice options are none."""
+    completion = line if "choices" in line else structured(line.get("response"))
+    if not isinstance(completion, Mapping):
+        return False
+    if "request" in line and isinstance(line.get("response"), dict) and completion.get("error"):
+        return True
+    choices = structured(completion.get("choices"))
+    first = choices[0] if isinstance(choices, list) and choices else None
+    return isinstance(first, dict) and bool(first.keys() & {"message", "finish_reason"})
 
 
 def logged(lines: list[Values]) -> list[Values]:
