@@ -106,7 +106,7 @@ class _Encoder:
 
         def project(weight: Floats, bias: Floats) -> Floats:
             projected = (table @ weight.T + bias).reshape(-1, self.heads, self.size)
-            return projected.transpose(1, 0, 2).astype(np.float32)  # type: ignore[no-any-return]
+            return np.asarray(projected.transpose(1, 0, 2), np.float32)
 
         return RelativePositions(project(*query), project(*key), _distance_buckets(self.config))
 
@@ -149,4 +149,4 @@ def _distance_buckets(config: Mapping[str, Any]) -> Ints:
     ratio = np.log(np.maximum(np.abs(distance), near) / near) / np.log((furthest - 1) / near)
     far = np.sign(distance) * (np.ceil(ratio * (near - 1)) + near)
     bucket = np.where(np.abs(distance) <= near, distance, far)
-    return np.clip(bucket + buckets, 0, 2 * buckets - 1).astype(np.int64)
+    return np.asarray(np.clip(bucket + buckets, 0, 2 * buckets - 1), np.int64)

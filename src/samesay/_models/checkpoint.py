@@ -90,7 +90,8 @@ class Checkpoint:
             return "onnx"
         raise SetupError(
             f"the model {self.source} has neither model.safetensors nor model.onnx. samesay does "
-            "not load pickled weights, which can run code: convert them to safetensors",
+            "not load pickled weights, which can run code. Convert them, or name the revision "
+            "of a pull request that does, as NAME@refs/pr/NUMBER",
             "bad-model",
         )
 

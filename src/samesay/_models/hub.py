@@ -89,7 +89,7 @@ def download(
 
 
 def is_repository_name(name: str) -> bool:
-    return re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, flags=re.ASCII) is not None
+    return re.fullmatch(r"(\w[\w.-]{0,95}/)?\w[\w.-]{0,95}", name, flags=re.ASCII) is not None
 
 
 def _cause(error: Exception) -> str:

@@ -23,6 +23,8 @@ log = logging.getLogger("samesay")
 # Tokens in one inference: enough to repay reading the weights, few enough to stay in the cache.
 _MOST_TOKENS = 192
 _FEWEST_TOKENS = 32
+# In order of preference: CLIP's projection, then the states to pool.
+_VECTOR_OUTPUTS = ["text_embeds", "last_hidden_state", "token_embeddings"]
 
 
 class BuiltGraph:
@@ -110,6 +112,11 @@ class PublishedGraph:
         }
         if unknown := self._types.keys() - {"input_ids", "attention_mask", "token_type_ids"}:
             raise ValueError(f"its ONNX file wants inputs that are not text: {sorted(unknown)}")
+        wanted = ["logits"] if head == "classifier" else _VECTOR_OUTPUTS
+        offered = [entry.name for entry in self._session.get_outputs()]
+        self._output = next((name for name in wanted if name in offered), None)
+        if self._output is None:
+            raise ValueError(f"its ONNX file gives {offered}, and none of {wanted}")
 
     def run(self, inputs: Sequence[Tokens]) -> Floats:
         return np.stack(list(inference_pool(self._threads).map(self._run_one, inputs)))
@@ -121,7 +128,7 @@ class PublishedGraph:
             "token_type_ids": tokens.types,
         }
         feed = {name: values[name].astype(kind)[None] for name, kind in self._types.items()}
-        output: Floats = self._session.run(None, feed)[0][0].astype(np.float32)
+        output: Floats = self._session.run([self._output], feed)[0][0].astype(np.float32)
         return output if output.ndim == 1 else _pool(output, self._head)
 
 
@@ -155,9 +162,6 @@ def _packs(inputs: Sequence[Tokens], threads: int) -> Iterator[Sequence[Tokens]]
 
 
 def _pool(states: Floats, head: Head) -> Floats:
-    pooled: Floats
     if head in ("mean", "max"):
-        pooled = states.mean(axis=0) if head == "mean" else states.max(axis=0)
-    else:
-        pooled = states[0 if head == "first" else -1]
-    return pooled
+        return np.asarray(states.mean(axis=0) if head == "mean" else states.max(axis=0))
+    return np.asarray(states[0 if head == "first" else -1])

@@ -73,7 +73,7 @@ def _balance(activation_sizes: Floats, weight: Floats) -> Floats:
     activation, stored = (
         np.maximum(sizes, 0.3 * sizes.mean() + 1e-12) for sizes in (activation_sizes, weight_sizes)
     )
-    return np.sqrt(activation / stored).astype(np.float32)
+    return np.asarray(np.sqrt(activation / stored), np.float32)
 
 
 def _number(value: float) -> Floats:

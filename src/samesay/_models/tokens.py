@@ -29,6 +29,7 @@ class Tokeniser:
         self._tokenizer.no_padding()
         # "[SEP]" in someone's text is five characters, not a separator.
         self._tokenizer.encode_special_tokens = True
+        self._spelled = self._spell_special_tokens()
         self._remembered = lru_cache(_REMEMBERED_TEXTS)(self._encode)
         self._templates = {1: self._template("a"), 2: self._template("a", "b")}
         self._limit = _token_limit(checkpoint)
@@ -51,8 +52,21 @@ class Tokeniser:
         return Tokens(np.concatenate(ids), np.concatenate(types))
 
     def _encode(self, text: str) -> Ints:
-        encoding = self._tokenizer.encode(_SURROGATE.sub("\ufffd", text), add_special_tokens=False)
-        return np.array(encoding.ids, np.int64)
+        ids = self._ids(_SURROGATE.sub("\ufffd", text))
+        if not self._spelled.keys().isdisjoint(ids):
+            ids = [piece for token in ids for piece in self._spelled.get(token, [token])]
+        return np.array(ids, np.int64)
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _spell_special_tokens(self) -> dict[int, list[int]]:
+        """A SentencePiece vocabulary finds its special tokens in text even when told not to."""
+        return {
+            token: self._ids(f"{added.content[0]} {added.content[1:]}")
+            for token, added in self._tokenizer.get_added_tokens_decoder().items()
+            if added.special and "unk" not in added.content.lower()
+        }
 
     def _template(self, *probes: str) -> list[tuple[int | None, Tokens]]:
         """An input's parts in order: which text each holds, or None for special tokens."""

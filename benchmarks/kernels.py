@@ -1,0 +1,222 @@
+"""The model kernels: tokens a second against this CPU's peak, and what int8 changes."""
+
+import argparse
+import json
+import random
+import statistics
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.stats import binomtest
+
+from benchmarks.data import LONG_FILES, load
+from benchmarks.pages import publish, table
+from samesay._models import Runtime, available_cores, open_embedder, open_nli
+from samesay._models.graph import Graph
+from samesay._models.onnx_engine import open_session
+from samesay._models.placement import Placement
+from samesay._models.tokens import Tokeniser
+from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
+from samesay._text import read_answer
+
+# A claim, and the sentences of one sample.
+Case = tuple[str, list[str]]
+Pair = tuple[str, str]
+
+# Choosing evidence in fp32 costs more than judging it, so the embedder's check is smaller.
+EMBEDDER_CASES = 1000
+
+
+def draw_cases(count: int) -> list[Case]:
+    chance = random.Random(0)
+    rows = [row for name in LONG_FILES for row in load(name) if row["claims"]]
+    cases: list[Case] = []
+    while len(cases) < count:
+        row = chance.choice(rows)
+        sentences = [span.text for span in read_answer(chance.choice(row["samples"])).sentences]
+        if sentences:
+            claims = chance.sample(row["claims"], min(5, len(row["claims"])))
+            cases += [(claim, sentences) for claim in claims]
+    return cases[:count]
+
+
+def evidence(cases: list[Case], precision: str) -> tuple[list[Pair], Any]:
+    """Each claim with the sample's closest sentence, and the vectors that chose it."""
+    texts = list(dict.fromkeys(text for claim, sentences in cases for text in (claim, *sentences)))
+    vectors = open_embedder(DEFAULT_EMBEDDER, Runtime(precision, "cpu")).embed(texts)
+    of = dict(zip(texts, vectors, strict=True))
+    pairs = [(max(sentences, key=lambda s: of[s] @ of[claim]), claim) for claim, sentences in cases]
+    return pairs, vectors
+
+
+def agreement(cases: list[Case], checkpoints: list[str]) -> str:
+    pairs, _ = evidence(cases, "int8")
+    exact_pairs, vectors = evidence(cases[:EMBEDDER_CASES], "fp32")
+    int8_pairs, int8_vectors = evidence(cases[:EMBEDDER_CASES], "int8")
+
+    def judge(checkpoint: str, precision: str, judged: list[Pair]) -> Any:
+        return open_nli(checkpoint, Runtime(precision, "cpu")).classify(judged)
+
+    def line(name: str, exact: Any, quantised: Any) -> list[object]:
+        kept = int((exact.argmax(axis=1) == quantised.argmax(axis=1)).sum())
+        low, high = binomtest(kept, len(exact)).proportion_ci(method="wilson")
+        share = f"{kept / len(exact):.1%} ({low:.1%} to {high:.1%})"
+        return [f"`{name}`", len(exact), share, f"{np.abs(exact - quantised).mean():.4f}"]
+
+    lines = [
+        line(name, judge(name, "fp32", pairs), judge(name, "int8", pairs)) for name in checkpoints
+    ]
+    by_each_embedder = (judge(DEFAULT_NLI, "fp32", chosen) for chosen in (exact_pairs, int8_pairs))
+    lines.append(line(DEFAULT_EMBEDDER, *by_each_embedder))
+    header = ["In int8", "Pairs", "Verdicts kept (95% interval)", "Mean change in probability"]
+    same = np.mean([one == other for one, other in zip(exact_pairs, int8_pairs, strict=True)])
+    cosines = (vectors * int8_vectors).sum(axis=1)
+    return (
+        f"{table(header, lines)}\n\nThe int8 embedder picks the same sentence for {same:.1%} of "
+        f"claims. Its vectors have a mean cosine of {cosines.mean():.4f} with fp32's, and a least "
+        f"of {cosines.min():.4f}."
+    )
+
+
+def peak_meter(precision: str, folder: Path) -> Callable[[], float]:
+    """Operations a second in one large matrix product, run on every core at once."""
+    size, rows, calls = 768, 384, 20
+    with (folder / f"{precision}.weights").open("wb") as weights_file:
+        graph = Graph(weights_file)
+        one = np.array(1, np.float32)
+        if precision == "int8":
+            x = np.ones((rows, size), np.uint8)
+            inputs = (graph.input("x", np.uint8, x.shape), np.ones((size, size), np.int8), one, one)
+            product = graph.op("MatMulIntegerToFloat", *inputs)
+        else:
+            x = np.ones((rows, size), np.float32)
+            weight = np.ones((size, size), np.float32)
+            product = graph.op("MatMul", graph.input("x", np.float32, x.shape), weight)
+    (folder / f"{precision}.onnx").write_bytes(graph.serialise(product))
+    session, cores = open_session(folder / f"{precision}.onnx", optimise=False), available_cores()
+
+    def measure() -> float:
+        def work(_: int) -> None:
+            for _ in range(calls):
+                session.run(None, {"x": x})
+
+        with ThreadPoolExecutor(cores) as pool:
+            taken = seconds(lambda: list(pool.map(work, range(cores))))
+        return 2 * rows * size * size * calls * cores / taken
+
+    return measure
+
+
+def throughput(pairs: list[Pair], repeats: int, folder: Path) -> str:
+    """The engines alone, on tokens made beforehand. Repeats alternate, so noise falls on all."""
+    peaks = {precision: peak_meter(precision, folder) for precision in ("int8", "fp32")}
+    lines, notes = [], []
+    for open_model, name, texts in (
+        (open_nli, DEFAULT_NLI, pairs),
+        (open_embedder, DEFAULT_EMBEDDER, [(text,) for pair in pairs for text in pair]),
+    ):
+        models = {kind: open_model(name, Runtime(kind, "cpu", cache=False)) for kind in peaks}
+        checkpoint = models["fp32"]._checkpoint
+        tokeniser = Tokeniser(checkpoint)
+        start = time.perf_counter()
+        inputs = [tokeniser.join(*map(tokeniser.encode, text)) for text in texts]
+        tokenising = time.perf_counter() - start
+        tokens = sum(len(one.ids) for one in inputs)
+        engines = {(kind, "samesay"): model._network for kind, model in models.items()}
+        if find_spec("torch") and find_spec("transformers"):
+            from samesay._models.torch_engine import TorchNetwork
+
+            head, placement = models["fp32"]._read_head(), Placement("torch", "cpu", "fp32")
+            engines["fp32", "torch"] = TorchNetwork(checkpoint, head, placement, available_cores())
+        rates: dict[tuple[str, str], list[float]] = {key: [] for key in engines}
+        best = dict.fromkeys(peaks, 0.0)
+        for _ in range(repeats):
+            for (precision, kind), engine in engines.items():
+                engine.run(inputs[:4])
+                rates[precision, kind].append(tokens / seconds(partial(engine.run, inputs)))
+                best[precision] = max(best[precision], peaks[precision]())
+        for (precision, kind), measured in rates.items():
+            rate = statistics.median(measured)
+            useful = rate * operations_a_token(checkpoint.config, name == DEFAULT_NLI, kind)
+            lines.append(
+                [
+                    f"`{name.partition('/')[2]}`, {tokens / len(inputs):.0f} tokens an input",
+                    f"{kind}, {precision}",
+                    f"{rate:,.0f} ({min(measured):,.0f} to {max(measured):,.0f})",
+                    f"{useful / best[precision]:.0%} of {best[precision] / 1e9:.0f}",
+                ]
+            )
+        int8_seconds = tokens / statistics.median(rates["int8", "samesay"])
+        notes.append(
+            f"- `{name.partition('/')[2]}` in int8: {profile(engines['int8', 'samesay'], inputs)}. "
+            f"Tokenising adds {tokenising / int8_seconds:.1%}."
+        )
+    header = ["Model", "Engine", "Tokens a second", "Share of the peak, in 10⁹ operations a second"]
+    return "\n\n".join([table(header, lines), "Where the time goes:", "\n".join(notes)])
+
+
+def operations_a_token(config: dict[str, Any], is_classifier: bool, engine: str) -> float:
+    """Those of the weight matrices alone, so attention and all the rest count as overhead."""
+    width, inner = config["hidden_size"], config["intermediate_size"]
+    projections, rest = 3 * width * width, width * width + 2 * width * inner
+    skipped = rest if is_classifier and engine == "samesay" else 0
+    return float(2 * (config["num_hidden_layers"] * (projections + rest) - skipped))
+
+
+def profile(engine: Any, inputs: list[Any]) -> str:
+    import onnxruntime
+
+    options = engine._session.get_session_options()
+    with tempfile.TemporaryDirectory() as folder:
+        options.enable_profiling, options.profile_file_prefix = True, f"{folder}/profile"
+        session = onnxruntime.InferenceSession(engine._session._model_path, options)
+        for start in range(0, 24, 4):
+            engine._infer(session, inputs[start : start + 4])
+        events = json.loads(Path(session.end_profiling()).read_text(encoding="utf-8"))
+    spent: Counter[str] = Counter()
+    for event in events:
+        spent[event.get("args", {}).get("op_name") or event["name"]] += event["dur"]
+    parts = {"weight matrices": "MatMulIntegerToFloat", "attention": "Loop", "GELU": "FastGelu"}
+    shares = {part: spent[operator] / spent["model_run"] for part, operator in parts.items()}
+    shares["quantising, normalising and the rest"] = 1 - sum(shares.values())
+    return ", ".join(f"{part} {share:.0%}" for part, share in shares.items())
+
+
+def seconds(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["throughput", "int8"])
+    parser.add_argument("--pairs", type=int, default=4000, help="pairs for the int8 check")
+    parser.add_argument("--nli", nargs="+", default=[DEFAULT_NLI], help="checkpoints to check")
+    parser.add_argument("--timed-pairs", type=int, default=60)
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--publish", action="store_true")
+    arguments = parser.parse_args()
+    blocks = {}
+    if arguments.only != "int8":
+        pairs, _ = evidence(draw_cases(arguments.timed_pairs), "int8")
+        with tempfile.TemporaryDirectory() as folder:
+            blocks["throughput"] = throughput(pairs, arguments.repeats, Path(folder))
+    if arguments.only != "throughput":
+        blocks["int8"] = agreement(draw_cases(arguments.pairs), arguments.nli)
+    for block, markdown in blocks.items():
+        print(markdown, end="\n\n")
+        if arguments.publish:
+            publish("speed", block, markdown)
+
+
+if __name__ == "__main__":
+    main()
