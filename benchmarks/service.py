@@ -25,13 +25,14 @@ from serving import serving
 CLIENTS = 32
 QUEUE = 64
 OVERLOAD = 10
-# Name: the preset, the file, and rows enough for about half a minute on two cores.
+# Name: the preset, the file, and rows enough for up to half a minute on two cores.
 CASES = {
-    "short": ("default", "short_triviaqa_llama13b", 200),
+    "short": ("default", "short_triviaqa_llama13b", 1500),
     "long": ("default", "long_wikibio_gpt3", 64),
-    "fast": ("fast", "long_wikibio_gpt3", 600),
+    "fast-short": ("fast", "short_triviaqa_llama13b", 3000),
+    "fast-long": ("fast", "long_wikibio_gpt3", 200),
 }
-_MOST_ARRIVALS = 10_000
+_MOST_ARRIVALS = 5000
 _PATIENCE = 400
 
 
@@ -105,7 +106,8 @@ async def arriving(port, rows, count, rate):
     for number, row in enumerate(itertools.islice(itertools.cycle(rows), count)):
         await asyncio.sleep(started + number / rate - time.perf_counter())
         sent.append(asyncio.create_task(from_clients(port, [row], 1)))
-    return sum(await asyncio.gather(*sent), Counter())
+    reached = count / (time.perf_counter() - started)
+    return sum(await asyncio.gather(*sent), Counter()), reached
 
 
 def probe_health(port, stop):
@@ -129,10 +131,10 @@ def overload(server, rows, count, rate):
         probe = pool.submit(probe_health, server.port, Path(folder, "stop"))
         while not Path(folder, "ready").exists():
             time.sleep(0.01)
-        outcomes = asyncio.run(arriving(server.port, rows, count, rate))
+        outcomes, reached = asyncio.run(arriving(server.port, rows, count, rate))
         Path(folder, "stop").touch()
         times = probe.result()
-    counts = [count, *(outcomes[name] for name in ("answered", "refused", "lost"))]
+    counts = [round(reached), count, *(outcomes[name] for name in ("answered", "refused", "lost"))]
     waits = [statistics.median(times), max(times)]
     return [*(f"{n:,}" for n in counts), *(f"{ms:.0f}" for ms in waits), megabytes(server)]
 
@@ -165,10 +167,9 @@ def measure(name, scale, seconds):
         ]
         # Enough to fill the queue and go on, even where rows are slow.
         count = min(max(round(OVERLOAD * rate * seconds), 3 * QUEUE), _MOST_ARRIVALS)
-        arrivals = OVERLOAD * rate
-        loads = [[case, f"{arrivals:.0f} a second", *overload(server, rows, count, arrivals)]]
+        loads = [[case, *overload(server, rows, count, OVERLOAD * rate)]]
         if name == "short":
-            loads.append([case, "all at once", *overload(server, rows, OVERLOAD * QUEUE, 1e9)])
+            loads.append([f"{case}, all at once", *overload(server, rows, OVERLOAD * QUEUE, 1e9)])
     return steady, loads
 
 
@@ -189,7 +190,7 @@ def main():
             [steady for steady, _ in found],
         ),
         "overload": table(
-            ["Preset, answers", "Arrivals", *outcomes, *health, "MB after"],
+            ["Preset, answers", "Arrivals/s", *outcomes, *health, "MB after"],
             [line for _, loads in found for line in loads],
         ),
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import samesay
 
-FLAGS = ("--preset", "fast", "--threads", 1, "--method", "gated_method:gated")
+FLAGS = ("--preset", "fast", "--method", "gated_method:gated")
 ENV = {"PYTHONPATH": str(Path(__file__).parent)}
 WORKERS = 2
 

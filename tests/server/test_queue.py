@@ -57,6 +57,12 @@ def test_a_full_queue_refuses_and_then_finishes_what_it_took(server, tmp_path):
     assert server.score(ROW).status_code == 200
 
 
+def test_as_many_callers_as_places_are_never_refused(server):
+    with ThreadPoolExecutor(QUEUE) as pool:
+        statuses = {reply.status_code for reply in pool.map(server.score, [ROW] * 200)}
+    assert statuses == {200}
+
+
 def test_large_bodies_fill_the_queue_sooner(server, tmp_path):
     gate = tmp_path / "gate"
     body = json.dumps(waiting_for(gate)).ljust(LIMIT)
@@ -143,4 +149,15 @@ def test_shutdown_finishes_accepted_requests(tmp_path):
         gate.touch()
         assert [reply.result().status_code for reply in taken] == [200] * 4
         assert server.process.wait(60) == 0
+        assert "Traceback" not in server.log
+
+
+def test_a_second_interrupt_stops_at_once(tmp_path):
+    body = json.dumps(waiting_for(tmp_path / "never"))
+    with serving(*FLAGS, env=ENV) as server, posting(server, body):
+        wait_for_load(server, 1, 1)
+        server.process.send_signal(signal.SIGINT)
+        wait_until(lambda: "Finishing" in server.log)
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(30) == 130
         assert "Traceback" not in server.log

@@ -134,8 +134,10 @@ def test_metrics_count_requests_and_rows_but_hold_no_text(server):
             server.metric("samesay_risk_count", form="short"),
         ]
 
-    before = counts()
+    # A request is counted just after its reply, so the first look may miss the latest.
+    _, before = counts(), counts()
     server.score([ROW, ROW, {}])
     server.client.get("/Sydney")
-    assert [now - then for now, then in zip(counts(), before, strict=True)] == [1, 1, 2, 1, 2]
+    _, after = counts(), counts()
+    assert [now - then for now, then in zip(after, before, strict=True)] == [1, 1, 2, 1, 2]
     assert "Sydney" not in server.client.get("/metrics").text + server.log

@@ -21,7 +21,7 @@ _BODIES_HELD = 8
 GRACE_SECONDS = 10
 
 
-@dataclass
+@dataclass(eq=False)
 class Job:
     """An accepted request. `deadline` is on the event loop's clock."""
 
@@ -48,10 +48,10 @@ class Admission:
         self._app = app
         self._settings = settings
         self._max_bytes = max_bytes
-        self._accepted = 0
+        self._accepted: set[Job] = set()
         self._bytes_held = 0
         self._usual_seconds = 1.0
-        metrics.accepted.set_function(lambda: self._accepted)
+        metrics.accepted.set_function(lambda: len(self._accepted))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
@@ -63,19 +63,26 @@ class Admission:
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._check_size(int(Headers(scope=scope).get("content-length", 0)))
-        if self._accepted >= self._settings.queue:
+        if len(self._accepted) >= self._settings.queue:
             raise self._full()
         started, seconds = time.perf_counter(), self._settings.deadline
         job = Job(bytearray(), asyncio.get_running_loop().time() + seconds, seconds)
-        self._accepted += 1
+
+        async def reply(message: Message) -> None:
+            await send(message)
+            # Freed now, since the caller's next request can arrive before this one has wound up.
+            if message["type"] == "http.response.body" and not message.get("more_body"):
+                self._accepted.discard(job)
+
+        self._accepted.add(job)
         try:
             if await self._read_body(job, receive):
                 scope.setdefault("state", {})["job"] = job
                 async with job.cleanup:
-                    await self._run(job, scope, receive, send)
+                    await self._run(job, scope, receive, reply)
                 self._usual_seconds += 0.1 * (time.perf_counter() - started - self._usual_seconds)
         finally:
-            self._accepted -= 1
+            self._accepted.discard(job)
             self._bytes_held -= len(job.body)
 
     async def _read_body(self, job: Job, receive: Receive) -> bool:

@@ -107,7 +107,7 @@ async def _score(job: Job, scorer: Scorer) -> Response:
         if failure.code in PASSING_CODES:
             raise Refusal(503, failure.code, failure.message, _TRY_LATER)
         raise Refusal(500 if failure.code == "internal" else 422, failure.code, failure.message)
-    return await json_response(_row_out(body, results[0]))
+    return await json_response(_row_out(body, results[0]), len(job.body))
 
 
 def _row_out(row: object, result: Result) -> dict[str, Any]:

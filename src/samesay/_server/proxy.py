@@ -15,7 +15,7 @@ from samesay._results import Result
 from samesay._rows import parse_prompt
 from samesay._server import replies
 from samesay._server.admission import Job
-from samesay._server.bodies import json_response, read_json
+from samesay._server.bodies import read_json
 from samesay._server.checking import AnswerChecker, ProxySettings
 from samesay._server.refusal import Refusal
 from samesay._server.relay import Relay, is_stream, reply_headers
@@ -66,7 +66,8 @@ class Proxy:
         call = _Call(job, body, self._relay.key(request.headers), reply)
         headers = reply_headers(reply)
         if not is_stream(reply):
-            return await json_response(await self._whole(call), headers=headers)
+            text = await asyncio.to_thread(dumps, await self._whole(call))
+            return Response(text, 200, headers, "application/json")
         if self._has_policy:
             chunks = await self._held(call)
             return Response(await asyncio.to_thread(_events, chunks), 200, headers, _EVENTS)

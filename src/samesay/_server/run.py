@@ -2,9 +2,11 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
+from types import FrameType
 
 import uvicorn
 
@@ -23,6 +25,13 @@ _SWITCH_SECONDS = 0.0005
 
 
 class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        if self.should_exit and sig == signal.SIGINT:
+            # Uvicorn's own way prints a traceback for each request, and waits for the threads.
+            os._exit(128 + sig)
+        # Not passed on: Uvicorn would raise the signal again at the end, and lose the status 0.
+        self.should_exit = True
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         if self.server_state.tasks:
             log.info("Finishing the accepted requests. Press Ctrl-C again to drop them")
@@ -35,6 +44,9 @@ def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) ->
         checker.load()
         config = uvicorn.Config(
             app,
+            # Not uvloop, even if installed: under load it leaves new callers unanswered for longer.
+            loop="asyncio",
+            http="h11",
             ws="none",
             log_config=None,
             access_log=False,
@@ -45,7 +57,7 @@ def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) ->
             timeout_graceful_shutdown=round(settings.deadline) + 2 * GRACE_SECONDS,
         )
         server = _Server(config)
-        # Uvicorn raises the signal again once it has shut down, which would lose the status 0.
+        # Uvicorn does this too, but a moment after the address has been announced.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, server.handle_exit)
         sys.setswitchinterval(_SWITCH_SECONDS)

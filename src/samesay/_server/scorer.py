@@ -10,6 +10,7 @@ from threading import Event
 from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._models import available_cores
+from samesay._options import Options
 from samesay._results import Notice, Result
 from samesay._server.metrics import Metrics
 
@@ -21,8 +22,10 @@ class Scorer:
     def __init__(self, checker: Checker, metrics: Metrics) -> None:
         self.checker = checker
         self._metrics = metrics
-        self._workers = (checker.options.threads or available_cores()) + 1
+        self._workers = _workers(checker.options)
         self._pool = ThreadPoolExecutor(self._workers, thread_name_prefix="samesay-row")
+        # Rows wait here and not in the pool, so that scoring slows down for a loop that is behind.
+        self._turns = asyncio.Semaphore(self._workers)
         self._watcher = checker.policy.watch_drift() if checker.policy else None
         self._watched = 0
         self._drift: Notice | None = None
@@ -31,7 +34,8 @@ class Scorer:
         """Cancelling this also stops the row's thread, at its next step."""
         abandoned = Event()
         try:
-            return await asyncio.wrap_future(self._pool.submit(self._score, fields, abandoned))
+            async with self._turns:
+                return await asyncio.wrap_future(self._pool.submit(self._score, fields, abandoned))
         finally:
             abandoned.set()
 
@@ -84,3 +88,14 @@ class Scorer:
             logging.getLogger("samesay").warning("%s", notice.message)
         self._drift = notice
         self._metrics.drift.set(notice is not None)
+
+
+def _workers(options: Options) -> int:
+    """One more than can be busy, so that a slow row never holds up all the others.
+
+    Without a model, scoring is all Python and uses one core. More threads would only keep the
+    interpreter lock from the event loop.
+    """
+    parts = ("nli", "embedder", "encoder", "splitter", "judge", "llm")
+    has_model = any(getattr(options, part) is not None for part in parts)
+    return 1 + ((options.threads or available_cores()) if has_model else 1)
