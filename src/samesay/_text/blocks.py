@@ -6,7 +6,7 @@ CommonMark parsers report lines at best, and join what a model means as separate
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from samesay._text.leaves import json_end
 
@@ -27,7 +27,8 @@ _MATH_ENDS = {"$$": "$$", "\\[": "\\]"}
 _PROSE_FENCES = frozenset({"markdown", "md", "text", "txt", "plaintext"})
 _SURE_CODE = re.compile(
     r"(?:async )?def \w+\(|class \w+[(:]|(?:from [\w.]+ )?import [\w.]+(?:$|[,;]| as )|#include\b"
-    r"|(?:function|func|fn) \w*\(|(?:const|let|var) \w+ =|(?:public|private) (?:static|class|void)\b|#!/"
+    r"|(?:function|func|fn) \w*\(|(?:const|let|var) \w+ =|(?:public|private) (?:static|class"
+    r"|void)\b|#!/"
     r"|SELECT\b|(?:INSERT INTO|CREATE TABLE|DELETE FROM) |(?:print|console\.log)\(|for \w+ in \S+:"
 )
 _LIKELY_CODE = re.compile(r"\w[(\[]| [-+*:=]?= |[{}]|^(?:return|else|#|//|@|[A-Z]{2,}\b)")
@@ -47,16 +48,12 @@ class Block:
     depth: int = 0  # a heading's level, a cell's column, or else the indent
 
 
-@dataclass(frozen=True)
-class _Line:
+class _Line(NamedTuple):
     outer_start: int
     start: int
     end: int
     text: str
-
-    @property
-    def indent(self) -> int:
-        return self.start - self.outer_start
+    indent: int
 
     def block(self, kind: Kind, skip: int = 0, depth: int | None = None) -> Block:
         depth = self.indent if depth is None else depth
@@ -77,7 +74,10 @@ def split_lines(source: str, start: int, end: int) -> Iterator[_Line]:
         margin = _MARGIN.match(found[0])
         skip = margin.end() if margin else 0
         text = found[0][skip:].rstrip()
-        yield _Line(found.start(), found.start() + skip, found.start() + skip + len(text), text)
+        # The marks of a quotation are no indent.
+        indent = len(found[0][:skip].replace("> ", "").strip(">\ufeff").expandtabs(4))
+        first = found.start() + skip
+        yield _Line(found.start(), first, first + len(text), text, indent)
 
 
 def _is_bare_code(lines: list[_Line]) -> bool:
@@ -93,7 +93,7 @@ def _is_bare_code(lines: list[_Line]) -> bool:
 
 
 class _Scanner:
-    """Each `_take_*` method reads from line `i` and gives the next line, or None if not its kind."""
+    """Each `_take_*` reads from line `i` and gives the next line, or None if not its kind."""
 
     def __init__(self, source: str, lines: list[_Line], max_depth: int) -> None:
         self.source, self.lines, self.max_depth = source, lines, max_depth
@@ -195,7 +195,7 @@ class _Scanner:
             self.blocks.append(block)
         elif (marker := _MARKER.match(line.text)) and (last or int(marker[1] or 1) <= 1):
             self.blocks.append(line.block("item", marker.end()))
-        elif follows and follows.kind != "heading" and above and _is_wrapped(above, line):
+        elif follows and follows.kind in ("text", "item") and above and _is_wrapped(above, line):
             follows.end = follows.outer_end = line.end
         else:
             self.blocks.append(line.block("text"))

@@ -4,14 +4,16 @@ import re
 from typing import NamedTuple
 
 from samesay._text import verbs
-from samesay._text.cuts import MONTH_DAY, Clause, Sentence, clause_after, possible_cuts
+from samesay._text.cuts import clause_after, possible_cuts
 from samesay._text.grammar import Parse, next_word, parse_sentence
+from samesay._text.predicates import MONTH_DAY, Clause, Sentence
 from samesay._text.referents import Referents, is_name
 
 _CONNECTIVE = re.compile(
     r"(?:(?:However|Additionally|Moreover|Furthermore|Also|Overall|In addition|Nevertheless"
     r"|Nonetheless|Meanwhile|Therefore|Thus|Notably|Interestingly|Unfortunately|Consequently"
-    r"|In (?:summary|conclusion|fact)|For (?:example|instance)|As a result), |(?:But|And) (?=[a-z]))"
+    r"|In (?:summary|conclusion|fact)|For (?:example|instance)|As a result), |(?:But|And) "
+    r"(?=[a-z]))"
 )
 _LEADING_PRONOUN = re.compile(r"(He|She|It|They|His|Her|Its|Their)(?:['’](s|re))? (?=[a-z\d])")
 # A condition or a source at the end governs all that comes before it.
@@ -23,11 +25,16 @@ _MAY_GOVERN = verbs.REPORTING | verbs.words(
     "if unless provided long except according whether either respectively case subject only "
     "depending"
 )
-_TIME_OPENER = re.compile(
-    r"(?:After|Before|Following|During|Throughout|Over|Since|Later|Then|Upon|Prior|At the age"
-    r"|At age|Early|Despite|Although|Though|In addition|Apart|Aside|Besides|Beyond|Outside|With"
-    r"|Yes|No|Initially|Eventually|Shortly|Soon|Having|[A-Z][a-z]+ing)\b|(?!If|Acc|Under).*\b\d{4}\b"
+_ASIDE_OPENER = re.compile(
+    r"(?:Later|Then|Despite|Although|Though|In addition|Apart|Aside|Besides|Beyond|Outside|Yes|No"
+    r"|Initially|Eventually|Shortly|Soon)\b"
 )
+_STORY_OPENER = re.compile(
+    r"(?:After|Before|Following|During|Throughout|Over|Since|Upon|Prior|At the age|At age|Early"
+    r"|With|[A-Z][a-z]+ing)\b|.*\b\d{4}\b"
+)
+_BINDING_OPENER = re.compile(r"(?:If|Unless|According|Under|Assuming|Depending|Supposing|As of)\b")
+_OF_A_LIFE = re.compile(r"\b(?:his|her|\d{4})\b")
 _DESCRIPTION = re.compile(rf"(?:(?i:{verbs.ADVERBS}|originally) ){{0,2}}([A-Za-z]+) (\S+)")
 _DATE = r"(?:c\. )?(?:\d{1,2} [A-Z][a-z]+,? |[A-Z][a-z]+ \d{1,2},? )?\d{3,4}"
 _LIFE = re.compile(rf"\((?:born (?P<born>[^();]+)|(?P<first>{_DATE}) ?[-–—] ?(?P<last>{_DATE}))\)")
@@ -54,7 +61,7 @@ def split_sentence(text: str, mask: str, referents: Referents) -> Split:
     start = connective.end() if connective and connective.end() < len(text) else 0
     parse = parse_sentence(mask, start) if len(text) <= _LONGEST_SENTENCE else None
     if parse is None:
-        whole = _without_pronoun(_capital(text[start:]) if start else text, referents)
+        whole = _without_pronoun(capitalised(text[start:]) if start else text, referents)
         return Split(whole, [Piece(whole, 0, len(text))])
 
     written, predicate = text[parse.subject : parse.subject_end], text[parse.predicate :]
@@ -62,7 +69,7 @@ def split_sentence(text: str, mask: str, referents: Referents) -> Split:
     referents.notice(written, subject, predicate)
     opener = text[start : parse.subject]
     whole = opener + _placed(subject, opener) + text[parse.subject_end :]
-    whole = _capital(whole) if start or subject != written else whole
+    whole = capitalised(whole) if start or subject != written else whole
     pieces = []
     words = verbs.lower_words(mask)
     is_governed = not _MAY_GOVERN.isdisjoint(words) and _GOVERNS_ALL.search(mask, parse.subject)
@@ -79,7 +86,7 @@ def _pieces(sentence: Sentence, parse: Parse, opener: str, subject: str) -> list
     if opener and (described := _described(opener.rstrip(", "), be)):
         pieces += _told(text, subject, described, 0, parse.subject - 2)
         clause = clause._replace(start=parse.subject, opener="")
-    elif opener and not _TIME_OPENER.match(opener):
+    elif opener and _governs(opener, next_word(sentence.mask, parse.verb)):
         clause = clause._replace(scope=opener)
     aside = text[parse.subject_end : parse.predicate]
     # A span cannot have a hole, so after an opener the aside stays where it is.
@@ -98,6 +105,16 @@ def _pieces(sentence: Sentence, parse: Parse, opener: str, subject: str) -> list
             pieces.append(_piece(text, clause, end))
             clause = following
     return [*pieces, _piece(text, clause, len(text))] if pieces else []
+
+
+def _governs(opener: str, verb: str) -> bool:
+    """Whether the opener holds for every clause, unlike the "In 1901," of a story."""
+    if _BINDING_OPENER.match(opener):
+        return True
+    is_story = (
+        verb in ("was", "were", "has", "had") or verbs.is_past(verb) or _OF_A_LIFE.search(opener)
+    )
+    return not (_ASIDE_OPENER.match(opener) or (is_story and _STORY_OPENER.match(opener)))
 
 
 def _told(text: str, subject: str, predicate: str, start: int, end: int) -> list[Piece]:
@@ -178,9 +195,9 @@ def _without_pronoun(text: str, referents: Referents) -> str:
         is_perfect = next_word(rest, 0) in ("been", "got", "had", "won", "become")
         rest = ("are " if found[2] == "re" else "has " if is_perfect else "is ") + rest
     if found[1] in ("His", "Her", "Its", "Their"):
-        return _capital(referents.resolve(text, ""))
+        return capitalised(referents.resolve(text, ""))
     subject = referents.resolve(found[1], rest)
-    return text if subject == found[1] else _capital(f"{subject} {rest}")
+    return text if subject == found[1] else capitalised(f"{subject} {rest}")
 
 
 def _placed(subject: str, opener: str) -> str:
@@ -190,12 +207,12 @@ def _placed(subject: str, opener: str) -> str:
     return subject[0].lower() + subject[1:] if is_common else subject
 
 
-def _capital(text: str) -> str:
+def capitalised(text: str) -> str:
     return text if text[1:2].isupper() else text[:1].upper() + text[1:]
 
 
 def _finish(text: str) -> str:
     text = text.rstrip(",; ")
     if text[-2:] in (',"', ",”", ",'", ",’"):
-        return _capital(f"{text[:-2]}{text[-1]}.")
-    return _capital(text if text.rstrip("\"”'’").endswith((".", "!", "?")) else text + ".")
+        return capitalised(f"{text[:-2]}{text[-1]}.")
+    return capitalised(text if text.rstrip("\"”'’").endswith((".", "!", "?")) else text + ".")

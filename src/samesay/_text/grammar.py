@@ -1,6 +1,7 @@
 """Finds the opener, subject and verb of an English sentence, or admits that it cannot."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from samesay._text import verbs
@@ -12,10 +13,10 @@ _OPENING_WORDS = (
     verbs.PREPOSITIONS
     | verbs.SUBORDINATORS
     | verbs.DESCRIBING
-    | frozenset(
+    | verbs.words(
         "according apart aside beyond due given instead later like now once originally outside "
         "prior standing thanks then today unlike yes no overall together currently recently "
-        "initially eventually early shortly soon widely best also often well".split()
+        "initially eventually early shortly soon widely best also often well"
     )
 )
 _BEFORE_NO_VERB = verbs.DETERMINERS - {"this", "these", "both"} | verbs.PREPOSITIONS | {"and", "or"}
@@ -65,6 +66,8 @@ def _is_name_next(mask: str, position: int) -> bool:
 
 def _parse_with_aside(mask: str, start: int) -> Parse | None:
     """After an opener, only ", a ...," is surely an aside: "in Kochi, Kerala, he" has none."""
+    if ", a" not in mask[start:]:
+        return None
     parse = parse_clause(mask, start)
     return parse if parse and mask.startswith((", a ", ", an "), parse.subject_end) else None
 
@@ -77,7 +80,8 @@ def parse_clause(mask: str, start: int, asides: bool = True) -> Parse | None:
         word = token[0]
         if word == "," and subject and asides:
             return _after_aside(mask, subject) if _is_subject(subject) else None
-        if subject and is_main_verb(subject[-1][0], word, next_word(mask, token.end())):
+        may_be_verb = subject and _may_be_verb(word)
+        if may_be_verb and is_main_verb(subject[-1][0], word, next_word(mask, token.end())):
             return _parse(subject, token.start())
         if word in ",;:" or word in verbs.SUBORDINATORS or len(subject) == _LONGEST_SUBJECT:
             return None
@@ -88,6 +92,13 @@ def parse_clause(mask: str, start: int, asides: bool = True) -> Parse | None:
 def next_word(mask: str, position: int) -> str:
     token = _TOKEN.search(mask, position)
     return token[0].rstrip(".!?") if token else ""
+
+
+@lru_cache(maxsize=8192)
+def _may_be_verb(word: str) -> bool:
+    """The quick test, which most words fail."""
+    word = word.replace("’", "'").rstrip(".")
+    return verbs.is_finite(word) or word in verbs.BASE_VERBS
 
 
 def is_main_verb(before: str, word: str, after: str) -> bool:

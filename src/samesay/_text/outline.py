@@ -5,44 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from samesay._text.blocks import Block, blocks_of
-from samesay._text.chatter import Remark, classify, is_title
-from samesay._text.clauses import Piece, Split, split_sentence
+from samesay._text.clauses import capitalised
 from samesay._text.grammar import parse_sentence
 from samesay._text.inline import Plain, plain_text
 from samesay._text.referents import Referents
-from samesay._text.sentences import masked, sentence_ranges
-from samesay._text.spans import Span
+from samesay._text.sentences import masked
+from samesay._text.statements import GENERIC_HEADING, LABEL, Statement, statements_of, verbatim
 
-_LABEL = re.compile(r"([^:：.!?]{1,60})(?:: |：| [-–—] (?=[A-Z]))(?=\S)")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,100}\1:?")
 _NUMBERING = re.compile(r"^(?:\d{1,2}[.)]|Step \d+[:.]|[^\w\"“(]+) *")
 _PRESENTING = re.compile(
     r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following (?:is|are)|these are)"
     r" (?:an? |the |some |\d+ |a few )?(?:(?:\w+ ){0,2}(?:overview|summary|list|bio|biography"
-    r"|breakdown|facts|information|details|points|answers?|table|comparison)\b(?: (?:of|about|on|for) )?)?",
-    re.IGNORECASE,
-)
-_GENERIC_HEADING = re.compile(
-    r"(?:(?:key|main|quick|basic|brief|final|short|some|the|general|important) )*"
-    r"(?:overview|summary|introduction|conclusion|facts|details|points|answer|information|notes?"
-    r"|background|biography|solution|explanation|response|steps|what i (?:know|found))",
+    r"|breakdown|facts|information|details|points|answers?|table|comparison|methods?|ways?|tips"
+    r"|steps|guide|examples?|instructions)\b(?: (?:of|about|on|for) )?)?",
     re.IGNORECASE,
 )
 _LONGEST_LABEL = 100
 _MOST_LABELS = 3
-_LONGEST_TITLE = 12
 _BOLD_HEADING_LEVEL = 7
-
-
-@dataclass(frozen=True)
-class Statement:
-    """One sentence. Its texts stand alone except for the `context` of its node and its `label`."""
-
-    said: str
-    whole: Span
-    clauses: tuple[Span, ...]
-    remark: Remark
-    label: str = ""
 
 
 @dataclass(eq=False)
@@ -56,6 +37,7 @@ class Node:
     context: tuple[str, ...] = ()
     statements: list[Statement] = field(default_factory=list)
     is_lead_in: bool = False
+    lead: Statement | None = None  # a last sentence such as "Her books include:"
 
     def ancestors(self) -> Iterator["Node"]:
         node = self.parent
@@ -159,8 +141,7 @@ def _read(node: Node, referents: Referents, has_children: bool) -> None:
     if kind == "header" or not text:
         return
     if kind in ("code", "math"):
-        whole = Span(text, node.block.start, node.block.end)
-        node.statements.append(Statement(text, whole, (whole,), Remark("answer")))
+        node.statements.append(verbatim(text, node.block.start, node.block.end))
         return
     node.context = _context(node)
     is_parent = has_children and kind == "item"
@@ -173,12 +154,12 @@ def _read(node: Node, referents: Referents, has_children: bool) -> None:
     referents.focus(above.title if above and not above.is_lead_in else "")
     if kind == "cell" and not text.strip("-–— "):
         return
-    node.statements = list(_statements(node, referents))
+    node.statements = list(statements_of(node.plain, referents, kind == "item"))
     if text.endswith((":", "：")) and node.statements:
         last = node.statements[-1]
         introduces = node.is_lead_in or is_parent or _PRESENTING.match(last.said)
         if introduces and last.remark.role != "refusal":
-            node.statements.pop()
+            node.lead = node.statements.pop()
             node.title = _as_title(last.whole.text) if last.remark.role != "courtesy" else ""
     elif is_parent and node.statements:
         node.title = node.statements[0].label
@@ -190,7 +171,8 @@ def _context(node: Node) -> tuple[str, ...]:
     is_listed = node.block.kind in ("item", "cell") or (parent and parent.block.kind == "item")
     is_short = len(node.plain.text) < _LONGEST_LABEL
     completes = parent and parent.is_lead_in and is_short and not parse_sentence(node.plain.text, 0)
-    if not (is_listed or completes or (is_short and _LABEL.match(node.plain.text))):
+    label = LABEL.match(node.plain.text) if is_short else None
+    if not (is_listed or completes or (label and not GENERIC_HEADING.fullmatch(label[1]))):
         return ()
     titles = [above.title for above in node.ancestors() if above.title][::-1]
     if node.block.kind == "cell" and node.title:
@@ -202,8 +184,10 @@ def _context(node: Node) -> tuple[str, ...]:
 
 def _is_label(node: Node) -> bool:
     text = node.plain.text
-    is_short = text.count(" ") < 8 and not text.endswith((".", "。")) and not _LABEL.match(text)
-    return is_short and not parse_sentence(masked(node.plain), 0)
+    is_short = text.count(" ") < 8 and not text.endswith((".", "。")) and not LABEL.match(text)
+    parse = parse_sentence(masked(node.plain), 0) if is_short else None
+    # In "Lifestyle changes" the last word is no verb.
+    return is_short and (parse is None or " " not in text[parse.verb :])
 
 
 def _as_title(text: str) -> str:
@@ -212,53 +196,6 @@ def _as_title(text: str) -> str:
     title = re.sub(r",? (?:as follows|the following)$", "", title)
     if len(title) > 2 * _LONGEST_LABEL:
         title = title[-2 * _LONGEST_LABEL :].partition(" ")[2]
-    return "" if _GENERIC_HEADING.fullmatch(title) else title
-
-
-def _statements(node: Node, referents: Referents) -> Iterator[Statement]:
-    plain, mask = node.plain, masked(node.plain)
-    text = plain.text
-    is_one_title = text.count(" ") < _LONGEST_TITLE and is_title(text) and ". " not in text
-    ranges = [(0, len(text.rstrip()))] if is_one_title else sentence_ranges(plain)
-    label = ""
-    for number, (start, end) in enumerate(ranges):
-        remark = classify(text[start:end])
-        start, end = start + remark.start, end - remark.tail
-        body = start
-        if number == 0 and (found := _label(node, mask, start, end)):
-            label, body = text[start : found.end(1)], found.end()
-            if _GENERIC_HEADING.fullmatch(label):
-                label, remark = "", classify(text[body:end])
-                body, end = body + remark.start, end - remark.tail
-            else:
-                referents.focus(label)
-        said = text[start:end] if label else text[body:end]
-        if remark.role in ("answer", "aside") and not is_one_title:
-            split = split_sentence(text[body:end], mask[body:end], referents)
-        else:
-            split = Split(text[body:end], [Piece(text[body:end], 0, end - body)])
-        if remark.start:
-            said = said[:1].upper() + said[1:]
-        clauses = tuple(
-            Span(
-                piece.text[:1].upper() + piece.text[1:] if remark.start else piece.text,
-                plain.starts[body + piece.start if piece.start or not label else start],
-                plain.ends[body + piece.end - 1],
-            )
-            for piece in split.pieces
-        )
-        whole = (
-            clauses[0]
-            if len(clauses) == 1
-            else Span(split.whole, clauses[0].start, clauses[-1].end)
-        )
-        yield Statement(said, whole, clauses, remark, label)
-
-
-def _label(node: Node, mask: str, start: int, end: int) -> re.Match[str] | None:
-    """The "Opened" of "Opened: 1958"; not the start of "It has three parts: a, b and c"."""
-    found = _LABEL.match(mask, start, end)
-    if found is None or found[1].count(" ") > 5 or parse_sentence(found[1] + " x", 0):
-        return None
-    is_marked = node.plain.starts[0] < node.plain.ends[0] - 1 or node.block.kind == "item"
-    return found if is_marked or _GENERIC_HEADING.fullmatch(found[1]) else None
+    if GENERIC_HEADING.fullmatch(title) or title in ("him", "her", "it", "them"):
+        return ""
+    return capitalised(title) if presenting else title

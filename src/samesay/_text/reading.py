@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 from samesay._text.blocks import Block, split_lines
 from samesay._text.chatter import may_be_chatter
 from samesay._text.leaves import json_end, json_leaves
-from samesay._text.outline import Node, Statement, outline
+from samesay._text.outline import Node, outline
 from samesay._text.reasoning import hide_reasoning
 from samesay._text.spans import Reading, Span
+from samesay._text.statements import Statement
+from samesay._text.verbs import is_finite, lower_words
 
 # Policies and risk weights record this. Change it whenever ordinary prose is read differently.
 SPLITTER_REVISION = "rules-1"
 
 _FEW_WORDS = re.compile(
-    r"(?!(?i:he|she|it|they|his|her|its|their) )[^\W_]++(?:[ '’-][^\W_]++){0,3}\.?"
+    r"(?!(?i:he|she|it|they|his|her|its|their|but|and|yes|no)\b.\w)"
+    r"[^\W_]++(?:(?:[ '’-]|, | & )[^\W_]++){0,7}[.!]?"
 )
 _ONE_QUOTE = re.compile(r'"([^"\n\\]{1,100})"')
 _ENDS_WITH_VERB = re.compile(
@@ -26,11 +29,7 @@ _SHORT_COURTESY = 16
 def read_answer(text: str, question: str = "", max_depth: int = 64) -> Reading:
     """The `question` only tells what a leading "it" or "she" stands for."""
     bare = text.strip()
-    if (
-        _FEW_WORDS.fullmatch(bare)
-        and len(bare) < 60
-        and (" " not in bare or not may_be_chatter(bare))
-    ):
+    if _is_phrase(bare):
         return _literal(text, bare)
     if (quote := _ONE_QUOTE.fullmatch(bare)) and quote[1].strip() and ". " not in bare:
         return _literal(text, quote[1].strip())
@@ -42,10 +41,18 @@ def read_answer(text: str, question: str = "", max_depth: int = 64) -> Reading:
     )
 
 
+def _is_phrase(text: str) -> bool:
+    """Most short answers are a few plain words with no verb, and need none of the work."""
+    if len(text) > 80 or not _FEW_WORDS.fullmatch(text):
+        return False
+    return " " not in text or not (may_be_chatter(text) or any(map(is_finite, lower_words(text))))
+
+
 def claimed_statements(nodes: Sequence[Node]) -> list[tuple[Node, Statement]]:
     pairs = [(node, statement) for node in nodes for statement in node.statements]
     answers = [pair for pair in pairs if pair[1].remark.role == "answer"]
-    if any(statement.remark.declines for _, statement in pairs):
+    remarks = [statement.remark for _, statement in pairs]
+    if any(remark.declines or (remark.role == "refusal" and not answers) for remark in remarks):
         return answers
     # A question among statements is rhetorical; alone, it may be the title that was asked for.
     return [
@@ -127,7 +134,8 @@ def _code_lines(source: str, block: Block) -> Iterator[Span]:
 
 def _without_claims(source: str, nodes: Sequence[Node]) -> Reading:
     statements = [statement for node in nodes for statement in node.statements]
-    if any(statement.remark.declines for statement in statements):
+    remarks = [statement.remark for statement in statements]
+    if any(remark.declines or remark.role == "refusal" for remark in remarks):
         return Reading("refusal")
     bare = source.strip().strip("\ufeff\u200b")
     # "Sorry", "Of course" or "***" with nothing else is the answer, not a preamble to one.

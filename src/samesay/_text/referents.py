@@ -1,6 +1,7 @@
 """Who or what a leading pronoun stands for. Where that is unclear, the pronoun stays."""
 
 import re
+from functools import lru_cache
 
 from samesay._text import verbs
 
@@ -24,11 +25,11 @@ _SECTION = re.compile(
     r"|\w{3,}(?:tions?|ments?|ities|ances?|ences?|ships?|graphy|ical))\b",
     re.IGNORECASE,
 )
-_PERSONAL = re.compile(r" (?:[Ss]?[Hh]e|[Hh]is|[Hh]er|him)\b")
+_PERSONAL = re.compile(r"[Hh](?:(?<!\w.)|(?<=\b[Ss]h)(?=e\b))(?:e|is|er|im)\b")
 _HONORIFIC = re.compile(r"(?:Dr|Mrs?|Ms|Prof|Sir|Dame)\.? |[A-Z]\. ")
 _POSSESSIVE = re.compile(r"(?:^|(?<= of ))(?:[Hh]is|[Hh]er|[Ii]ts|[Tt]heir)(?= )")
 _GENDER = {"he": "he", "his": "he", "she": "she", "her": "she"}
-_EMPTY_IT = re.compile(
+EMPTY_IT = re.compile(
     r"(?:\w+ ){0,3}?(?:seems?|appears? (?:that|to be)|depends|turn(?:s|ed) out|rains?|snows?"
     r"|(?:not|wasn't) until|worth \w+ing|time to|(?:takes?|took) [^,]{1,30} to"
     r"|(?:important|possible|impossible|essential|advisable|necessary|best|crucial|difficult|hard"
@@ -47,7 +48,8 @@ _PLURAL = re.compile(r"[^sui'’]s$| and ")
 _GROUP = re.compile(r"\b(?:band|group|duo|trio|team|club|couple|family|company)\b")
 _ASKED_ABOUT = re.compile(
     r"(?:\b(?:about|bio(?:graphy)? (?:of|for|on)|related to|overview of|passage on)|^describe"
-    r"|^(?:who|what) (?:is|was|are|were)) (?P<about>(?:[^.?!,:\n]|\. (?=(?-i:[A-Z]))){1,80})[.?!:]?$"
+    r"|^(?:who|what) (?:is|was|are|were)) (?P<about>(?:[^.?!,:\n]"
+    r"|\. (?=(?-i:[A-Z]))){1,80})[.?!:]?$"
     r"|^(?:when|where) (?:did|does|do|was|is|were) (?P<doer>[^.?!,:\n]{1,60}) (?P<verb>[a-z]+)\??$",
     re.IGNORECASE,
 )
@@ -55,6 +57,7 @@ _NO_TOPIC = verbs.PRONOUNS | verbs.SUBORDINATORS | {"or", "this", "your", "my"}
 _LONGEST_REFERENT = 80
 
 
+@lru_cache(maxsize=1024)
 def is_name(text: str) -> bool:
     return bool(_NAME.fullmatch(text)) and text.partition(" ")[0].lower() not in _NOT_NAMES
 
@@ -67,9 +70,9 @@ class Referents:
     """Told each clause's subject in turn, it knows what "he", "she", "it" and "they" mean next."""
 
     def __init__(self, answer: str, question: str) -> None:
-        self.speaks_of_people = bool(_PERSONAL.search(" " + answer.replace("\n", " ")))
+        self.speaks_of_people = bool(_PERSONAL.search(answer))
         self._question = question
-        self._person: str | None = None
+        self.person: str | None = None
         self._people: dict[str, str] = {}
         self._thing: str | None = None
         self._topic: str | None = None
@@ -80,7 +83,7 @@ class Referents:
         """The question, or the first heading, names what the answer is about."""
         if self._topic is None and len(topic) <= _LONGEST_REFERENT and not _SECTION.search(topic):
             self._question, self._thing = "", topic
-            self._person = topic if self._may_be_person(topic) else None
+            self.person = topic if self._may_be_person(topic) else None
 
     def focus(self, label: str) -> None:
         """The label or heading of what follows, which a pronoun there may well mean."""
@@ -90,7 +93,7 @@ class Referents:
     def resolve(self, subject: str, predicate: str) -> str:
         word = subject.lower()
         if word in verbs.PRONOUNS:
-            is_empty = word == "it" and _EMPTY_IT.match(predicate)
+            is_empty = word == "it" and EMPTY_IT.match(predicate)
             return subject if is_empty else self.referent(word) or subject
         if word.startswith("the ") and word[4:] in self._kinds and self._topic:
             return self._topic
@@ -108,10 +111,10 @@ class Referents:
         if self._question:
             self._question, topic = "", _asked_about(self._question)
             self._thing = topic
-            self._person = topic if topic and self._may_be_person(topic) else None
+            self.person = topic if topic and self._may_be_person(topic) else None
         if gender := _GENDER.get(pronoun):
             if " " in self._label and self._may_be_person(self._label):
-                return None if self._topic and self._person else self._label
+                return None if self._topic and self.person else self._label
             return self._person_of(gender)
         if self._thing is None or self._label or pronoun not in ("it", "its", "they", "their"):
             return None
@@ -125,7 +128,7 @@ class Referents:
     def notice(self, written: str, subject: str, predicate: str) -> None:
         """Take note of a clause, whose subject as `written` was resolved to `subject`."""
         word = written.lower()
-        if word in ("it", "they", "this", "there") or word.startswith(("its ", "their ")):
+        if word in ("it", "they", "this", "there", "here") or word.startswith(("its ", "their ")):
             return
         self._question = ""
         if word in _GENDER:
@@ -155,7 +158,7 @@ class Referents:
         return self.speaks_of_people and is_name(name) and not _THING_NAME.search(name)
 
     def _is_person(self, subject: str, predicate: str) -> bool:
-        if subject == self._person and self._topic:
+        if subject == self.person and self._topic:
             return True
         if not is_name(subject) or _kinds(predicate) & _THING_KINDS:
             return False
@@ -164,22 +167,22 @@ class Referents:
 
     def _meet(self, name: str, predicate: str) -> None:
         same = self._known_as(name)
-        if same or not self._person:
-            self._person = same or name
+        if same or not self.person:
+            self.person = same or name
         elif " " in name and not _RELATIVE_OF_ANOTHER.match(predicate):
-            self._person = name
+            self.person = name
 
     def _known_as(self, name: str) -> str | None:
         """The full name of someone who is now called by a part of it."""
-        for person in (self._person, *self._people.values()):
+        for person in (self.person, *self._people.values()):
             if person and f" {name} " in f" {person} " and f" of {name}" not in person:
                 return person
         return None
 
     def _person_of(self, gender: str) -> str | None:
         other = self._people.get("she" if gender == "he" else "he")
-        if self._person and self._person != other:
-            self._people[gender] = self._person
+        if self.person and self.person != other:
+            self._people[gender] = self.person
         return self._people.get(gender)
 
 

@@ -10,7 +10,8 @@ from samesay._text.inline import Plain
 QUOTED, BRACKETED = "Q", "\ue000"
 
 _ENCLOSED = re.compile(
-    r""""[^"]{1,400}+"|“[^“”]{1,400}+”|\((?:[^()]|\([^()]{0,100}+\)){1,400}+\)|\[[^\[\]]{1,200}+\]"""
+    r""""[^"]{1,400}+"|“[^“”]{1,400}+”|\((?:[^()]|\([^()]{0,100}+\)){1,400}+\)"""
+    r"|\[[^\[\]]{1,200}+\]"
     r"""|(?<![^\s(])['‘](?=[A-Z])(?:[^'‘’]|['’](?=[a-z])){1,80}+['’]"""
 )
 _OPENING_MARK = re.compile(r"""["“(\[‘]|'[A-Z]""")
@@ -19,12 +20,14 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # Stops that the library leaves alone: inside a closing quote, or after a lone letter or a numeral.
 _MISSED = re.compile(
     r"""[.!?](?:["”]|(?<=[A-Z\d]\.)|(?<=etc\.|Inc\.|Ltd\.|\ Jr\.|\ Sr\.|[ap]\.m\.))\ (?=
-    (?:He|She|It|They|His|Her|Its|Their|The|This|These|In|However|After|Despite)\b[ ,])""",
+    (?:He|She|It|They|His|Her|Its|Their|The|This|These|In|However|After|Despite)\b[ ,])
+    | \.(?<=(?:\ vitamin|epatitis)\ [A-K]\.)\ (?=[A-Z])""",
     re.VERBOSE,
 )
 _ENDS_IN_ABBREVIATION = re.compile(
     r"(?:\b(?:[A-Z]|Dr|Mrs?|Ms|Prof|St|Mt|Ft|Gen|Col|Capt|Lt|Sgt|Maj|Rev|Gov|Sen|Rep|Hon|Bros|vs?"
-    r"|Ph\.D|e\.g|i\.e|approx|ca?|cf|Jr|Sr|Inc|Co|Corp|Ltd)\.)$"
+    r"|Ph\.D|e\.g|i\.e|approx|ca?|cf|Jr|Sr|Inc|Co|Corp|Ltd|Cal|Civ|Crim|Proc|Cir|Ct|Fed|Reg|Dept"
+    r"|Univ)\.)$"
 )
 _ENDS_BEFORE_NUMBER = re.compile(
     r"\b(?:Nos?|Op|Vol|Art|Sec|Fig|Ch|pp?|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Stat|App|Supp)\.$"

@@ -164,14 +164,16 @@ PLAIN_PLURAL = _PLAIN_VERBS
 SURE_VERBS = AUXILIARIES | PLAIN_PRESENT | SURE_PASTS
 
 
-_NOT_LETTERS = str.maketrans(dict.fromkeys(',.;:!?()"“”', " ") | {"’": "'"})
+_WORD = re.compile(r"[a-zé']+")
 
 
-def lower_words(text: str) -> list[str]:
+@lru_cache(maxsize=16)
+def lower_words(text: str) -> frozenset[str]:
     """For looking words up in a set, which is far quicker than a pattern of many words."""
-    return text.lower().translate(_NOT_LETTERS).split()
+    return frozenset(_WORD.findall(text.lower().replace("’", "'")))
 
 
+@lru_cache(maxsize=8192)
 def is_finite(word: str) -> bool:
     return word in AUXILIARIES or word in PRESENT or is_past(word)
 
