@@ -1,0 +1,1 @@
+"""Labels for answers and claims, from references. Scoring never imports this package."""

@@ -1,0 +1,129 @@
+"""The label fields that one row gets."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from samesay._errors import RowError
+from samesay._limits import Limits
+from samesay._rows import answer_text, last_user_text, parse_prompt
+from samesay._text import Span
+from samesay._text.reasoning import hide_reasoning
+
+Label = int | None
+Fields = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """`unjudged` counts the null labels that stand for a missing verdict."""
+
+    fields: dict[str, Any]
+    labels: Sequence[Label]
+    unjudged: int
+
+
+@dataclass(frozen=True)
+class AnswerLabeller:
+    """`grade` takes the answers, the references and the question."""
+
+    name: str
+    grade: Callable[[Sequence[str], Sequence[str], str], Sequence[Label]]
+    limits: Limits
+    extract: Callable[[str], Span | None] | None = None
+
+    def __call__(self, fields: Fields) -> Labelled:
+        samples = _texts(fields, "samples", self.limits)
+        self.limits.check("samples", len(samples), "the row has {} samples")
+        answers = [_response(fields, self.limits), *samples]
+        if all(answer is None for answer in answers):
+            raise RowError("the row has no `response` and no `samples` to label", "no-response")
+        references = _references(fields, self.limits)
+        if not references:
+            raise RowError("the row has no `references` to compare with", "no-references")
+        given = [self._judged_part(answer) for answer in answers if answer is not None]
+        grades = list(self.grade(given, references, _question(fields)))
+        in_turn = iter(grades)
+        correct, *sample_correct = [None if answer is None else next(in_turn) for answer in answers]
+        added: dict[str, Any] = {"correct": correct}
+        if samples:
+            added["sample_correct"] = sample_correct
+        return Labelled({**added, "correct_by": self.name}, [correct], grades.count(None))
+
+    def _judged_part(self, answer: str) -> str:
+        if self.extract is None:
+            return hide_reasoning(answer).strip()
+        found = self.extract(answer)
+        return found.text if found else ""
+
+
+@dataclass(frozen=True)
+class ClaimLabeller:
+    """`split` takes the response and the question; `judge` the claims, passages and question."""
+
+    name: str
+    split: Callable[[str, str], Sequence[str]]
+    judge: Callable[[Sequence[str], Sequence[str], str], Sequence[Label]]
+    limits: Limits
+    needs_references: bool = True
+
+    def __call__(self, fields: Fields) -> Labelled:
+        passages, question = _references(fields, None), _question(fields)
+        if self.needs_references and not passages:
+            raise RowError("the row has no `references`, and no --search is given", "no-references")
+        claims = self._claims(fields, question)
+        if not claims:
+            return Labelled({}, [], 0)
+        self.limits.check("claims", len(claims), "the row has {} claims")
+        labels = list(self.judge(claims, passages, question))
+        known = [label for label in labels if label is not None]
+        added = {
+            "claims": claims,
+            "claim_labels": labels,
+            "factuality": sum(known) / len(known) if known else None,
+            "claim_labels_by": self.name,
+        }
+        return Labelled(added, labels, len(labels) - len(known))
+
+    def _claims(self, fields: Fields, question: str) -> list[str]:
+        if fields.get("claims") is not None:
+            given = _texts(fields, "claims", self.limits)
+            if not all(claim and claim.strip() for claim in given):
+                raise RowError("every entry of `claims` must be text, and one is blank")
+            return [claim for claim in given if claim]
+        response = _response(fields, self.limits)
+        if response is None:
+            raise RowError("the row has no `response` and no `claims` to label", "no-response")
+        return list(self.split(response, question))
+
+
+def _response(fields: Fields, limits: Limits) -> str | None:
+    if "response" not in fields:
+        return next(iter(_texts(fields, "samples", limits)), None)
+    return _text(fields["response"], "response", limits)
+
+
+def _references(fields: Fields, limits: Limits | None) -> list[str]:
+    """Passages may be whole articles, so only reference answers are held to a limit."""
+    given = fields.get("references")
+    listed = {"references": given if isinstance(given, list | tuple) else [given]}
+    return [text for text in _texts(listed, "references", limits) if text and text.strip()]
+
+
+def _question(fields: Fields) -> str:
+    asked = answer_text(fields.get("question"), "question")
+    return asked or last_user_text(parse_prompt(fields.get("prompt")))
+
+
+def _texts(fields: Fields, name: str, limits: Limits | None) -> list[str | None]:
+    values = fields.get(name)
+    if not isinstance(values, list | tuple | None):
+        raise RowError(f"`{name}` must be a list")
+    return [_text(value, f"{name}[{i}]", limits) for i, value in enumerate(values or ())]
+
+
+def _text(value: object, name: str, limits: Limits | None) -> str | None:
+    text = answer_text(value, name)
+    if limits:
+        limits.check("characters", len(text or ""), f"`{name}` has {{}} characters")
+    return text
