@@ -13,7 +13,7 @@ from benchmarks.pages import publish, table
 from samesay._calibration.curve import Curve
 from samesay._calibration.fit import by_form, fit_thresholds
 from samesay._calibration.goal import Goal
-from samesay._calibration.labelled import named_rows, read_labelled
+from samesay._calibration.labelled import read_labelled
 from samesay._calibration.replay import replay_labelled
 
 SAMPLES = 10
@@ -28,7 +28,7 @@ CLAIM_GOALS = [
 
 def labelled_rows(scored, level, checker=None):
     """The cases of a file. With a checker, the stopping rule is replayed on them."""
-    labelled = read_labelled(named_rows(scored), level, keep_rows=checker is not None)
+    labelled = read_labelled(scored, level, keep_rows=checker is not None)
     if checker:
         replay_labelled(labelled, checker)
     return [case for case in labelled.cases if case.is_labelled]
@@ -151,7 +151,7 @@ def main():
         if arguments.rows:
             rows = random.Random(0).sample(rows, min(arguments.rows, len(rows)))
         results = zip(rows, checker.score_many(rows), strict=True)
-        scored = [{**row, "samesay": result.to_dict()} for row, result in results]
+        scored = [{**row, "samesay": result} for row, result in results]
         for block, row in measure_file(name, scored, checker, arguments.splits):
             tables[block].append(row)
 

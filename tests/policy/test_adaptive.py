@@ -22,7 +22,7 @@ RISKS = st.sampled_from([0.0, 0.05, 0.2, 0.3, 0.45, 0.5, 0.8, 1.0])
 
 def scored(rows, checker):
     results = zip(rows, checker.score_many(rows), strict=True)
-    return [{**row, "samesay": result.to_dict()} for row, result in results]
+    return [{**row, "samesay": result} for row, result in results]
 
 
 def test_the_margin_is_in_log_odds():

@@ -120,7 +120,7 @@ def test_the_advice_for_a_bound_out_of_reach_is_true():
     [
         ([], {}, "no rows"),
         ([{"response": "a"}], {}, "row 1: .*run `samesay score` first"),
-        ([short(0.1)], {}, "row 1: a row must be a dict"),
+        ([short(0.1)], {}, "row 1: a row must be an object"),
         ([row(short(None))], {}, "none of the 1 rows has a risk"),
         ([row(short(0.1))], {}, "no labels: .*`correct`"),
         ([row(short(1.5), correct=1)], {}, "row 1: .*from 0 to 1"),
@@ -179,6 +179,6 @@ def test_the_example_is_what_its_script_makes_and_can_be_calibrated(fast_checker
     made = runpy.run_path(str(ROOT / "examples" / "make_labelled.py"))["rows"]()
     assert rows == json.loads(json.dumps(made))
     results = zip(rows, fast_checker.score_many(rows), strict=True)
-    policy = calibrate([{**r, "samesay": s.to_dict()} for r, s in results], 0.3, level="claim")
+    policy = calibrate([{**r, "samesay": s} for r, s in results], 0.3, level="claim")
     actions = {r.decision.action for r in samesay.Checker(policy=policy).score_many(rows[250:])}
     assert actions == {"answer", "trim", "abstain"}

@@ -108,7 +108,7 @@ def test_the_bound_holds_over_mixed_forms_with_null_risks_and_labels():
     rates = {"short": 0.45 * risks, "long": np.minimum(0.02 + 1.2 * risks, 1)}
     results = {"short": [short(float(r)) for r in risks], "long": [long([r, r]) for r in risks]}
     rows = {
-        (form, i, label): row(result, correct=label)
+        (form, i, label): {"correct": label, "samesay": result}
         for form in results
         for i, result in enumerate(results[form])
         for label in (0, 1, None)

@@ -9,7 +9,7 @@ from samesay._calibration.bounds import answers_needed
 from samesay._calibration.cases import Case
 from samesay._calibration.forms import FormFit
 from samesay._calibration.goal import Goal
-from samesay._calibration.labelled import Labelled, named_rows, read_labelled
+from samesay._calibration.labelled import Labelled, read_labelled
 from samesay._errors import SetupError
 from samesay._policy.policy import ABSTAIN_TEXT, Bound, Level, Policy
 from samesay._policy.stopping import Stop
@@ -35,7 +35,7 @@ def calibrate(
 ) -> Policy:
     """Fit a policy whose error stays under `max_error`, with `confidence` (0.9 unless given).
 
-    `scored` is a file, files, dicts or a DataFrame: rows with labels and their `samesay` key.
+    `scored` is a file, files, dicts or a DataFrame: rows with labels, and scores under `samesay`.
     `adaptive` scores them again in rounds, with `checker` or one made from their signature.
     Raises `SamesayError` if the labels are too few or no threshold meets the bound.
     """
@@ -49,7 +49,7 @@ def calibrate(
             "close to the threshold, so it would seldom stop early",
             "bad-option",
         )
-    labelled = read_labelled(named_rows(scored), level, keep_rows=adaptive)
+    labelled = read_labelled(scored, level, keep_rows=adaptive)
     stops: tuple[Stop, ...] = ()
     if adaptive:
         from samesay._calibration.replay import replay_labelled

@@ -1,14 +1,14 @@
 """Reads the scored rows that a policy is fitted to."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from samesay._calibration.cases import Case, read_case
 from samesay._errors import RowError, SetupError
 from samesay._evaluation.labels import has_stray_claim_labels
+from samesay._evaluation.sources import Source, sources
 from samesay._policy.setup import Setup, describe_differences, generators
 from samesay._results import Result
 from samesay._signature import risk_setup
@@ -21,7 +21,7 @@ class Labelled:
     """The rows that have a risk, and what they were drawn and scored with."""
 
     cases: list[Case] = field(default_factory=list)
-    rows: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)  # One for each case.
+    rows: list[Source] = field(default_factory=list)  # One for each case.
     unscored: int = 0
     scoring: dict[str, str] = field(default_factory=dict)
     models: set[str] = field(default_factory=set)
@@ -65,46 +65,21 @@ class Labelled:
         )
 
 
-def read_labelled(
-    rows: Iterable[tuple[str, Mapping[str, Any]]], level: str, *, keep_rows: bool = False
-) -> Labelled:
+def read_labelled(scored: Any, level: str, *, keep_rows: bool = False) -> Labelled:
     labelled, stray = Labelled(), 0
-    for where, fields in rows:
+    for row in sources(scored):
         try:
-            if not isinstance(fields, Mapping):
-                raise RowError("a row must be a dict with its labels and its `samesay` key")
-            if labelled.add(fields, Result.from_row(fields), level) and keep_rows:
-                labelled.rows.append((where, fields))
+            if labelled.add(row.fields, row.result(), level) and keep_rows:
+                labelled.rows.append(row)
         except RowError as error:
-            raise SetupError(f"{where}: {error}", error.code) from None
-        stray += has_stray_claim_labels(fields)
+            raise SetupError(f"{row.where}: {error}", error.code) from None
+        stray += has_stray_claim_labels(row.fields)
     if stray:
         logger.warning("%s rows have `claim_labels` but no `claims`: those are ignored", stray)
     if not labelled.cases:
         cause = f"none of the {labelled.unscored:,} rows has a risk"
         raise SetupError(f"nothing to calibrate on: {cause if labelled.unscored else 'no rows'}")
     return labelled
-
-
-def named_rows(scored: Any) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Each row of files, dicts or a DataFrame, after the name that an error gives it."""
-    from samesay._files import frame_rows, read_scored
-
-    paths = [scored] if _is_path(scored) else scored
-    if isinstance(paths, list | tuple) and paths and all(map(_is_path, paths)):
-        for row in read_scored(paths):
-            if row.error:
-                raise SetupError(f"{row.where}: {row.error.message}", row.error.code)
-            yield row.where, row.fields
-        return
-    if hasattr(scored, "columns") or hasattr(scored, "column_names"):
-        scored = frame_rows(scored)
-    for number, fields in enumerate(scored, 1):
-        yield f"row {number}", fields
-
-
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
 
 
 def _samples_drawn(result: Result, scoring: Mapping[str, str]) -> int:

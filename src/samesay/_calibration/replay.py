@@ -30,7 +30,7 @@ def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, 
         if case.is_labelled
     }
     results = _matching_checker(setup, checker).score_many(
-        _first_samples(labelled.rows[place][1], count)
+        _first_samples(labelled.rows[place].fields, count)
         for place, plan in plans.items()
         for count in plan
     )
@@ -41,7 +41,7 @@ def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, 
         last = scored[-1]
         if last.risk is None or last.form != case.form:
             cause = last.error.message if last.error else "its text does not match its scores"
-            raise SetupError(f"{labelled.rows[place][0]}: cannot be scored again: {cause}")
+            raise SetupError(f"{labelled.rows[place].where}: cannot be scored again: {cause}")
         # The stored risk is not used: it may be one at which an earlier policy stopped.
         labelled.cases[place] = replace(case, risk=last.risk, samples_used=last.samples_used)
         paths[place] = [(result.risk, result.samples_used) for result in scored]
