@@ -95,6 +95,13 @@ def test_dearer_options_are_refused_before_any_model_work(options):
     assert nli.calls == 0
 
 
+def test_a_sample_too_large_to_align_costs_the_row_only_its_gauss():
+    sample = " ".join(f"Bo sails boat {i}." for i in range(17))
+    result = score(f"{A} {B}", [sample], limit={"claims": 2})
+    assert result.risk is not None and result.scores == {}
+    assert any("17 claims, past the 16" in warning.message for warning in result.warnings)
+
+
 ANCHOR = [
     "Mira Holt was born in Bergen.",
     "Mira Holt studied chemistry in Oslo.",

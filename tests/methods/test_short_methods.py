@@ -78,7 +78,10 @@ def test_css_matches_scikit_learns_pca_over_all_pairs(width, dimensions):
     assert_graph(answers, "css", affinity.clip(0, 1), dimensions=dimensions, encoder=encoder)
 
 
-def test_umap_affinity_is_the_distance_from_the_self_pairs():
+@pytest.mark.filterwarnings("ignore")
+def test_umap_affinity_is_the_distance_from_the_self_pairs(monkeypatch):
+    # Compiling UMAP takes far longer than interpreting it on ten points.
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
     umap = pytest.importorskip("umap")
     answers = ["elm", "oak", "red", "sky"]
     # UMAP magnifies the last bit of its input, and these unit vectors have no rounding error.

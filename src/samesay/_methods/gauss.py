@@ -2,18 +2,22 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samesay._arrays import ENTAILS, Floats, Ints
-from samesay._errors import SetupError
+from samesay._errors import RowError, SetupError
 from samesay._methods.spectral import cosines, heat_kernel
 from samesay._methods.transport import Alignment, Transport
 
 if TYPE_CHECKING:
     from samesay._evidence import Facts
     from samesay._text import Span
+
+# A sample may be longer than a response, but its graph must fit in memory: 128 MB by default.
+_NODES_PER_CLAIM = 8
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,12 @@ def gauss_atomic(facts: "Facts") -> list[float]:
 
 def gauss_pairs(facts: "Facts") -> int:
     sizes = [len(answer.claims) for answer in facts.answers]
+    if max(sizes) > (most := _NODES_PER_CLAIM * facts.limits.claims):
+        raise RowError(
+            f"a sample has {max(sizes):,} claims, past the {most:,} that GAUSS aligns "
+            f"({_NODES_PER_CLAIM} times the claims limit): raise it with --limit claims=N",
+            "limit",
+        )
     gated = sum(sizes[anchor] for anchor in _anchors(facts)) * (len(sizes) - 1)
     within = sum(size * (size - 1) for size in sizes) if facts.options.structure == "nli" else 0
     return gated + within
@@ -58,8 +68,15 @@ def alignments(facts: "Facts", anchor: int) -> dict[int, Alignment]:
     """The anchor's alignment with each other answer, by position in `facts.answers`."""
 
     def align_all() -> dict[int, Alignment]:
+        graph = claim_graph(facts, anchor)
         others = (other for other in range(len(facts.answers)) if other != anchor)
-        return {other: _align(facts, anchor, other) for other in others}
+        # Through `once`, so that a cancelled row stops between two samples.
+        return {
+            other: facts.once(
+                ("gauss", anchor, other), partial(_align, facts, graph, anchor, other)
+            )
+            for other in others
+        }
 
     return facts.once(f"gauss-alignments-{anchor}", align_all)
 
@@ -81,7 +98,8 @@ def claim_graph(facts: "Facts", position: int) -> ClaimGraph:
         vectors = facts.embed(texts)
         return ClaimGraph(claims, np.array(order), vectors, _structure(facts, texts, vectors))
 
-    return facts.once(f"gauss-graph-{position}", build)
+    # A graph's memory is quadratic, so the samples' are not kept. Their embeddings are.
+    return build() if position else facts.once("gauss-response-graph", build)
 
 
 def _anchors(facts: "Facts") -> list[int]:
@@ -94,9 +112,8 @@ def _counted(facts: "Facts") -> list[Alignment]:
     return [found for anchor in _anchors(facts) for found in alignments(facts, anchor).values()]
 
 
-def _align(facts: "Facts", anchor: int, other: int) -> Alignment:
+def _align(facts: "Facts", first: ClaimGraph, anchor: int, other: int) -> Alignment:
     options = facts.options
-    first = claim_graph(facts, anchor)
     if not has_graph(facts, other):
         # A copy of the anchor's graph with every gate closed, whose best plan is known.
         n = len(first.order)
