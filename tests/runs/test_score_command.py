@@ -116,6 +116,14 @@ def test_a_job_replaces_its_own_output_and_no_other(source, tmp_path):
     assert "--overwrite" in score(source, "-o", output).stderr
 
 
+def test_an_output_that_someone_has_labelled_is_no_longer_the_jobs(source, tmp_path):
+    output = tmp_path / "out.jsonl"
+    score(source, "-o", output)
+    labelled = [{**row, "correct": 0} for row in read_jsonl(output)]
+    assert "--overwrite" in score(source, "-o", write_jsonl(output, labelled)).stderr
+    assert read_jsonl(output) == labelled
+
+
 def test_redirected_input_is_not_overwritten(source):
     with source.open() as stdin:
         command = [*SAMESAY, "score", "-", "--preset", "fast", "-o", source, "--overwrite"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -39,7 +40,11 @@ def score_files(
     rows = source.rows_to_score()
     path, show = destination.path, destination.show
     may_replace = destination.overwrite or is_earlier_output(
-        path, source.files, source.rows, lambda row: _was_scored_alike(row, checker)
+        path,
+        source.files,
+        source.rows,
+        lambda row: _was_scored_alike(row, checker),
+        adds_only="samesay",
     )
     drift = checker.policy.watch_drift() if checker.policy else None
     with ExitStack() as stack:
@@ -51,7 +56,8 @@ def score_files(
                 open_journal(writer.folder, settings, destination.overwrite)
             )
         count = source.rows if can_read_twice(source.files) else None
-        progress = stack.enter_context(Progress("scoring", count, has_bar=show is None))
+        has_bar = not show and (bool(writer.folder) or not sys.stdout.isatty())
+        progress = stack.enter_context(Progress("scoring", count, has_bar=has_bar))
         scored = engine(_tasks(rows, checker, journal), writer.folder)
         for position, task in enumerate(stack.enter_context(closing(scored))):
             row, result = task.row, task.result or {}

@@ -52,6 +52,8 @@ class Source:
 
     def _advice(self, rows: Sequence[SourceRow]) -> str:
         fields = rows[0].fields
+        if "response_info" in fields and not fields.get("prompt"):
+            return "Each request has one answer: pass the file of requests too, for the prompts"
         needs = "" if fields.get("prompt") else " (it needs each row's prompt)"
         advice = f"To draw them{needs}, run: {self._sample_command()}"
         if "response" in fields and (repeated := _repeated_field(rows)):
