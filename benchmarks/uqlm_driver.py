@@ -36,13 +36,15 @@ def long_scorer(checkpoint: str) -> tuple[Scorer, Any]:
 def short_scorer(checkpoint: str) -> tuple[Scorer, Any]:
     from uqlm import BlackBoxUQ
 
+    # Its defaults, which it needs spelled out.
+    names = ["semantic_negentropy", "noncontradiction", "exact_match", "cosine_sim"]
     # With use_best, UQLM would score another answer than the response.
-    scorer = BlackBoxUQ(nli_model_name=checkpoint, device="cpu", use_best=False)
+    scorer = BlackBoxUQ(scorers=names, nli_model_name=checkpoint, device="cpu", use_best=False)
 
     def score(rows: list[Row]) -> dict[str, list[Any]]:
         responses, samples = ([row[key] for row in rows] for key in ("response", "samples"))
         data = scorer.score(responses, samples, show_progress_bars=False).data
-        return {name: [float(value) for value in data[name]] for name in scorer.scorers}
+        return {name: [float(value) for value in data[name]] for name in names}
 
     return score, scorer.scorer_objects["consistency"].nli
 

@@ -1,4 +1,4 @@
-"""The checkpoints that samesay has been run with."""
+"""The checkpoints that the presets and the docs name."""
 
 # Those that run on a graph built from their safetensors.
 BUILT = {
@@ -19,6 +19,8 @@ BUILT = {
 PINNED = {
     **BUILT,
     "facebook/bart-large-mnli": "d7645e127eaf1aefc7862fd59a17a5aa8558b8ce",
+    # Its main branch has only pickled weights. This is the hub's own conversion of them.
+    "openai/clip-vit-base-patch32": "c237dc49a33fc61debc9276459120b7eac67e7ef",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 
