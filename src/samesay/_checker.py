@@ -1,18 +1,19 @@
 """The entry class."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from samesay._errors import RowError, SetupError
+from samesay._errors import RowError, SamesayError, SetupError
 from samesay._evidence import Facts
 from samesay._evidence.parts import Parts
 from samesay._methods import choose
 from samesay._options import Options
 from samesay._results import Notice, Result
-from samesay._rows import Prompt, parse_row
+from samesay._rows import Prompt, Row, parse_row
 from samesay._scoring.assemble import score_facts
 from samesay._scoring.pool import map_in_order
 from samesay._scoring.setup import describe
@@ -42,7 +43,7 @@ class Checker:
     @cached_property
     def signature(self) -> str:
         """The models and every other setting that moves a score."""
-        return describe(self._parts, "provisional")
+        return describe(self._parts)
 
     def load(self) -> None:
         """Fetch and load the models now. Otherwise the first row does."""
@@ -82,6 +83,12 @@ class Checker:
             return self.failed(Notice(error.code, error.message))
         except MemoryError:
             return self.failed(Notice("out-of-memory", "the row did not fit in memory"))
+        except (SamesayError, OSError):
+            raise
+        except Exception as error:
+            # A fault, in samesay or in a part of the user's, must not cost the other rows.
+            logging.getLogger("samesay").debug("a row failed", exc_info=True)
+            return self.failed(Notice("unexpected", f"{type(error).__name__}: {error}"))
 
     def score_many(self, rows: Iterable[Any]) -> Iterator[Result]:
         """Score dicts, a DataFrame or a dataset: lazily, in order, one result a row."""
@@ -102,20 +109,23 @@ class Checker:
 
     def failed(self, error: Notice) -> Result:
         """The result of a row that could not be scored."""
-        return self._finish(Result(error=error), ())
+        return self._decided(Result(error=error, signature=self.signature), ())
 
     def ask(
         self,
         prompt: Prompt,
         *,
         llm: Any,
-        n: int = 10,
+        n: int | None = None,
         temperature: float = 1.0,
         response: str | None = None,
         policy: Any = None,
         **sampling: Any,
     ) -> Result:
-        """Draw `n` samples from `llm`, and a response unless one is given, then score."""
+        """Draw `n` samples from `llm`, and a response unless one is given, then score.
+
+        `n` is 10, or the number that the policy was calibrated with.
+        """
         from samesay._asking import ask
 
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
@@ -126,7 +136,7 @@ class Checker:
         prompt: Prompt,
         *,
         llm: Any,
-        n: int = 10,
+        n: int | None = None,
         temperature: float = 1.0,
         response: str | None = None,
         policy: Any = None,
@@ -141,11 +151,20 @@ class Checker:
     def _score(self, fields: object, cancelled: Callable[[], bool] | None) -> Result:
         row = parse_row(fields, self.limits, self.options.max_samples)
         self.load()
-        result = score_facts(Facts(row, self._parts, cancelled), row, self._choice)
-        return self._finish(result, row.sample_info)
+        # An adaptive policy's bound covers the rows as its stopping rule sees them, not whole.
+        for count in self.policy.early_rounds if self.policy else ():
+            early = replace(row, drawn=row.drawn[:count])
+            if count < len(row.drawn) and any(row.samples[i] is not None for i in early.drawn):
+                result = self._result(early, cancelled)
+                if self.policy and self.policy.settled(result):
+                    return self._decided(result, row.sample_info)
+        return self._decided(self._result(row, cancelled), row.sample_info)
 
-    def _finish(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
-        result = replace(result, signature=self.signature)
+    def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
+        result = score_facts(Facts(row, self._parts, cancelled), row, self._choice)
+        return replace(result, signature=self.signature)
+
+    def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
         return self.policy.apply(result, sample_info) if self.policy else result
 
 

@@ -9,12 +9,13 @@ from samesay._errors import SetupError, unknown
 from samesay._protocols import Embedder, Nli
 
 DEFAULT_NLI = "cross-encoder/nli-deberta-v3-xsmall"
+THOROUGH_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {"nli": None, "embedder": None, "gate": "words"},
     "default": {},
-    "thorough": {"gate": "graded"},
+    "thorough": {"nli": THOROUGH_NLI, "gate": "graded"},
     "multilingual": {
         "nli": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
         "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -78,7 +79,8 @@ class Options:
     loss: str = _option("absolute", "GAUSS: structural loss.", choices=["absolute", "squared"])
     gate: str = _option(
         "cascade",
-        "Who judges support: words alone, NLI where it matters, or NLI on every pair.",
+        "What decides support: words alone; NLI on some pairs; NLI on every pair; or NLI on "
+        "whole samples, as 0 or 1.",
         choices=["words", "cascade", "graded", "binary"],
     )
     structure: str = _option(

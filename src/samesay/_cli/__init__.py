@@ -43,6 +43,8 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    # The matrices here are tiny, and idle BLAS threads spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logger = logging.getLogger("samesay")
     logger.addHandler(Messages())
     logger.setLevel(logging.INFO)

@@ -10,7 +10,11 @@ Extractor = Callable[[str], Span | None]
 
 
 class Answer:
-    """One answer. `index` is its place in the row's `samples`; None for a given response."""
+    """One answer. `index` is its place in the row's `samples`; None for a given response.
+
+    `clauses` come from the rules and serve as evidence. `claims` are the same, unless the row or
+    another splitter gives them.
+    """
 
     def __init__(
         self,
@@ -27,6 +31,7 @@ class Answer:
         self.logprobs = logprobs
         self.text = reading.text
         self.sentences = reading.sentences
+        self.clauses = reading.claims
         self.refuses = reading.kind == "refusal"
         self._reading = reading
         self._splitter = splitter
@@ -38,8 +43,10 @@ class Answer:
         if texts is None and self._splitter and self._reading.kind == "prose":
             texts = [text for text in self._splitter.split(self.text) if text.strip()]
         if texts is None:
-            return self._reading.claims
-        return tuple(locate(text, self.raw) for text in texts)
+            return self.clauses
+        # A claim that the rules would also have made has its span, even if it was reworded.
+        known = {clause.text: clause for clause in self.clauses}
+        return tuple(known.get(text) or locate(text, self.raw) for text in texts)
 
     @property
     def kind(self) -> str:

@@ -8,13 +8,15 @@ import numpy as np
 
 from samesay._arrays import Floats
 from samesay._errors import RowError
+from samesay._evidence.agreement import Agreement, agreement
 from samesay._evidence.answers import Answer, read
 from samesay._evidence.inference import Inference
 from samesay._evidence.parts import Parts
-from samesay._evidence.support import Support, weigh
+from samesay._evidence.support import Support, find
 from samesay._results import Form, Notice
 from samesay._rows import Row
 from samesay._text import Reading, Span
+from samesay._text.words import Terms, merged, terms_of
 
 T = TypeVar("T")
 
@@ -28,6 +30,7 @@ class Facts:
     def __init__(self, row: Row, parts: Parts, cancelled: Callable[[], bool] | None = None) -> None:
         self.options = parts.options
         self.limits = parts.limits
+        self.weights = parts.weights
         self.prompt = row.prompt
         self.question = row.question if row.has_question else _end_of(row.question)
         self.judge = parts.judge
@@ -40,6 +43,7 @@ class Facts:
         self._cancelled = cancelled
         self._memo: dict[Hashable, Any] = {}
         self._readings: dict[str, Reading] = {}
+        self._terms: dict[str, Terms] = {}
 
         def inference(role: str, model: object, method: str, **shape: Any) -> Inference[Any]:
             return Inference(role, getattr(model, method, None), self._checkpoint, **shape)
@@ -68,7 +72,12 @@ class Facts:
     @cached_property
     def answers(self) -> tuple[Answer, ...]:
         """The response, then the samples that are not blank."""
-        return (self.response, *(sample for sample in self.samples if sample.kind != "blank"))
+        answers = (self.response, *(sample for sample in self.samples if sample.kind != "blank"))
+        # An LLM splits all the answers side by side, and remembers them.
+        split_all = getattr(self._parts.splitter, "split_all", None)
+        if split_all and self.form == "long":
+            split_all([answer.text for answer in answers[1:] if answer.kind == "prose"])
+        return answers
 
     @property
     def claims(self) -> tuple[Span, ...]:
@@ -97,6 +106,22 @@ class Facts:
         """The NLI model's pooled features for each (premise, hypothesis)."""
         return self._features(pairs)
 
+    def terms(self, text: str) -> Terms:
+        """The stemmed words, names and values of a text."""
+        if text not in self._terms:
+            self._terms[text] = terms_of(text)
+        return self._terms[text]
+
+    def terms_in(self, answer: Answer) -> Terms:
+        """The terms of all an answer's clauses together."""
+        clauses = (self.terms(clause.text) for clause in answer.clauses)
+        return self.once(("terms", answer.raw), lambda: merged(clauses))
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        """How far each other answer, taken whole, agrees with the response."""
+        return agreement(self, self.response, self.answers[1:], ask=True)
+
     def with_question(self, text: str) -> str:
         return f"{self.question} {text}" if self.question else text
 
@@ -105,7 +130,10 @@ class Facts:
 
         def compute() -> Support:
             others = self.answers[:anchor] + self.answers[anchor + 1 :]
-            return weigh(self, [claim.text for claim in self.answers[anchor].claims], others)
+            own = self.answers[anchor]
+            leaves = list(own.leaves.values()) if own.claims == own.clauses else []
+            claims = [claim.text for claim in own.claims]
+            return Support(find(self, claims, others, leaves), self.weights)
 
         return self.once(("evidence", anchor), compute)
 
@@ -115,7 +143,7 @@ class Facts:
 
     def support(self, claims: Sequence[str], answer: int) -> Floats:
         """The gate of any claims against one answer."""
-        return weigh(self, claims, [self.answers[answer]]).gate[:, 0]
+        return Support(find(self, claims, [self.answers[answer]]), self.weights).gate[:, 0]
 
     def whole_nli(self, hypotheses: Sequence[str], answer: int) -> Floats:
         """NLI with the whole of one answer as the premise."""

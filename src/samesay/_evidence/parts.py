@@ -9,12 +9,14 @@ from samesay._limits import Limits
 from samesay._options import Options
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._text import extractor
+from samesay._weights import Weights, weights_for
 
 
 @dataclass(frozen=True)
 class Parts:
     options: Options
     limits: Limits
+    weights: Weights
     nli: Nli | None
     embedder: Embedder | None
     encoder: Embedder | None
@@ -44,6 +46,7 @@ class Parts:
         return cls(
             options=options,
             limits=Limits.raised(options.limit or {}),
+            weights=weights_for(options),
             nli=_model("nli", options.nli, options),
             embedder=embedder,
             encoder=embedder if is_embedder else _model("encoder", options.encoder, options),

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import cast
 
 from samesay._evidence import Facts
+from samesay._evidence.groups import meaning_groups
 from samesay._methods import Choice, detail, run_methods
-from samesay._methods.risk import answer_risk, claim_risks, groups
+from samesay._methods.risk import answer_risk, claim_risks
 from samesay._results import Claim, Evidence, Kind, Result
 from samesay._rows import Row
-from samesay._scoring.cautions import warn_of_language, warn_of_samples
+from samesay._scoring.cautions import warn_of_language, warn_of_samples, warn_of_setup
 from samesay._text import detect_language
 
 _DIGITS = 6
@@ -34,6 +35,7 @@ def score_facts(facts: Facts, row: Row, choice: Choice) -> Result:
     language = detect_language(response.text)
     warn_of_language(facts, language)
     warn_of_samples(facts, row)
+    warn_of_setup(facts)
 
     scores, claim_scores = run_methods(choice, facts) if len(facts.answers) > 1 else ({}, {})
     claims = tuple(_claims(facts, claim_scores)) if facts.form == "long" or claim_scores else ()
@@ -49,7 +51,7 @@ def score_facts(facts: Facts, row: Row, choice: Choice) -> Result:
         risk=round(risk, _DIGITS),
         scores=scores,
         claims=claims,
-        groups=groups(facts) if facts.form == "short" else (),
+        groups=meaning_groups(facts) if facts.form == "short" else (),
         samples_used=len(facts.answers) - 1,
         detail=detail(facts) if facts.options.detail and claims and scores else None,
         warnings=tuple(facts.warnings),
@@ -70,11 +72,6 @@ def _claims(facts: Facts, scores: Mapping[str, Sequence[float | None]]) -> Itera
 def _evidence(facts: Facts, claim: int) -> Iterator[Evidence]:
     support = facts.evidence()
     for j, sample in enumerate(facts.answers[1:]):
-        index = cast(int, sample.index)
-        entails, contradicts = support.entails[claim, j], support.contradicts[claim, j]
-        if max(entails, contradicts) < 0.5:
-            yield Evidence(index, None, None, "silent")
-        else:
-            span = sample.sentences[support.sentence[claim, j]]
-            verdict = "supports" if entails >= contradicts else "contradicts"
-            yield Evidence(index, span.start, span.end, verdict)
+        verdict, span = support.verdict(claim, j)
+        start, end = (span.start, span.end) if span else (None, None)
+        yield Evidence(cast(int, sample.index), start, end, verdict)

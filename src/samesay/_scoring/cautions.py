@@ -1,5 +1,8 @@
 """Warnings about a row that is scored, but whose score deserves less trust."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from samesay._evidence import Facts
 from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
 from samesay._rows import Row
@@ -32,6 +35,13 @@ def warn_of_samples(facts: Facts, row: Row) -> None:
             "unusable-samples",
             f"{nulls + blanks} of {len(row.drawn)} samples are unusable: {'; '.join(causes)}",
         )
+    cut_off = sum(_is_cut_off(row.sample_info[i]) for i in row.drawn)
+    if cut_off:
+        facts.warn(
+            "cut-off",
+            f"{cut_off} of {len(row.drawn)} samples were cut off, so they may lack claims that "
+            "the model would have made",
+        )
     is_repeated = all(sample.raw == row.response for sample in facts.samples)
     if is_repeated and len(row.response) >= _TOO_LONG_TO_REPEAT:
         facts.warn(
@@ -39,3 +49,29 @@ def warn_of_samples(facts: Facts, row: Row) -> None:
             "every sample is the response to the letter, which reads as certainty: check that "
             "the model was sampling",
         )
+
+
+def warn_of_setup(facts: Facts) -> None:
+    options = facts.options
+    used = {"nli": options.nli, "embedder": options.embedder}
+    if options.gate == "words":
+        used = dict.fromkeys(used)
+    others = [role for role, model in used.items() if model != facts.weights.fitted_for.get(role)]
+    others += [role for role in ("judge", "splitter") if getattr(options, role) is not None]
+    others += ["gate"] * (options.gate == "binary")
+    if others:
+        facts.warn(
+            "uncalibrated",
+            f"the risk weights {facts.weights.name} were not fitted for this "
+            f"{' and '.join(others)}: `risk` may rank less well, so calibrate it on your labels",
+        )
+    if options.preset == "gauss-paper" and facts.judge is None:
+        facts.warn(
+            "no-judge",
+            "the GAUSS paper's gate is an LLM, and the NLI model stood in for it: give --judge "
+            "and --splitter for the paper's set-up",
+        )
+
+
+def _is_cut_off(info: Mapping[str, Any]) -> bool:
+    return bool(info.get("cut_off")) or info.get("finish_reason") in ("length", "content_filter")

@@ -12,7 +12,7 @@ from samesay._version import __version__
 _UNSIGNED = {"method", "detail", "policy", "device", "threads", "cache", "limit"}
 
 
-def describe(parts: Parts, weights: str) -> str:
+def describe(parts: Parts) -> str:
     options = parts.options
     signature: dict[str, object] = {"preset": options.preset}
     for role in ("nli", "embedder", "encoder", "judge", "llm"):
@@ -23,8 +23,10 @@ def describe(parts: Parts, weights: str) -> str:
     if precisions:
         signature["precision"] = "+".join(dict.fromkeys(precisions))
     signature["gate"] = options.gate
+    if options.gate == "binary":
+        signature.setdefault("judge", "nli")
     signature["splitter"] = _name(parts.splitter) if parts.splitter else SPLITTER_REVISION
-    signature["weights"] = weights
+    signature["weights"] = parts.weights.name
     for option in fields(Options):
         key, value = option.name.replace("_", "-"), getattr(options, option.name)
         if key not in {*signature, *_UNSIGNED, "precision"} and value not in (option.default, None):

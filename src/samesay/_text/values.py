@@ -1,7 +1,7 @@
 """Numbers and dates by value, so that "two", "2" and "2.0" are one term and 1912 is not 1913."""
 
 import re
-import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 
 _UNITS = (
@@ -52,19 +52,17 @@ _VALUE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# "One of the best" and "no one" count nothing.
-_PRONOUN_ONE = re.compile(r"\bone (?=of\b|another\b)|(?<=\bno )one\b", re.IGNORECASE)
+# "One of the best" counts nothing.
+_PRONOUN_ONE = re.compile(r"\bone (?=of\b|another\b)", re.IGNORECASE)
 
 
-def take_values(text: str) -> tuple[str, list[str]]:
-    """The text without its numbers and dates, and those as `kind:value` terms."""
-    values: list[str] = []
-
-    def take(found: re.Match[str]) -> str:
-        values.extend(_terms(found))
-        return " "
-
-    return _VALUE.sub(take, _PRONOUN_ONE.sub(" ", text)), values
+def split_values(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each stretch of other text, with the `kind:value` terms of the number or date after it."""
+    text, position = _PRONOUN_ONE.sub(" ", text), 0
+    for found in _VALUE.finditer(text):
+        yield text[position : found.start()], _terms(found)
+        position = found.end()
+    yield text[position:], []
 
 
 def value_kind(term: str) -> str:
@@ -74,7 +72,7 @@ def value_kind(term: str) -> str:
 
 def _terms(found: re.Match[str]) -> list[str]:
     if found["digits"]:
-        digits = "".join(str(unicodedata.digit(c, c)) for c in found["digits"] if c != ",")  # type: ignore[call-overload]
+        digits = f"{Decimal(found['digits'].replace(',', '')):f}"
         sign = "-" if found["minus"] else ""
         if found["scale"] and len(digits) < 20:
             digits = f"{Decimal(digits) * _SCALES.get(found['scale'].lower(), 1):f}"

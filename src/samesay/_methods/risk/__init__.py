@@ -1,25 +1,17 @@
-"""The fitted `risk`."""
+"""`risk`: a logistic model over a few features of the shared facts.
 
-from collections import Counter
+No feature rises when a sample that agrees is added, and no weight is negative.
+"""
 
 from samesay._arrays import Floats
 from samesay._evidence import Facts
-from samesay._results import Group
-from samesay._text.words import terms_of
+from samesay._methods.risk.answer import answer_features
+from samesay._methods.risk.claim import claim_features
 
 
 def claim_risks(facts: Facts) -> Floats:
-    risks: Floats = 1 - (facts.evidence().entails.sum(axis=1) + 0.5) / (len(facts.samples) + 1)
-    return risks
+    return facts.weights.claim.probability(claim_features(facts, facts.evidence()))
 
 
 def answer_risk(facts: Facts) -> float:
-    asked = terms_of(facts.question).all
-    own, *others = (terms_of(a.text).all - asked or {a.text.casefold()} for a in facts.answers)
-    agreement = sum(len(own & other) / len(own | other) for other in others)
-    return 1 - (agreement + 0.5) / (len(facts.samples) + 1)
-
-
-def groups(facts: Facts) -> tuple[Group, ...]:
-    counts = Counter(answer.text for answer in facts.answers if not answer.refuses)
-    return tuple(Group(t, n, t == facts.response.text) for t, n in counts.most_common())
+    return float(facts.weights.answer.probability(answer_features(facts)))

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint wheel-check clean
+
+demo: $(VENV)/.installed  ## Score the example rows
+	$(BIN)/samesay score examples/answers.jsonl --view
+
+test: $(VENV)/.test-tools  ## Run the tests; those that need a missing extra are skipped
+	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+lint: $(VENV)/.test-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-check: $(VENV)/.test-tools  ## Install the wheel into a clean environment and score with it
+	$(BIN)/python .ci/check_install.py
+
+clean:
+	rm -rf $(VENV) dist benchmarks/out
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.test-tools: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@

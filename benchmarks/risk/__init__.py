@@ -1,0 +1,1 @@
+"""Fits the risk weights (`fit`) and measures them on files that they have not seen (`quality`)."""

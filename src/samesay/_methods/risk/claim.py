@@ -1,0 +1,62 @@
+"""The features of a claim. Each lies between 0 and 1, and higher is worse."""
+
+from collections import Counter
+
+import numpy as np
+
+from samesay._arrays import Floats
+from samesay._evidence import Facts
+from samesay._evidence.support import Support
+from samesay._methods.risk.shares import share
+
+# A sample that declines to answer casts more doubt than one that only leaves the claim out.
+_REFUSAL_DOUBT = 0.5
+
+
+def claim_features(facts: Facts, support: Support) -> dict[str, Floats]:
+    samples = len(facts.samples)
+    doubts = np.where(support.found.refuses, _REFUSAL_DOUBT, support.contradicts)
+    entailed = share(support.entails, samples)
+    contradicted = share(doubts, samples, absent=_REFUSAL_DOUBT)
+    missing = 1 - share(support.words, samples)
+    lone_value, lone_specific = _lone_terms(facts, support)
+    everywhere = np.ones(len(entailed))
+    return {
+        "contradicted_over_supported": contradicted / (contradicted + entailed),
+        "leaning_against": share(support.leaning, samples, absent=1.0),
+        "words_missing": missing,
+        "lone_value": lone_value,
+        "lone_specific": lone_specific,
+        "answer_contradicted": everywhere * np.sqrt(contradicted.mean()),
+        "answer_words_missing": everywhere * missing.mean(),
+        "answer_scatter": everywhere * _scatter(facts) * np.sqrt(1 - entailed.mean()),
+    }
+
+
+def _lone_terms(facts: Facts, support: Support) -> tuple[Floats, Floats]:
+    """How rarely the samples repeat each claim's rarest value, and its rarest name or value."""
+    asked = facts.terms(facts.question).all
+    counts = Counter(term for sample in facts.answers[1:] for term in facts.terms_in(sample).all)
+
+    def rarity(terms: frozenset[str]) -> float:
+        fewest = min((counts[term] for term in terms - asked), default=len(facts.samples))
+        return (1 - fewest / len(facts.samples)) ** 3
+
+    terms = [facts.terms(claim.text) for claim in facts.claims]
+    return np.array([rarity(t.values) for t in terms]), np.array(
+        [rarity(t.specifics) for t in terms]
+    )
+
+
+def _scatter(facts: Facts) -> float:
+    """Names and values that the samples bring in anew, against those of the response they repeat.
+
+    A model that knows its subject draws on one stock of facts. One that does not invents a new
+    stock each time.
+    """
+    asked = facts.terms(facts.question).all
+    own = facts.terms_in(facts.response)
+    said = [facts.terms_in(sample) for sample in facts.answers[1:]]
+    new = len(frozenset().union(*(terms.specifics for terms in said)) - own.all - asked)
+    repeated = sum(len(own.specifics & terms.all - asked) for terms in said)
+    return (new + 1) / (new + repeated + 2)

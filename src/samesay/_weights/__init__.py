@@ -1,0 +1,94 @@
+"""The fitted parts of `risk`, as small JSON files. Released files never change: policies name them."""
+
+import hashlib
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samesay._arrays import Floats
+from samesay._errors import SetupError, unknown
+from samesay._options import THOROUGH_NLI, Options
+
+WEIGHTS_FORMAT = 1
+FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Linear:
+    """Log-odds as a bias plus a weighted sum of named features."""
+
+    bias: float
+    weights: Mapping[str, float]
+
+    def log_odds(self, features: Mapping[str, Any]) -> Floats:
+        if missing := self.weights.keys() - features.keys():
+            raise SetupError(
+                f"the risk weights use {', '.join(sorted(missing))}, which this set-up does not "
+                "compute: choose the preset that they were fitted for",
+                "bad-weights",
+            )
+        total = np.full(np.shape(next(iter(features.values()))), self.bias)
+        for name, weight in self.weights.items():
+            total += weight * features[name]
+        return total
+
+    def probability(self, features: Mapping[str, Any]) -> Floats:
+        return 0.5 + 0.5 * np.tanh(self.log_odds(features) / 2)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """`entails` and `contradicts` estimate NLI's verdict, against neutral, where NLI is skipped."""
+
+    name: str
+    fitted_for: Mapping[str, str | None]
+    entails: Linear
+    contradicts: Linear
+    claim: Linear
+    answer: Linear
+
+
+def weights_for(options: Options) -> Weights:
+    given = options.weights or _usual_name(options)
+    shipped = sorted(path.stem for path in FOLDER.glob("*.json"))
+    if given in shipped:
+        return _parse((FOLDER / f"{given}.json").read_bytes(), given)
+    path = Path(given)
+    if not path.is_file():
+        raise unknown("weights (neither a shipped name nor a file)", str(given), shipped)
+    content = path.read_bytes()
+    return _parse(content, f"{path.stem}@{hashlib.sha256(content).hexdigest()[:7]}")
+
+
+def _usual_name(options: Options) -> str:
+    if options.gate == "words":
+        return "fast-1"
+    return "thorough-1" if options.nli == THOROUGH_NLI else "default-1"
+
+
+def _parse(content: bytes, name: str) -> Weights:
+    try:
+        stored = json.loads(content)
+        if stored["format"] != WEIGHTS_FORMAT:
+            raise SetupError(
+                f"the weights {name} have format {stored['format']!r}, and this release reads "
+                f"format {WEIGHTS_FORMAT}: upgrade samesay",
+                "newer-format",
+            )
+        models = [_linear(stored[part]) for part in ("entails", "contradicts", "claim", "answer")]
+        return Weights(name, dict(stored["fitted_for"]), *models)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise SetupError(f"the weights {name} are damaged: {cause}", "bad-weights") from None
+
+
+def _linear(stored: Mapping[str, Any]) -> Linear:
+    numbers = {name: float(value) for name, value in stored.items()}
+    if not all(map(math.isfinite, numbers.values())):
+        raise ValueError("a weight is not a finite number")
+    return Linear(numbers.pop("bias"), numbers)
