@@ -58,7 +58,7 @@ def score(rows: Iterable[dict[str, Any]], folder: Path, *flags: str) -> Run:
 def distinct_rows(files: Iterable[str]) -> Rows:
     """Shuffled, with 10 samples each, and without given claims, so that the splitter works."""
     rows = [
-        {"prompt": row["prompt"], "response": row["response"], "samples": row["samples"][:10]}
+        {"prompt": row.get("prompt"), "response": row["response"], "samples": row["samples"][:10]}
         for name in files
         for row in load(name)
     ]
