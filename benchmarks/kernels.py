@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import random
 import statistics
 import tempfile
@@ -160,7 +161,8 @@ def throughput(pairs: list[Pair], repeats: int, folder: Path) -> str:
             f"Tokenising adds {tokenising / int8_seconds:.1%}."
         )
     header = ["Model", "Engine", "Tokens a second", "Share of the peak, in 10⁹ operations a second"]
-    return "\n\n".join([table(header, lines), "Where the time goes:", "\n".join(notes)])
+    note = "Where the time goes, by ONNX Runtime's profiler, which overstates small steps:"
+    return "\n\n".join([table(header, lines), note, "\n".join(notes)])
 
 
 def operations_a_token(config: dict[str, Any], is_classifier: bool, engine: str) -> float:
@@ -205,6 +207,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as samesay sets it for torch
     blocks = {}
     if arguments.only != "int8":
         pairs, _ = evidence(draw_cases(arguments.timed_pairs), "int8")

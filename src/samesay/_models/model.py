@@ -1,5 +1,6 @@
 """What NLI models and embedders share: loading on first use, and computing each result once."""
 
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -100,6 +101,8 @@ class Model(ABC):
             return BuiltGraph(self._checkpoint, head, placement.precision, threads, self._tokeniser)
         if placement.engine == "published":
             return PublishedGraph(self._checkpoint, head, threads)
+        # Threads that spin while they wait lose most of their speed on a shared machine.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from samesay._models.torch_engine import TorchNetwork
 
         return TorchNetwork(self._checkpoint, head, placement, threads)

@@ -16,15 +16,14 @@ _BUSY_SECONDS = 30
 class Database:
     """Opens on first use, and again after a fork. Failures are `sqlite3.Error` or `OSError`.
 
-    `schema` is run once, on a new file. A `durable` database survives a power cut with every
-    commit; any other may lose its last ones.
+    `schema` is run once, on a new file. A commit survives a killed process; a power cut may lose
+    the last few.
     """
 
-    def __init__(self, path: Path, schema: str, *, version: int, durable: bool = False) -> None:
+    def __init__(self, path: Path, schema: str, *, version: int) -> None:
         self.path = path
         self._schema = schema
         self._version = version
-        self._durable = durable
         self._lock = threading.RLock()
         # By process id: a forked child may neither use nor close its parent's connection.
         self._connections: dict[int, sqlite3.Connection] = {}
@@ -66,7 +65,7 @@ class Database:
                 # A switch of journal mode fails at once when two processes try it together.
                 with FileLock(f"{self.path}.lock"):
                     self._create(connection)
-            connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+            connection.execute("PRAGMA synchronous = NORMAL")
         except BaseException:
             connection.close()
             raise

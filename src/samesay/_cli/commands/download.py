@@ -16,6 +16,8 @@ def download(scoring: dict[str, Any]) -> None:
 
     checker = Checker(**scoring)
     checker.load()
+    for role in scoring.keys() & {"splitter", "judge", "llm"}:
+        scoring[role].load()  # fetches an hf: model, and does nothing for a served one
     parts = parse_signature(checker.signature)
     roles = [role for role in ("nli", "embedder", "encoder") if getattr(checker.options, role)]
     for role in roles:
@@ -23,4 +25,4 @@ def download(scoring: dict[str, Any]) -> None:
     if roles:
         say(f"ready to work offline. For another machine, copy the models in {hub_cache()}")
     else:
-        say("this set-up uses no model, so there is nothing to download")
+        say("this set-up needs no NLI model and no embedder")
