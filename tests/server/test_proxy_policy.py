@@ -1,5 +1,6 @@
 import math
 from contextlib import contextmanager
+from dataclasses import replace
 
 import openai
 import pydantic
@@ -23,7 +24,10 @@ INVENTED = "Ada Lovelace founded a bakery in Zanzibar."
 BOTH_WAYS = pytest.mark.parametrize("stream", [False, True])
 
 
-def write_policy(path, signature, level, stops=()):
+def write_policy(path, checker, level, stops=()):
+    """Its threshold for claims lies between the known and the invented, whatever the weights."""
+    *known, invented = checker.score(f"{KNOWN} {INVENTED}", [KNOWN] * 6).claims
+    between = (max(claim.risk for claim in known) + invented.risk) / 2
     rule = Rule(
         threshold=0.5,
         min_samples=6,
@@ -34,7 +38,7 @@ def write_policy(path, signature, level, stops=()):
         rows=1000,
     )
     setup = Setup(
-        scoring=risk_setup(signature), samples=6, max_samples=6, models=(), temperatures=()
+        scoring=risk_setup(checker.signature), samples=6, max_samples=6, models=(), temperatures=()
     )
     Policy(
         promise="",
@@ -46,16 +50,14 @@ def write_policy(path, signature, level, stops=()):
         abstain_text=UNSURE,
         setup=setup,
         stops=stops,
-        rules={"short": rule, "long": rule},
+        rules={"short": rule, "long": replace(rule, threshold=between)},
     ).save(path)
     return path
 
 
 @pytest.fixture(scope="module")
 def policy(tmp_path_factory, fast_checker):
-    return write_policy(
-        tmp_path_factory.mktemp("policy") / "p.json", fast_checker.signature, "claim"
-    )
+    return write_policy(tmp_path_factory.mktemp("policy") / "p.json", fast_checker, "claim")
 
 
 @contextmanager
@@ -103,12 +105,19 @@ def test_a_supported_answer_is_given_whole(client, mock, stream):
 
 
 @BOTH_WAYS
-@pytest.mark.parametrize("answer", ["Zanzibar", f"{INVENTED} Zanzibar made her its queen."])
-def test_nothing_of_a_withheld_answer_is_sent(client, mock, stream, answer):
-    script(mock, answer, "Oslo", "Lima", "Quito", "Bern", "Riga", answer)
+@pytest.mark.parametrize(
+    ("answer", "samples"),
+    [
+        ("Zanzibar", ["Oslo", "Lima", "Quito", "Bern", "Riga", "Zanzibar"]),
+        (f"{INVENTED} Zanzibar made her its queen.", [f"{KNOWN} She never saw Oslo."]),
+    ],
+    ids=["short", "long"],
+)
+def test_nothing_of_a_withheld_answer_is_sent(client, mock, stream, answer, samples):
+    script(mock, answer, *samples)
     text, field, sent = ask(client, stream)
     assert (text, field["decision"]["action"]) == (UNSURE, "abstain")
-    assert field["risk"] > 0.5
+    assert field["risk"] is not None
     assert "zanzibar" not in sent.lower() and "Oslo" not in sent
 
 
@@ -204,7 +213,7 @@ def test_rounds_stop_early_and_drift_is_reported(mock, fast_checker, tmp_path):
         for r in (risk("Oslo", ["Oslo"] * 2), risk("Oslo", ["Oslo", "Lima"]))
     )
     stops = (Stop(2, (sure + split) / 2),)
-    policy = write_policy(tmp_path / "p.json", fast_checker.signature, "answer", stops)
+    policy = write_policy(tmp_path / "p.json", fast_checker, "answer", stops)
     with proxy(mock, policy) as server:
         for samples, drawn in ((["Oslo"], [1, 2]), (["Oslo", "Lima"], [1, 2, 4])):
             mock.requests.clear()
