@@ -132,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--short", type=int, default=100_000, help="rows of the large fast run")
     parser.add_argument("--long", type=int, default=2000, help="rows of the long run")
-    parser.add_argument("--ray", type=int, default=48, help="long rows on Ray; short jobs follow")
+    parser.add_argument("--ray", type=int, default=48, help="long rows on Ray. 0 skips any part")
     parser.add_argument("--no-cache", action="store_true", help="pay for repeated long rows too")
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
@@ -153,8 +153,8 @@ def main() -> None:
             report("long", long_run(long, arguments.long, not arguments.no_cache, folder))
         if count := arguments.ray:
             jobs = {
-                "short, `fast`": (list(repeated(short, 200 * count)), "fast"),
-                "short, `default`": (short[: 10 * count], "default"),
+                "short, `fast`": (list(repeated(short, 150 * count)), "fast"),
+                "short, `default`": (short[: 25 * count], "default"),
                 "long, `default`": (long[:count], "default"),
             }
             measured, planned = engines(jobs, folder)

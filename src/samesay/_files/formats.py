@@ -58,7 +58,9 @@ def read_records(
                 yield from _archive_records(_seekable(stream, stack), name, limits, wanted, log)
             else:
                 suffix = Path(path.lower().removesuffix(".gz")).suffix
-                yield from _text_records(Text(stream, name, log), suffix, limits, wanted)
+                text = Text(stream, name, log)
+                stack.enter_context(text.stream)
+                yield from _text_records(text, suffix, limits, wanted)
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:
         raise SetupError(f"{name} is damaged or cut short: {error}", "bad-file") from None
     except RowError as error:
