@@ -79,16 +79,20 @@ class Channel:
         self.usage = Usage()
         self._slots = asyncio.Semaphore(self.width)
         self._next_start = 0.0
-        self._fatal: SetupError | None = None
+        self.fatal: SetupError | None = None
 
     async def request(
         self,
         body: Mapping[str, Any],
         count: int,
         keep: Callable[[Sequence[Reply]], Awaitable[None]],
+        earlier: SetupError | None,
     ) -> int:
-        """Get from 1 to `count` replies, give them to `keep`, and return their number."""
-        earlier, trial, failures = self._fatal, Habits(), 0
+        """Get from 1 to `count` replies, give them to `keep`, and return their number.
+
+        `earlier` is what `fatal` was when the caller began: only a newer one stops it.
+        """
+        trial, failures = Habits(), 0
         while True:
             async with self._slots:
                 await self._wait_for_turn(earlier)
@@ -114,8 +118,8 @@ class Channel:
     async def _wait_for_turn(self, earlier: SetupError | None) -> None:
         while True:
             # A bad key ends the requests that were waiting, but not those of a later call.
-            if self._fatal is not None and self._fatal is not earlier:
-                raise self._fatal
+            if self.fatal is not None and self.fatal is not earlier:
+                raise self.fatal
             wait = self._next_start - time.monotonic()
             if wait <= 0 or self.budget.spent == self.budget.limit:
                 break
@@ -134,14 +138,14 @@ class Channel:
                 message = f"no reply from {self.backend.place} in {self.timeout:g} s (--timeout)"
                 raise Unavailable(message) from None
             if isinstance(error, SetupError):
-                self._fatal = error
+                self.fatal = error
             raise
 
     def _pause(self, failure: Unavailable, failures: int) -> float:
         never_reached = isinstance(failure, Unreachable) and not self.learned.has_answered
         if never_reached and failures > min(self.retries, 1):
-            self._fatal = SetupError(f"{failure}: is the server running?", "unreachable")
-            raise self._fatal from None
+            self.fatal = SetupError(f"{failure}: is the server running?", "unreachable")
+            raise self.fatal from None
         if failure.wait is not None:
             # The limit is the account's, so every request waits.
             self._next_start = max(self._next_start, time.monotonic() + failure.wait)

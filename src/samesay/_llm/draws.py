@@ -45,6 +45,7 @@ class Draws:
             "messages": [dict(message) for message in self.messages],
         }
         self._body = {name: value for name, value in body.items() if value is not None}
+        self._earlier = llm._channel.fatal
         self._key = digest(llm._channel.backend.place, self._body, self.row)
 
     async def fill(self, numbers: Sequence[int]) -> None:
@@ -81,7 +82,9 @@ class Draws:
             self.replies.update(numbered)
 
         try:
-            got = await self.llm._channel.request(self._seeded(numbers[0]), len(numbers), keep)
+            got = await self.llm._channel.request(
+                self._seeded(numbers[0]), len(numbers), keep, self._earlier
+            )
         except RowError as error:
             self.error = self.error or error
             return
