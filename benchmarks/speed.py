@@ -77,12 +77,17 @@ class Bench:
 def draw(form: str, count: int, samples: int = SAMPLES) -> list[Row]:
     """Seeded, and a larger draw begins with the rows of a smaller one."""
     rows = load(FILES[form])
-    random.Random(0).shuffle(rows)
     kept = ("prompt", "response", "claims")
     return [
         {**{key: row[key] for key in kept if key in row}, "samples": row["samples"][:samples]}
-        for row in rows[:count]
+        for row in (rows[place] for place in places(form, count))
     ]
+
+
+def places(form: str, count: int) -> list[int]:
+    order = list(range(len(load(FILES[form]))))
+    random.Random(0).shuffle(order)
+    return order[:count]
 
 
 def time_uqlm(bench: Bench, python: str, form: str, rows: list[Row]) -> dict[str, Any]:
@@ -97,6 +102,7 @@ def time_uqlm(bench: Bench, python: str, form: str, rows: list[Row]) -> dict[str
         "rows": len(rows),
         "seconds_a_row": result["seconds"] / len(rows),
         "megabytes": run.megabytes,
+        "scores": result["scores"],
     }
 
 
@@ -109,7 +115,7 @@ def time_presets(
     timings = []
     for preset, form, given, scored in cases:
         is_slow = preset == "thorough"
-        scored = scored[: max(2, len(scored) // 3)] if is_slow else scored
+        scored = scored[: max(2, len(scored) // 5)] if is_slow else scored
         runs = [bench.score(scored, form, preset) for _ in range(1 if is_slow else repeats)]
         each = [run.seconds / len(scored) for run in runs]
         timings.append(
@@ -219,8 +225,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--uqlm-python", help="time UQLM afresh; otherwise its last timing serves")
     parser.add_argument("--presets", nargs="+", default=["fast", "default", "thorough"])
-    parser.add_argument("--long-rows", type=int, default=8)
-    parser.add_argument("--short-rows", type=int, default=60)
+    parser.add_argument("--long-rows", type=int, default=20)
+    parser.add_argument("--short-rows", type=int, default=150)
     parser.add_argument("--scaling-rows", type=int, default=3)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--publish", action="store_true")

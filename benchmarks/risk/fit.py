@@ -16,7 +16,7 @@ from samesay._arrays import Floats
 from samesay._evidence.matching import SIGNALS
 from samesay._evidence.support import Support
 from samesay._methods.risk.answer import answer_features
-from samesay._methods.risk.claim import claim_features
+from samesay._methods.risk.claim import claim_features, least_risks
 from samesay._options import Options
 from samesay._weights import WEIGHTS_FORMAT, Linear, Weights, weights_for
 
@@ -27,8 +27,7 @@ FEWER_SAMPLES = (2, 5)
 # How each signal may move (entailment, contradiction).
 _AGREES, _DISAGREES = (RISING, FALLING), (FALLING, RISING)
 _BOUNDS = {
-    **dict.fromkeys(SIGNALS, _AGREES),
-    **dict.fromkeys(["rival_value", "rival_name", "negation_differs"], _DISAGREES),
+    **{name: _DISAGREES if name.startswith(("rival", "negation")) else _AGREES for name in SIGNALS},
     "cosine": (RISING, FREE),
 }
 
@@ -62,6 +61,10 @@ class Table:
     wrong: Floats
     case: np.ndarray
     cases: Sequence[Case]
+    least: Floats | float = 0.0
+
+    def risks(self, model: Linear) -> Floats:
+        return np.maximum(model.probability(self.features), self.least)
 
     def fit(self, use: Callable[[Case], bool], names: Sequence[str] | None = None) -> Linear:
         lines = self.lines(use) & ~np.isnan(self.wrong)
@@ -87,13 +90,15 @@ def with_estimator(study: Study, use: Callable[[Case], bool]) -> Weights:
 
 
 def claim_table(cases: Sequence[Case], weights: Weights) -> Table:
-    features, labels = {}, {}
+    features, labels, least = {}, {}, []
     for place, case in enumerate(cases):
         if facts := case.facts:
-            features[place] = claim_features(facts, Support(facts.evidence().found, weights))
+            support = Support(facts.evidence().found, weights)
+            features[place] = claim_features(facts, support)
+            least.append(least_risks(facts, support))
             is_given = [claim.text for claim in facts.claims] == case.row["claims"]
             labels[place] = case.row["claim_labels"] if is_given else [None] * len(facts.claims)
-    return _table(cases, features, labels)
+    return replace(_table(cases, features, labels), least=np.concatenate(least))
 
 
 def answer_table(cases: Sequence[Case]) -> Table:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 _MAYBE_SYNONYMS = 0.62
 _STANCE = re.compile(r"(?:(yes|true)|no|false)(?:$|[,.!;:]| [-–—])", re.IGNORECASE)
 _OFFERS_CHOICE = re.compile(r"\b(?:or|vs|versus|choose|classify|options?|select)\b|\bB[).:]", re.I)
-_LAYOUT = re.compile(r"[\s$]|\\[,!]|\\(?:left|right)\b|\.$")
+# Spacing and LaTeX's decoration. A space between two words or digits does mean something.
+_LAYOUT = re.compile(r"(?<!\w)\s|\s(?!\w)|\$(?![\d.,]+$)|\\[,!]|\\(?:left|right)\b|\.$")
 _FORMULA = re.compile(r"[=^\\]|\w[(\[]|(?<![^\W\d_]{2})[-/](?![^\W\d_]{2})")
 
 
@@ -109,7 +110,7 @@ def _compare_terms(facts: "Facts", one: Terms, two: Terms, is_exact: bool) -> Li
 
     shared = size(own & said)
     contained = shared / min(size(own), size(said))
-    overlap = (contained + shared / size(own | said)) / 2
+    overlap = shared / size(own | said)
     if values_clash(own & one.values, said & two.values):
         return Likeness(overlap, 0.0, True)
     if is_exact:

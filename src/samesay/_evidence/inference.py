@@ -11,7 +11,7 @@ from samesay._errors import RowError, SetupError
 Input = TypeVar("Input", bound=Hashable)
 
 # Inputs a call. Small enough that a cancelled row stops soon.
-_CHUNK = 256
+_CHUNK = 128
 
 
 class Inference(Generic[Input]):

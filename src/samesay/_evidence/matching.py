@@ -22,7 +22,9 @@ SIGNALS = (
     "words_in_sample",
     "specifics_in_sample",
     "rival_value",
+    "rival_value_alone",
     "rival_name",
+    "rival_name_alone",
     "negation_differs",
     "cosine",
 )
@@ -94,15 +96,21 @@ class Matcher:
             has_rival_name = bool(
                 absent - claim.values and rival.specifics - rival.values - claim.all - self._asked
             )
+            has_rival_value = values_clash(claim.values, rival.values)
+            # Near 1 when the two clauses differ in nothing but the rival names or values.
+            differing = (claim.all ^ rival.all) - claim.specifics - rival.specifics
+            rest = 1 - len(differing) / max(len(claim.all | rival.all), 1)
             signals = (
                 shares[i, k],
                 covered[i],
                 covered[i] ** 4,
                 anywhere[i],
                 not absent,
-                topic * values_clash(claim.values, rival.values),
+                topic * has_rival_value,
+                rest**4 * has_rival_value,
                 topic * has_rival_name,
-                shares[i, k] * (claim.negated != said[k].negated),
+                rest**4 * has_rival_name,
+                shares[i, k] ** 4 * (claim.negated != said[k].negated),
                 cosines[i].max(),
             )
             k = places.get(self._claims[i], k)

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from samesay._evidence.facts import Facts
 
 _SUPPORTS, _SILENT = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
-_WORDS = SIGNALS.index("words_in_premise")
 
 
 @dataclass
@@ -46,7 +45,6 @@ class Support:
         self.found = found
         filled = complete(found.signals, found.verdicts, found.judged, found.estimated, weights)
         self.entails, self.contradicts, self.leaning = np.moveaxis(filled, -1, 0)
-        self.words = found.signals[..., _WORDS]
 
     @property
     def gate(self) -> Floats:
@@ -98,7 +96,6 @@ def _compare_leaves(
         if other := sample.leaves.get(leaf.path):
             agreement = leaf_agreement(facts, leaf.value, other.value)
             found.verdicts[i, j] = agreement, 0.0, 1 - agreement
-            found.signals[i, j, _WORDS] = agreement
             found.quotes[i, j] = other.span, other.span
 
 
@@ -118,7 +115,7 @@ def _match(
             found.quotes[i, j] = match.best, match.rival
             found.estimated[i, j] = not match.is_repeated
             if match.is_repeated:
-                found.verdicts[i, j], found.signals[i, j, _WORDS] = _SUPPORTS, 1.0
+                found.verdicts[i, j] = _SUPPORTS
     return matches
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from snowballstemmer.english_stemmer import EnglishStemmer
+from Stemmer import Stemmer
 
 from samesay._text.values import split_values, value_kind
 
@@ -95,4 +95,4 @@ def _term(token: str) -> str:
     if word in _STOP:
         return ""
     # A stemmer keeps state, so threads cannot share one.
-    return str(EnglishStemmer().stemWord(word)) if len(word) < 40 else word
+    return str(Stemmer("english", 0).stemWord(word))

@@ -8,15 +8,17 @@ from samesay._methods.risk.shares import share
 
 def answer_features(facts: Facts) -> dict[str, float]:
     samples, agreement = len(facts.samples), facts.agreement
-    words = float(share(agreement.overlap, samples))
     meaning = float(share(agreement.meaning, samples))
-    own, asked = facts.terms(facts.response.text), facts.terms(facts.question).all
     return {
-        "words_differ": 1 - words,
-        "words_rare": float(-np.log(words)),
+        "words_differ": 1 - float(share(agreement.overlap, samples)),
         "meaning_differs": 1 - meaning,
         "meaning_rare": float(-np.log(meaning)),
-        "never_repeated": 1 - float(agreement.meaning.max(initial=0.0)),
-        "is_value": float(bool(own.values - asked)),
-        "echoes_question": float(bool(own.all) and own.all <= asked),
+        "names_nothing": float(not _new_names(facts)),
     }
+
+
+def _new_names(facts: Facts) -> frozenset[str]:
+    """At equal agreement, a name is right more often than a number or a description."""
+    # Inside a sentence, so that a capital at the start of the answer counts.
+    own = facts.terms(f"It is {facts.response.text}")
+    return own.specifics - own.values - facts.terms(facts.question).all

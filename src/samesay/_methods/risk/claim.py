@@ -18,23 +18,23 @@ def claim_features(facts: Facts, support: Support) -> dict[str, Floats]:
     doubts = np.where(support.found.refuses, _REFUSAL_DOUBT, support.contradicts)
     entailed = share(support.entails, samples)
     contradicted = share(doubts, samples, absent=_REFUSAL_DOUBT)
-    missing = 1 - share(support.words, samples)
-    lone_value, lone_specific = _lone_terms(facts, support)
     everywhere = np.ones(len(entailed))
     return {
         "contradicted_over_supported": contradicted / (contradicted + entailed),
         "leaning_against": share(support.leaning, samples, absent=1.0),
-        "words_missing": missing,
-        "lone_value": lone_value,
-        "lone_specific": lone_specific,
+        "lone_value": _lone_values(facts),
         "answer_contradicted": everywhere * np.sqrt(contradicted.mean()),
-        "answer_words_missing": everywhere * missing.mean(),
         "answer_scatter": everywhere * _scatter(facts) * np.sqrt(1 - entailed.mean()),
     }
 
 
-def _lone_terms(facts: Facts, support: Support) -> tuple[Floats, Floats]:
-    """How rarely the samples repeat each claim's rarest value, and its rarest name or value."""
+def least_risks(facts: Facts, support: Support) -> Floats:
+    """A claim that most samples contradict is risky, however sound the rest of the answer is."""
+    return share(support.contradicts, len(facts.samples)) ** 2
+
+
+def _lone_values(facts: Facts) -> Floats:
+    """How rarely the samples repeat the rarest number or date of each claim."""
     asked = facts.terms(facts.question).all
     counts = Counter(term for sample in facts.answers[1:] for term in facts.terms_in(sample).all)
 
@@ -42,10 +42,7 @@ def _lone_terms(facts: Facts, support: Support) -> tuple[Floats, Floats]:
         fewest = min((counts[term] for term in terms - asked), default=len(facts.samples))
         return (1 - fewest / len(facts.samples)) ** 3
 
-    terms = [facts.terms(claim.text) for claim in facts.claims]
-    return np.array([rarity(t.values) for t in terms]), np.array(
-        [rarity(t.specifics) for t in terms]
-    )
+    return np.array([rarity(facts.terms(claim.text).values) for claim in facts.claims])
 
 
 def _scatter(facts: Facts) -> float:
