@@ -39,7 +39,10 @@ def build_wheel(folder: Path) -> Path:
 def score_examples(folder: Path) -> None:
     shutil.copy(ROOT / "examples/answers.jsonl", folder)
     samesay = folder / "env/bin/samesay"
-    for arguments in ("score answers.jsonl -o out.jsonl --no-cache", "report out.jsonl -o out.html"):
+    for arguments in (
+        "score answers.jsonl -o out.jsonl --no-cache",
+        "report out.jsonl -o out.html",
+    ):
         subprocess.run([samesay, *arguments.split()], check=True, cwd=folder)
     lines = (folder / "out.jsonl").read_text(encoding="utf-8").splitlines()
     risks = {row["id"]: row["samesay"]["risk"] for row in map(json.loads, lines)}

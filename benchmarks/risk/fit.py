@@ -11,12 +11,12 @@ import numpy as np
 
 from benchmarks.data import DATA
 from benchmarks.risk.cases import SAMPLES, Case, gather
-from benchmarks.risk.regression import FALLING, FREE, RISING, fit_risk, fit_verdicts
+from benchmarks.risk.regression import FALLING, FREE, RISING, UNUSED, fit_risk, fit_verdicts
 from samesay._arrays import Floats
 from samesay._evidence.matching import SIGNALS
 from samesay._evidence.support import Support
 from samesay._methods.risk.answer import answer_features
-from samesay._methods.risk.claim import claim_features, least_risks
+from samesay._methods.risk.claim import claim_features, risk_bounds
 from samesay._options import Options
 from samesay._weights import WEIGHTS_FORMAT, Linear, Weights, weights_for
 
@@ -27,8 +27,9 @@ FEWER_SAMPLES = (2, 5)
 # How each signal may move (entailment, contradiction).
 _AGREES, _DISAGREES = (RISING, FALLING), (FALLING, RISING)
 _BOUNDS = {
-    **{name: _DISAGREES if name.startswith(("rival", "negation")) else _AGREES for name in SIGNALS},
+    **{name: _DISAGREES if name.startswith("rival") else _AGREES for name in SIGNALS},
     "cosine": (RISING, FREE),
+    "negation_differs": (UNUSED, UNUSED),
 }
 
 
@@ -61,10 +62,10 @@ class Table:
     wrong: Floats
     case: np.ndarray
     cases: Sequence[Case]
-    least: Floats | float = 0.0
+    bounds: Sequence[Floats | float] = (0.0, 1.0)
 
     def risks(self, model: Linear) -> Floats:
-        return np.maximum(model.probability(self.features), self.least)
+        return model.probability(self.features).clip(*self.bounds)
 
     def fit(self, use: Callable[[Case], bool], names: Sequence[str] | None = None) -> Linear:
         lines = self.lines(use) & ~np.isnan(self.wrong)
@@ -90,15 +91,15 @@ def with_estimator(study: Study, use: Callable[[Case], bool]) -> Weights:
 
 
 def claim_table(cases: Sequence[Case], weights: Weights) -> Table:
-    features, labels, least = {}, {}, []
+    features, labels, bounds = {}, {}, []
     for place, case in enumerate(cases):
         if facts := case.facts:
             support = Support(facts.evidence().found, weights)
             features[place] = claim_features(facts, support)
-            least.append(least_risks(facts, support))
+            bounds.append(risk_bounds(facts, support))
             is_given = [claim.text for claim in facts.claims] == case.row["claims"]
             labels[place] = case.row["claim_labels"] if is_given else [None] * len(facts.claims)
-    return replace(_table(cases, features, labels), least=np.concatenate(least))
+    return replace(_table(cases, features, labels), bounds=list(np.hstack(bounds)))
 
 
 def answer_table(cases: Sequence[Case]) -> Table:

@@ -10,7 +10,14 @@ import numpy as np
 
 from benchmarks.data import DATA, OUT
 from benchmarks.risk.cases import Case, gather
-from benchmarks.risk.fit import FEWER_SAMPLES, Study, Table, answer_table, claim_table, with_estimator
+from benchmarks.risk.fit import (
+    FEWER_SAMPLES,
+    Study,
+    Table,
+    answer_table,
+    claim_table,
+    with_estimator,
+)
 from benchmarks.risk.held_out import (
     pooled_auroc,
     risks_by_row,

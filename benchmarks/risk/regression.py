@@ -9,7 +9,7 @@ from scipy.special import expit, log_softmax
 from samesay._arrays import Floats
 from samesay._weights import Linear
 
-RISING, FALLING, FREE = (0.0, None), (None, 0.0), (None, None)
+RISING, FALLING, FREE, UNUSED = (0.0, None), (None, 0.0), (None, None), (0.0, 0.0)
 Bounds = tuple[float | None, float | None]
 
 

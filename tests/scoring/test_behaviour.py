@@ -27,8 +27,16 @@ AGREEING = [
     ("What is the capital of Peru?", "Lima", ["lima", "It is Lima.", "Lima, Peru", "LIMA"]),
 ]
 DISAGREEING = [
-    ("When did the mill close?", "It closed in 1974.", [f"It closed in {y}." for y in (1975, 1968)]),
-    ("Is a whale a fish?", "Yes, it is a fish.", ["No, it is not a fish.", "No.", "It is not a fish."]),
+    (
+        "When did the mill close?",
+        "It closed in 1974.",
+        [f"It closed in {y}." for y in (1975, 1968)],
+    ),
+    (
+        "Is a whale a fish?",
+        "Yes, it is a fish.",
+        ["No, it is not a fish.", "No.", "It is not a fish."],
+    ),
     ("Which is older, Rome or Oslo?", "Oslo", ["Rome", "Rome is older.", "Rome"]),
     ("Which came first, jazz or rock?", "Rock is earlier.", ["Jazz is earlier."] * 3),
     ("Pick one. A) ice B) steam", "The answer is A", ["The answer is B"] * 3),

@@ -81,12 +81,16 @@ def test_position_is_not_evidence(each):
     response, samples = row(1, "long")
     claims = [claim.text for claim in each.score(response, samples).claims]
     forward, backward = (each.score(response, samples, claims=c) for c in (claims, claims[::-1]))
-    assert [c.risk for c in forward.claims] == pytest.approx([c.risk for c in backward.claims][::-1])
+    assert [c.risk for c in forward.claims] == pytest.approx(
+        [c.risk for c in backward.claims][::-1]
+    )
 
 
 def test_length_is_not_evidence(each):
     short = "The mill is old. The wheel is oak."
-    long = " ".join([short, *(f"The {part} is made of stone." for part in ("floor", "wall", "weir"))])
+    long = " ".join(
+        [short, *(f"The {part} is made of stone." for part in ("floor", "wall", "weir"))]
+    )
     assert each.score(long, [long] * 5).risk == each.score(short, [short] * 5).risk
 
 

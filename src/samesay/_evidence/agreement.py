@@ -11,6 +11,7 @@ from samesay._arrays import ENTAILS, Floats
 from samesay._evidence.answers import Answer
 from samesay._evidence.data import leaves_agreement
 from samesay._evidence.matching import SPECIFIC_WEIGHT
+from samesay._text.values import value_kind
 from samesay._text.words import Terms, values_clash
 
 if TYPE_CHECKING:
@@ -22,7 +23,8 @@ _STANCE = re.compile(r"(?:(yes|true)|no|false)(?:$|[,.!;:]| [-–—])", re.IGNO
 _OFFERS_CHOICE = re.compile(r"\b(?:or|vs|versus|choose|classify|options?|select)\b|\bB[).:]", re.I)
 # Spacing and LaTeX's decoration. A space between two words or digits does mean something.
 _LAYOUT = re.compile(r"(?<!\w)\s|\s(?!\w)|\$(?![\d.,]+$)|\\[,!]|\\(?:left|right)\b|\.$")
-_FORMULA = re.compile(r"[=^\\]|\w[(\[]|(?<![^\W\d_]{2})[-/](?![^\W\d_]{2})")
+_OPERATOR = re.compile(r"[=^\\+*<>]|(?<![^\W\d_]{2})(?<!\d{4})[-/](?![^\W\d_]{2})")
+_LONGEST_FORMULA = 40
 
 
 @dataclass(frozen=True)
@@ -92,11 +94,17 @@ def _compare(facts: "Facts", first: Answer, second: Answer) -> Likeness:
     one, two = facts.terms(first.text), facts.terms(second.text)
     if one.negated != two.negated or not one.all or not two.all:
         return Likeness(0.0, 0.0, False)
-    is_exact = "code" in (first.kind, second.kind) or _are_formulas(first.text, second.text)
-    return _compare_terms(facts, one, two, is_exact)
+    # NLI can neither do algebra nor read code, so there any difference counts.
+    signs = _signs(first.text), _signs(second.text)
+    if all(signs) and (signs[0] != signs[1] or not _in_order(one, two, one.all & two.all)):
+        return _DIFFERENT
+    likeness = _compare_terms(facts, one, two)
+    if "code" in (first.kind, second.kind):
+        return Likeness(likeness.overlap, 0.0, True)
+    return likeness
 
 
-def _compare_terms(facts: "Facts", one: Terms, two: Terms, is_exact: bool) -> Likeness:
+def _compare_terms(facts: "Facts", one: Terms, two: Terms) -> Likeness:
     asked = facts.terms(facts.question).all
     own, said = one.all - asked, two.all - asked
     # The question's words are the answer when it offers a choice, or when there are no others.
@@ -113,17 +121,19 @@ def _compare_terms(facts: "Facts", one: Terms, two: Terms, is_exact: bool) -> Li
     overlap = shared / size(own | said)
     if values_clash(own & one.values, said & two.values):
         return Likeness(overlap, 0.0, True)
-    if is_exact:
-        return Likeness(overlap / 2, 0.0, False)
-    in_order = [t for t in one.order if t in own & said] == [
-        t for t in two.order if t in own & said
-    ]
+    in_order = _in_order(one, two, own & said)
     if own == said and in_order:
         return _SAME
     if contained == 1:
         return Likeness(overlap, 1.0 if in_order else 0.75, in_order and not is_echo)
     has_rival_names = bool(own & one.specifics - said and said & two.specifics - own)
     return Likeness(overlap, contained**2 / (2 if has_rival_names else 1), False)
+
+
+def _in_order(one: Terms, two: Terms, shared: frozenset[str]) -> bool:
+    """Order tells "A beat B" from "B beat A". The parts of a date may stand in any order."""
+    ordered = {term for term in shared if value_kind(term) not in ("year", "month", "day")}
+    return [t for t in one.order if t in ordered] == [t for t in two.order if t in ordered]
 
 
 def _bare(text: str) -> str:
@@ -136,7 +146,6 @@ def _stance(text: str) -> bool | None:
     return None if found is None else bool(found[1])
 
 
-def _are_formulas(first: str, second: str) -> bool:
-    """In "x - 1" and "1/2" the signs matter, and terms leave them out."""
-    signs = [_FORMULA.findall(_bare(text)) for text in (first, second)]
-    return signs[0] != signs[1] and all(signs) and max(len(first), len(second)) < 40
+def _signs(text: str) -> list[str]:
+    """The operators of a short formula, such as "x - 1" or "1/2". Terms leave some of them out."""
+    return _OPERATOR.findall(_bare(text)) if len(text) < _LONGEST_FORMULA else []

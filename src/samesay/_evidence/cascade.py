@@ -38,6 +38,10 @@ def estimate(signals: Floats, weights: Weights) -> Floats:
     scores = np.stack([entails, np.zeros_like(entails), contradicts], axis=-1)
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     verdicts: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    # The same words with a "not" say the opposite. That is too rare in the data to be fitted.
+    flipped = verdicts[..., ENTAILS] * named["negation_differs"] ** 2
+    verdicts[..., ENTAILS] -= flipped
+    verdicts[..., CONTRADICTS] += flipped
     return verdicts
 
 

@@ -110,7 +110,7 @@ class Matcher:
                 rest**4 * has_rival_value,
                 topic * has_rival_name,
                 rest**4 * has_rival_name,
-                shares[i, k] ** 4 * (claim.negated != said[k].negated),
+                _likeness(claim, said[k]) * (claim.negated != said[k].negated),
                 cosines[i].max(),
             )
             k = places.get(self._claims[i], k)
@@ -144,6 +144,10 @@ class Matcher:
                 lacking[i] *= 1 - holds[:, further[i]]
         covered = self._weights.sum(axis=1) - lacking.sum(axis=1)
         return [sorted(places) for places in chosen], covered.round(9)
+
+
+def _likeness(claim: Terms, clause: Terms) -> float:
+    return len(claim.all & clause.all) / max(len(claim.all | clause.all), 1)
 
 
 def _repeats(claim: Terms, clause: Terms) -> bool:

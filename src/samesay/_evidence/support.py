@@ -11,6 +11,7 @@ from samesay._evidence.answers import Answer
 from samesay._evidence.cascade import choose_premises, complete
 from samesay._evidence.data import leaf_agreement
 from samesay._evidence.matching import SIGNALS, Match, Matcher
+from samesay._options import DEFAULT_NLI
 from samesay._results import Verdict
 from samesay._text import Leaf, Span
 from samesay._weights import Weights
@@ -133,13 +134,20 @@ def _ask_nli(
     for i, claim in enumerate(claims):
         row = {j: column[i] for j, column in matches.items()}
         if gate == "cascade":
-            chosen = choose_premises(list(row.values()), len(claims))
+            is_readable = facts.options.nli != DEFAULT_NLI or not _in_other_script(claim)
+            chosen = choose_premises(list(row.values()), len(claims)) if is_readable else set()
             row = {j: m for j, m in row.items() if m.premise in chosen and not m.is_repeated}
         for j, match in row.items():
             if match.best.text != claim:
                 pairs[i, j] = samples[j].text if gate == "binary" else match.premise, claim
     for place, verdict in zip(pairs, facts.classify(list(pairs.values())), strict=True):
         found.verdicts[place], found.judged[place], found.estimated[place] = verdict, True, False
+
+
+def _in_other_script(text: str) -> bool:
+    """An English model's verdict on such a text is noise, and its words are the better guide."""
+    letters = list(filter(str.isalpha, text))
+    return 2 * sum(letter > "\u024f" for letter in letters) > len(letters)
 
 
 def _ask_judge(

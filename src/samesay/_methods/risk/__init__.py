@@ -3,18 +3,16 @@
 No feature rises when a sample that agrees is added, and no weight is negative.
 """
 
-import numpy as np
-
 from samesay._arrays import Floats
 from samesay._evidence import Facts
 from samesay._methods.risk.answer import answer_features
-from samesay._methods.risk.claim import claim_features, least_risks
+from samesay._methods.risk.claim import claim_features, risk_bounds
 
 
 def claim_risks(facts: Facts) -> Floats:
     support = facts.evidence()
     fitted = facts.weights.claim.probability(claim_features(facts, support))
-    return np.maximum(fitted, least_risks(facts, support))
+    return fitted.clip(*risk_bounds(facts, support))
 
 
 def answer_risk(facts: Facts) -> float:

@@ -11,6 +11,8 @@ from samesay._methods.risk.shares import share
 
 # A sample that declines to answer casts more doubt than one that only leaves the claim out.
 _REFUSAL_DOUBT = 0.5
+# Even a claim that every sample supports may be false, so its ceiling stays above zero.
+_MOST_TRUST = 0.8
 
 
 def claim_features(facts: Facts, support: Support) -> dict[str, Floats]:
@@ -28,9 +30,11 @@ def claim_features(facts: Facts, support: Support) -> dict[str, Floats]:
     }
 
 
-def least_risks(facts: Facts, support: Support) -> Floats:
-    """A claim that most samples contradict is risky, however sound the rest of the answer is."""
-    return share(support.contradicts, len(facts.samples)) ** 2
+def risk_bounds(facts: Facts, support: Support) -> tuple[Floats, Floats]:
+    """What the samples say of a claim itself limits how far the rest of the answer can move it."""
+    samples = len(facts.samples)
+    least = share(support.contradicts, samples) ** 2
+    return least, 1 - _MOST_TRUST * share(support.entails, samples) ** 2
 
 
 def _lone_values(facts: Facts) -> Floats:
