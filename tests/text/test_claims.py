@@ -36,6 +36,9 @@ Ann Lee was born in 1850. | Ann Lee studied law.
 Born on May 3, 1850, in Ghent, Belgium, Ann Lee studied law.
 Ann Lee was born on May 3, 1850. | Ann Lee was born in Ghent, Belgium. | Ann Lee studied law.
 
+Founded in 1850, Norvik's oldest bank employs 300 people.
+Norvik's oldest bank was founded in 1850. | Norvik's oldest bank employs 300 people.
+
 Ann Lee (born 3 May 1950) is a poet.
 Ann Lee was born on 3 May 1950. | Ann Lee is a poet.
 
@@ -106,6 +109,9 @@ Dr. A. B. Ek wrote it at St. Anne College in the U.S. in 1998.
 See Ek v. Lee, 123 F.3d 456 (9th Cir. 1999), and Cal. Civ. Code § 1950.5.
 It reached No. 1 and 3.5 million ears, i.e. very many.
 She sang with Panic! at the Disco in 2006.
+Born on January 15, 1850, in Kiel, Germany, Brandt's work covered every genre.
+Born and raised in Kiel, her work covered every genre.
+Known for his sonnets, Ek’s career lasted fifty years.
 """
 
 

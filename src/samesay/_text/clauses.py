@@ -36,6 +36,8 @@ _STORY_OPENER = re.compile(
 _BINDING_OPENER = re.compile(r"(?:If|Unless|According|Under|Assuming|Depending|Supposing|As of)\b")
 _OF_A_LIFE = re.compile(r"\b(?:his|her|\d{4})\b")
 _DESCRIPTION = re.compile(rf"(?:(?i:{verbs.ADVERBS}|originally) ){{0,2}}([A-Za-z]+) (\S+)")
+_OWNED = re.compile(r"^(?:[Hh]is|[Hh]er|[Tt]heir) |\w['’]s |s['’] ")
+_DESCRIBES_A_PERSON = re.compile(r"\b(?i:born|raised|educated|trained|originally from|his|her)\b")
 _DATE = r"(?:c\. )?(?:\d{1,2} [A-Z][a-z]+,? |[A-Z][a-z]+ \d{1,2},? )?\d{3,4}"
 _LIFE = re.compile(rf"\((?:born (?P<born>[^();]+)|(?P<first>{_DATE}) ?[-–—] ?(?P<last>{_DATE}))\)")
 _DAY_AND_PLACE = re.compile(rf"(was born on {MONTH_DAY})(,? )(in [A-Z].*)")
@@ -84,6 +86,9 @@ def _pieces(sentence: Sentence, parse: Parse, opener: str, subject: str) -> list
     pieces: list[Piece] = []
     clause = Clause(subject, 0, parse.predicate, opener=opener, main_subject=subject)
     if opener and (described := _described(opener.rstrip(", "), be)):
+        # "Born in Kiel, Lee's work ..." means Lee, but "Born in Kiel, Lee's father ..." does not.
+        if _OWNED.search(subject) and _DESCRIBES_A_PERSON.search(opener):
+            return []
         pieces += _told(text, subject, described, 0, parse.subject - 2)
         clause = clause._replace(start=parse.subject, opener="")
     elif opener and _governs(opener, next_word(sentence.mask, parse.verb)):
