@@ -14,7 +14,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def publish(page: str, block: str, markdown: str) -> None:
-    """Replace the text between `<!-- block -->` and `<!-- /block -->` in docs/benchmarks/PAGE.md."""
+    """Replace the text between `<!-- block -->` and `<!-- /block -->` in that page."""
     path = PAGES / f"{page.removesuffix('.md')}.md"
     start, end = f"<!-- {block} -->", f"<!-- /{block} -->"
     text, found = re.subn(

@@ -14,7 +14,7 @@ Prompt = str | Sequence[Mapping[str, Any]]
 
 @dataclass(frozen=True)
 class Row:
-    """A checked row. `samples` is as given, and `drawn` lists those that the response is held to."""
+    """A checked row. `samples` is as given, and `drawn` indexes those that count."""
 
     response: str
     samples: tuple[str | None, ...]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 def validate(kind: type[T], stored: Mapping[str, Any]) -> T:
     try:
-        value: T = _adapter(kind).validate_python([stored])[0]
+        value: T = _adapter(cast(Any, kind)).validate_python([stored])[0]
     except ValidationError as error:
         first = error.errors()[0]
         path = ".".join(str(step) for step in first["loc"][1:])

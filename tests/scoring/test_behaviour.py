@@ -78,7 +78,7 @@ def test_a_minority_response_is_scored_and_not_replaced(each):
 
 PROSE = {
     "instructions": (
-        "Unplug the router. Hold the reset button for {} seconds. Wait for the light to turn green.",
+        "Unplug the router. Hold the reset button for {} seconds. Wait for a green light.",
         "30",
         ["10", "10", "5", "10"],
     ),

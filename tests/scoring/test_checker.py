@@ -2,6 +2,7 @@ import itertools
 import json
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -169,3 +170,17 @@ def test_the_fast_preset_loads_no_model_code():
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout == "set()\n"
+
+
+def test_threads_that_share_a_checker_reach_the_model_together():
+    both_inside = threading.Barrier(2, timeout=30)
+
+    class Meeting(WordNli):
+        def classify(self, pairs):
+            both_inside.wait()
+            return super().classify(pairs)
+
+    shared = toy_checker(nli=Meeting(), gate="graded")
+    with ThreadPoolExecutor(2) as pool:
+        results = list(pool.map(lambda word: shared.score(word, ["green"]), ["red", "blue"]))
+    assert [len(result.groups) for result in results] == [2, 2]

@@ -69,7 +69,12 @@ def agreement(facts: "Facts", anchor: Answer, others: Sequence[Answer], *, ask: 
 
 def _worth_asking(facts: "Facts", anchor: str, alike: dict[str, Likeness]) -> list[str]:
     if facts.options.gate != "cascade":
-        return [text for text, likeness in alike.items() if likeness is not _SAME]
+        # Every pair, but for those that are the same, or that differ in a value, a sign or a leaf.
+        return [
+            text
+            for text, likeness in alike.items()
+            if not likeness.is_plain or likeness.overlap < likeness.meaning == 1
+        ]
     unsure = [text for text, likeness in alike.items() if not likeness.is_plain]
     if not unsure:
         return []

@@ -1,8 +1,8 @@
 """The response and the samples of a row, read into claims."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
+from samesay._evidence.lazy import lazy
 from samesay._protocols import Splitter
 from samesay._text import Leaf, Reading, Span, locate, read_answer
 
@@ -37,7 +37,7 @@ class Answer:
         self._splitter = splitter
         self._given = claims
 
-    @cached_property
+    @lazy
     def claims(self) -> tuple[Span, ...]:
         texts = self._given
         if texts is None and self._splitter and self._reading.kind == "prose":
@@ -52,7 +52,7 @@ class Answer:
     def kind(self) -> str:
         return self._reading.kind
 
-    @cached_property
+    @lazy
     def leaves(self) -> dict[str, Leaf]:
         return {leaf.path: leaf for leaf in self._reading.leaves}
 

@@ -1,7 +1,6 @@
 """Everything that a method may know about one row."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -11,6 +10,7 @@ from samesay._errors import RowError
 from samesay._evidence.agreement import Agreement, agreement
 from samesay._evidence.answers import Answer, read
 from samesay._evidence.inference import Inference
+from samesay._evidence.lazy import lazy
 from samesay._evidence.parts import Parts
 from samesay._evidence.support import Support, find
 from samesay._results import Form, Notice
@@ -55,13 +55,13 @@ class Facts:
         self._classify = inference("an NLI model", parts.nli, "classify", width=3)
         self._features = inference("an NLI model with `features`", parts.nli, "features")
 
-    @cached_property
+    @lazy
     def response(self) -> Answer:
         row = self._row
         claims = row.claims if self._parts.extract is None else None
         return self._answer(row.response, row.response_index, row.response_logprobs, claims)
 
-    @cached_property
+    @lazy
     def samples(self) -> tuple[Answer, ...]:
         """Every sample that was drawn, blank ones too. A null is a failed draw, and is left out."""
         row = self._row
@@ -69,7 +69,7 @@ class Facts:
         drawn = ((i, row.samples[i]) for i in row.drawn)
         return tuple(self._answer(raw, i, logprobs[i]) for i, raw in drawn if raw is not None)
 
-    @cached_property
+    @lazy
     def answers(self) -> tuple[Answer, ...]:
         """The response, then the samples that are not blank."""
         answers = (self.response, *(sample for sample in self.samples if sample.kind != "blank"))
@@ -83,7 +83,7 @@ class Facts:
     def claims(self) -> tuple[Span, ...]:
         return self.response.claims
 
-    @cached_property
+    @lazy
     def form(self) -> Form:
         if self.options.form != "auto" and self._parts.extract is None:
             return cast(Form, self.options.form)
@@ -117,7 +117,7 @@ class Facts:
         clauses = (self.terms(clause.text) for clause in answer.clauses)
         return self.once(("terms", answer.raw), lambda: merged(clauses))
 
-    @cached_property
+    @lazy
     def agreement(self) -> Agreement:
         """How far each other answer, taken whole, agrees with the response."""
         return agreement(self, self.response, self.answers[1:], ask=True)
@@ -152,7 +152,7 @@ class Facts:
             return np.tile([0.0, 1.0, 0.0], (len(hypotheses), 1))
         return self.classify([(premise.text, hypothesis) for hypothesis in hypotheses])
 
-    @cached_property
+    @lazy
     def answer_nli(self) -> Floats:
         """[i, j]: NLI with answer i as premise and j as hypothesis, the question in front."""
         answers = self.answers

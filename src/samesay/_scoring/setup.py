@@ -19,7 +19,7 @@ def describe(parts: Parts) -> str:
         if getattr(options, role) is not None:
             signature[role] = _name(getattr(parts, role))
     # The CSS encoder does not move `risk`, so its precision must not void a policy.
-    precisions = [m.precision for m in parts.models if m is parts.nli or m is parts.embedder]
+    precisions = [m.precision for m in parts.models if m in [parts.nli, parts.embedder]]
     if precisions:
         signature["precision"] = "+".join(dict.fromkeys(precisions))
     signature["gate"] = options.gate

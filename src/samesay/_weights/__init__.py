@@ -1,4 +1,4 @@
-"""The fitted parts of `risk`, as small JSON files. Released files never change: policies name them."""
+"""The fitted parts of `risk`, as JSON files. A released one never changes: policies name it."""
 
 import hashlib
 import json
