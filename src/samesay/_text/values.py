@@ -35,34 +35,37 @@ _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _SCALE = f"(?:{'|'.join(_SCALES)})\\b"
 _UNIT = f"(?:{'|'.join(_UNITS.split()[1:10] + _UNIT_RANKS.split()[1:10])})\\b"
 _BELOW_100 = f"(?:(?:{_TENS.replace(' ', '|')})[- ]{_UNIT}|(?:{'|'.join(_SPELLED)})\\b)"
-_VALUE = re.compile(
-    rf"""
+_DIGITS = rf"""
       (?<!\d)(?P<iso>\d{{4}}-(?:0[1-9]|1[0-2])-[0-3]\d)(?!\d)
     | (?<![\d.,])(?P<day>{_DAY})(?:st|nd|rd|th)?\ (?:of\ )?(?P<of_month>{_MONTH})(?![a-z])
     | (?<!\d)(?P<span>[12]\d{{3}}[-–/]\d\d)(?![\d-])
     | (?P<minus>(?<![^\s(=$€£])[-−])?
       (?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+)
       (?:(?:st|nd|rd|th|'?s)\b)?(?:\ (?P<scale>{_SCALE}))?
-    | \b(?=[adefjmnostz])(?:
-        (?P<month>{_MONTH})\ (?:the\ )?(?P<then_day>{_DAY})(?:st|nd|rd|th)?\b
-      | (?P<lone_month>(?-i:{_MONTH_NAMES.title().replace(" ", "|")}))\b
-      | (?P<spelled>(?:{_BELOW_100}|a(?=\ {_SCALE}))
-          (?:\ {_SCALE}(?:\ (?:and\ )?{_BELOW_100})?){{0,6}})
-      )
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
+"""
+_WORDS = rf"""
+      (?P<month>{_MONTH})\ (?:the\ )?(?P<then_day>{_DAY})(?:st|nd|rd|th)?\b
+    | (?P<lone_month>(?-i:{_MONTH_NAMES.title().replace(" ", "|")}))\b
+    | (?P<spelled>(?:{_BELOW_100}|a(?=\ {_SCALE}))
+        (?:\ {_SCALE}(?:\ (?:and\ )?{_BELOW_100})?){{0,6}})
+"""
+_VALUE = re.compile(f"{_DIGITS}|{_WORDS}", re.IGNORECASE | re.VERBOSE)
+# Where a value may start. Trying the whole pattern at every character is several times slower.
+_OPENINGS = "|".join(sorted({word[:3] for word in (*_SPELLED, *_MONTHS)} | {"a (?=[hmbt])"}))
+_START = re.compile(rf"[-−.]{{0,2}}\d|\b(?=[adefjmnostzADEFJMNOSTZ])(?i:{_OPENINGS})")
 # "One of the best" counts nothing.
 _PRONOUN_ONE = re.compile(r"\bone (?=of\b|another\b)", re.IGNORECASE)
 
 
 def split_values(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each stretch of other text, with the `kind:value` terms of the number or date after it."""
-    text, position = _PRONOUN_ONE.sub(" ", text), 0
-    for found in _VALUE.finditer(text):
-        yield text[position : found.start()], _terms(found)
-        position = found.end()
-    yield text[position:], []
+    text, taken, position = _PRONOUN_ONE.sub(" ", text), 0, 0
+    while start := _START.search(text, position):
+        position = start.start() + 1
+        if found := _VALUE.match(text, start.start()):
+            yield text[taken : found.start()], _terms(found)
+            taken = position = found.end()
+    yield text[taken:], []
 
 
 def value_kind(term: str) -> str:
