@@ -107,7 +107,7 @@ def test_callers_share_the_threads_and_duplicates_run_once(monkeypatch):
 
 def test_evidence_at_the_end_of_a_long_premise_is_found(nli):
     premise = f"{filler(90)} {FACT}"
-    assert nli.count_tokens(premise) > 512
+    assert len(premise.split()) + premise.count(".") > 512  # Each is at least a token.
     assert nli.classify([(premise, "Marta Lind was born in Oslo.")])[0, ENTAILS] > 0.5
 
 

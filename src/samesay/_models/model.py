@@ -48,9 +48,6 @@ class Model(ABC):
         """Download, build and load now, rather than on first use."""
         _ = self._network, self._tokeniser
 
-    def count_tokens(self, text: str) -> int:
-        return len(self._tokeniser.encode(text))
-
     @abstractmethod
     def _read_head(self) -> Head:
         """Check that the checkpoint suits this use, and say what its network should give."""

@@ -2,7 +2,6 @@
 
 import json
 import re
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -42,24 +41,6 @@ def read_policy(kind: type[T], path: Path) -> T:
 def policy_json(fields: Mapping[str, Any]) -> str:
     text = json.dumps({"format": POLICY_FORMAT, **fields}, indent=2, allow_nan=False)
     return _LIST_OF_NUMBERS.sub(lambda found: json.dumps(json.loads(found[0])), text) + "\n"
-
-
-def write_whole(path: Path, text: str) -> None:
-    """A server that reads the file meanwhile finds the old policy or the new, never a part."""
-    try:
-        if path.exists() and not path.is_file():
-            # A pipe or a device is written to, never replaced.
-            path.write_text(text, encoding="utf-8")
-            return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
-        try:
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SetupError(f"cannot write the policy {path}: {error.strerror}") from None
 
 
 def _read_json(path: Path) -> object:

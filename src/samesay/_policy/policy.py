@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 from samesay._errors import SetupError
 from samesay._policy.drift import DriftWatcher
-from samesay._policy.file import policy_json, read_policy, write_whole
+from samesay._policy.file import policy_json, read_policy
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range
 from samesay._results import Decision, Form, Notice, Result
+from samesay._whole_file import write_whole
 
 ABSTAIN_TEXT = "I am not sure enough to answer that."
 
