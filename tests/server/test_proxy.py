@@ -42,10 +42,12 @@ def test_the_usual_reply_comes_with_a_score(client, mock, fast_checker):
 
 def test_the_request_goes_as_it_came_and_the_samples_vary_freely(client, mock):
     own = {"temperature": 0, "top_p": 0.1, "seed": 5, "max_tokens": 9, "store": True}
-    client.with_options(organization="org-1").chat.completions.create(**ASK, **own)
+    client.with_options(organization="org-1", project="p").chat.completions.create(**ASK, **own)
     answer, samples = mock.requests
     assert answer.body == {**ASK, **own}
-    assert answer.headers["openai-organization"] == "org-1"
+    for request in (answer, samples):
+        assert request.headers["openai-organization"] == "org-1"
+        assert request.headers["openai-project"] == "p"
     varied = {"temperature": 1, "top_p": 1, "seed": 6, "max_tokens": 9, "n": 4, "do_sample": True}
     assert samples.body == {**ASK, **varied}
 
@@ -187,3 +189,10 @@ def test_a_bad_request_never_goes_upstream(server, mock, body, cause):
 
 def test_the_models_are_listed(client):
     assert [model.id for model in client.models.list()] == ["mock"]
+
+
+def test_an_account_header_that_cannot_be_passed_on_is_refused_before_paying(server, mock):
+    headers = {"OpenAI-Project": "på".encode()}
+    reply = server.client.post("/v1/chat/completions", json=ASK, headers=headers)
+    assert (reply.status_code, mock.requests) == (422, [])
+    assert "openai-project must be printable ASCII" in reply.text

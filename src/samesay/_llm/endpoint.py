@@ -23,13 +23,16 @@ _SHORTEST_SECRET = 8
 
 
 class Endpoint:
-    """`api_key` None means the environment's, and "" means none."""
+    """`api_key` None means the environment's, and "" means none. `headers` go with each request."""
 
-    def __init__(self, base_url: str | None, api_key: str | None) -> None:
+    def __init__(
+        self, base_url: str | None, api_key: str | None, headers: Mapping[str, str] | None = None
+    ) -> None:
         self._url = (base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip()
         self._key = (os.environ.get("OPENAI_API_KEY", "") if api_key is None else api_key).strip()
         self.place = _without_secrets(self._url)
         self._headers = {"Content-Type": "application/json", "User-Agent": f"samesay/{__version__}"}
+        self._headers.update(headers or {})
         if self._key:
             self._headers["Authorization"] = f"Bearer {self._key}"
         for header, variable in _ACCOUNT_HEADERS.items():
@@ -55,15 +58,15 @@ class Endpoint:
             )
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             unreached = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.InvalidURL
-            reason = self._hide_key(str(error) or type(error).__name__)
+            reason = self.hide_key(str(error) or type(error).__name__)
             kind = Unreachable if isinstance(error, unreached) else Unavailable
             raise kind(f"no reply from {self.place}: {reason}") from None
         text = reply.content.decode(errors="replace")
         if not reply.is_success:
-            raise read_error(reply.status_code, self._hide_key(text), reply.headers, self.place)
-        return read_completion(text, self.place, self._hide_key)
+            raise read_error(reply.status_code, self.hide_key(text), reply.headers, self.place)
+        return read_completion(text, self.place, self.hide_key)
 
-    def _hide_key(self, text: str) -> str:
+    def hide_key(self, text: str) -> str:
         """Servers quote a wrong key in their errors."""
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text
 

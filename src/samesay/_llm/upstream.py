@@ -21,11 +21,13 @@ class Upstream:
         self._settings = settings
         self._learned = lru_cache(maxsize=256)(lambda model, key: Learned(Habits()))
 
-    def llm(self, body: Mapping[str, Any], api_key: str | None) -> LLM:
+    def llm(
+        self, body: Mapping[str, Any], api_key: str | None, headers: Mapping[str, str] | None = None
+    ) -> LLM:
         """The model of a caller's request. It is always remote, and gets no key but theirs."""
         extra = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
         llm = LLM(body.get("model", ""), self._base_url, extra_body=extra, **self._settings)
         # By key too, so that one caller's bad values do not change another's requests.
         learned = self._learned(llm.name, hash(api_key))
-        llm._connect(Endpoint(self._base_url, api_key or ""), learned)
+        llm._connect(Endpoint(self._base_url, api_key or "", headers), learned)
         return llm

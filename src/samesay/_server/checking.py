@@ -12,6 +12,7 @@ from samesay._llm.sampler import Sampling
 from samesay._results import Notice, Result
 from samesay._server.admission import Job
 from samesay._server.refusal import Refusal
+from samesay._server.relay import Account
 from samesay._server.replies import Answer
 from samesay._server.scorer import Scorer
 
@@ -49,7 +50,9 @@ class AnswerChecker:
         # The caller is waiting, and has retries of its own.
         self._upstream = Upstream(settings.upstream, retries=2)
 
-    async def check(self, answer: Answer, body: Mapping[str, Any], key: str, job: Job) -> Result:
+    async def check(
+        self, answer: Answer, body: Mapping[str, Any], account: Account, job: Job
+    ) -> Result:
         """Never fails: the answer is paid for, so it is given, or abstained on, with the cause."""
         if answer.calls_tools:
             withheld = [_TEXT_WITHHELD] if self._checker.policy and answer.text else []
@@ -57,7 +60,7 @@ class AnswerChecker:
             return self._scorer.record(result)
         try:
             async with job.in_time():
-                result = await self._score(answer.text, body, key)
+                result = await self._score(answer.text, body, account)
         except (SamesayError, Refusal) as error:
             result = self._checker.failed(Notice(error.code, error.message))
         except Exception:
@@ -66,13 +69,15 @@ class AnswerChecker:
             result = replace(result, warnings=(*result.warnings, _CUT_OFF))
         return self._scorer.record(result)
 
-    async def _score(self, text: str, body: Mapping[str, Any], key: str) -> Result:
+    async def _score(self, text: str, body: Mapping[str, Any], account: Account) -> Result:
         if not text.strip():
             return self._checker.failed(Notice("no-response", "the reply has no text to judge"))
         fields = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
         _, result = await sample_and_score(
             body["messages"],
-            llm=self._upstream.llm({**fields, **self._settings.extra_body}, key or None),
+            llm=self._upstream.llm(
+                {**fields, **self._settings.extra_body}, account.key, account.headers
+            ),
             n=self._samples,
             temperature=self._settings.temperature,
             response=text,

@@ -18,7 +18,7 @@ from samesay._server.admission import Job
 from samesay._server.bodies import read_json
 from samesay._server.checking import AnswerChecker, ProxySettings
 from samesay._server.refusal import Refusal
-from samesay._server.relay import Relay, is_stream, reply_headers
+from samesay._server.relay import Account, Relay, is_stream, reply_headers
 from samesay._server.replies import Answer, Part, Replacement
 from samesay._server.scorer import Scorer
 
@@ -34,7 +34,7 @@ class _Call:
 
     job: Job
     body: Part
-    key: str = field(repr=False)
+    account: Account
     reply: httpx2.Response
     answer: Answer = field(default_factory=Answer)
 
@@ -63,7 +63,7 @@ class Proxy:
             reply = await self._relay.send(job, "POST", "chat/completions", request.headers)
             if reply.is_error:
                 return await self._relay.pass_on(reply)
-        call = _Call(job, body, self._relay.key(request.headers), reply)
+        call = _Call(job, body, self._relay.account(request.headers), reply)
         headers = reply_headers(reply)
         if not is_stream(reply):
             text = await asyncio.to_thread(dumps, await self._whole(call))
@@ -153,7 +153,7 @@ class Proxy:
             raise self._relay.unusable("ended its stream before the answer was complete")
 
     async def _check(self, call: _Call) -> Result:
-        return await self._checker.check(call.answer, call.body, call.key, call.job)
+        return await self._checker.check(call.answer, call.body, call.account, call.job)
 
     def _parse(self, data: str | bytes) -> Part:
         try:

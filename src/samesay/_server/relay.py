@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
@@ -19,6 +20,14 @@ _HEADERS_DOWN = ("retry-after", "x-request-id", "x-should-retry", "x-ratelimit-"
 _CONNECT_SECONDS = 10
 
 
+@dataclass(frozen=True)
+class Account:
+    """Whom the upstream bills, for the answer and the samples alike."""
+
+    key: str = field(repr=False)
+    headers: dict[str, str]
+
+
 class Relay:
     def __init__(self, base_url: str, max_bytes: int, *, callers_bring_keys: bool) -> None:
         self._own_key = os.environ.get("OPENAI_API_KEY", "").strip()
@@ -33,23 +42,25 @@ class Relay:
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
         )
 
-    def key(self, headers: Headers) -> str:
-        """The key for the upstream. Where the server has a token, that is what callers send."""
+    def account(self, headers: Headers) -> Account:
+        """Where the server has a token, callers send that in place of a key."""
         key = (bearer(headers) if self._callers_bring_keys else "") or self._own_key
         if not (key.isascii() and key.isprintable()):
             raise Refusal(401, "bad-key", "the API key holds a character that no key has")
-        return key
+        passed = {name: headers[name] for name in _HEADERS_UP if name in headers}
+        for name, value in passed.items():
+            if not (value.isascii() and value.isprintable()):
+                raise Refusal(422, "bad-request", f"the header {name} must be printable ASCII")
+        return Account(key, passed)
 
     async def send(self, job: Job, method: str, path: str, headers: Headers) -> httpx2.Response:
         """The reply, with its body still to read. It is closed when the job ends."""
-        sent = {name: headers[name].encode("latin-1") for name in _HEADERS_UP if name in headers}
-        sent["content-type"] = b"application/json"
-        if key := self.key(headers):
-            sent["authorization"] = f"Bearer {key}".encode()
+        account = self.account(headers)
+        sent = {**account.headers, "content-type": "application/json"}
+        if account.key:
+            sent["authorization"] = f"Bearer {account.key}"
         url = self._url.copy_with(path=f"{self._url.path.rstrip('/')}/{path}")
-        request = self._client.build_request(
-            method, url, content=bytes(job.body), headers=[(n.encode(), v) for n, v in sent.items()]
-        )
+        request = self._client.build_request(method, url, content=bytes(job.body), headers=sent)
         with self._failures():
             reply = await self._client.send(request, stream=True)
         job.cleanup.push_async_callback(reply.aclose)
@@ -83,7 +94,7 @@ class Relay:
 
     def hide_key(self, text: str) -> str:
         """Upstreams quote a wrong key in their errors, and the server's is not the caller's."""
-        return self._endpoint._hide_key(text)
+        return self._endpoint.hide_key(text)
 
     def unusable(self, what: str) -> Refusal:
         return Refusal(502, "upstream", self.hide_key(f"the upstream {what}"))
