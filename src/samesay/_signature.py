@@ -32,5 +32,10 @@ def risk_setup(signature: str) -> dict[str, str]:
     return {key: value for key, value in parse_signature(signature).items() if key in RISK_PARTS}
 
 
+def without_version(signature: str) -> dict[str, str]:
+    """The set-up alone. Whatever moves a score has a part of its own, so releases may mix."""
+    return {key: value for key, value in parse_signature(signature).items() if key != "version"}
+
+
 def _escape(value: str) -> str:
     return value.replace("%", "%25").replace("|", "%7C")

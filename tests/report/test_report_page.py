@@ -160,3 +160,12 @@ def test_it_fits_a_phone_in_the_dark(open_report, page):
         open_report([*ROWS, wide], view=view)
         expect(page.locator("body")).to_have_css("background-color", "rgb(17, 21, 28)")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize(("other", "warnings"), [("gate:a|version:2", 0), ("gate:b|version:1", 1)])
+def test_another_version_alone_is_no_mixed_set_up(open_report, other, warnings):
+    rows = [row_of(short_result(0.5), id=name) for name in "ab"]
+    rows[0]["samesay"]["signature"], rows[1]["samesay"]["signature"] = "gate:a|version:1", other
+    page = open_report(rows)
+    expect(names(page)).to_have_count(2)
+    expect(page.get_by_text("Mixed set-ups.")).to_have_count(warnings)

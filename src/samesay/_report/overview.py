@@ -9,6 +9,7 @@ import numpy as np
 from samesay._evaluation.metrics import tally
 from samesay._report.entries import Entry
 from samesay._report.marks import level
+from samesay._signature import without_version
 
 _BINS = 20
 # The stops of the page's slider.
@@ -55,6 +56,7 @@ class Overview:
             "histogram": self._histogram,
             "counts": self._counts,
             "signatures": sorted(self._signatures),
+            "setups": len({tuple(without_version(s).items()) for s in self._signatures}),
             "evaluations": [
                 _evaluation(subject, pairs) for subject, pairs in self._labelled.items() if pairs
             ],

@@ -11,13 +11,14 @@ from typing import Any
 
 from samesay._checker import Checker
 from samesay._files import SourceRow, can_read_twice, is_earlier_output, open_writer
+from samesay._limits import Limits
 from samesay._results import Result
 from samesay._runs.journal import Journal, open_journal
 from samesay._runs.progress import Progress
 from samesay._runs.source import Source
 from samesay._runs.summary import Summary, counted
 from samesay._runs.tasks import Task
-from samesay._signature import parse_signature, risk_setup
+from samesay._signature import risk_setup, without_version
 
 # Given the tasks and the output's work folder, gives the tasks back in order, each with a result.
 Engine = Callable[[Iterable[Task], Path | None], Generator[Task, None, None]]
@@ -102,13 +103,13 @@ def _complete(result: dict[str, Any], row: SourceRow) -> None:
 
 
 def _settings(checker: Checker) -> dict[str, Any]:
-    """Everything that shapes a row's `samesay` key."""
-    options, policy = checker.options, checker.policy
+    """Everything that shapes a row's `samesay` key, in a form that later releases give too."""
+    options, policy, usual = checker.options, checker.policy, vars(Limits())
     return {
-        **parse_signature(checker.signature),
+        **without_version(checker.signature),
         "method": str(options.method or "the default"),
         "detail": options.detail,
-        "limits": vars(checker.limits),
+        "limits": {name: n for name, n in vars(checker.limits).items() if n != usual[name]},
         "policy": hashlib.sha256(policy.to_json().encode()).hexdigest()[:12] if policy else "none",
     }
 

@@ -27,7 +27,7 @@ export function overviewView(list) {
         html("code", {}, "--max-megabytes"),
         ".",
       ),
-    overview.signatures.length > 1 &&
+    overview.setups > 1 &&
       notice(
         "warning",
         "Mixed set-ups.",
