@@ -238,3 +238,30 @@ def test_the_command_prints_writes_and_reports_bad_rows(tmp_path):
     )
     assert piped.returncode == 1 and "line 21" in piped.stderr
     assert json.loads(piped.stdout)["answers"] == evaluate(scored).answers
+
+
+@pytest.mark.parametrize("wrong", [1, 2, 4, 5])
+def test_a_class_of_a_few_rows_gives_no_interval_and_no_verdict(wrong):
+    rows = [r for r in short_rows() if r["correct"] or r["id"] < 2 * wrong]
+    found, is_enough = evaluate(rows), wrong == 5
+    noise = found.answers["noise"]
+    scores = [r["samesay"]["scores"]["noise"] for r in rows]
+    assert noise["auroc"] == pytest.approx(roc_auc_score([1 - r["correct"] for r in rows], scores))
+    assert bool(noise["intervals"]) == is_enough
+    assert (noise["versus_best"]["worse"] is not None) == is_enough
+    assert (f"the rarer has {wrong}" in found.to_markdown()) != is_enough
+
+
+def test_false_claims_of_one_row_count_as_one_row():
+    rows = [r | {"claim_labels": [int(i > 0)] * 4} for i, r in enumerate(long_rows())]
+    rows[1]["claim_labels"][:2] = [0, 0]
+    assert evaluate(rows).claims["risk"]["intervals"] == {}
+
+
+def test_versions_are_one_run_unless_they_scored_the_same_rows():
+    old, new = list(short_rows()), list(short_rows())
+    for later in new:
+        later["samesay"]["signature"] += ".1"
+    assert evaluate(old[:30] + new[30:]).answers == evaluate(old).answers
+    labels = [run["label"] for run in evaluate(old + new).to_dict()["runs"]]
+    assert labels == ["version:1", "version:1.1"]

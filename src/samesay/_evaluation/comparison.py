@@ -9,6 +9,9 @@ from samesay._arrays import Floats, Ints
 from samesay._evaluation.metrics import Ranking, Tally
 from samesay._evaluation.tables import Column, Table
 
+# A bootstrap cannot vary what a row or two hold, so with fewer its intervals are far too narrow.
+FEWEST_ROWS = 5
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -50,6 +53,7 @@ class Comparison:
         self.items = len(table.row)
         self.rows = int(table.row[-1]) + 1
         self._tails = [(1 - confidence) / 2, (1 + confidence) / 2]
+        self._rarer = {name: _rarer_rows(truth, table.row) for name, truth in table.truths.items()}
         # The first of each series is the figure itself. NaN marks a draw that leaves it undefined.
         self._series: dict[Column, dict[str, Floats]] = {}
         firsts: dict[tuple[str, bytes], Column] = {}
@@ -62,7 +66,7 @@ class Comparison:
         # A method that an ablation leaves unchanged is shown once.
         self.shown = sorted(firsts.values(), key=self._rank)
         self.best = self.columns[0] if self.ranked_by else None
-        self.notes = [*table.notes, *self._explain_gaps()]
+        self.notes = [*table.notes, *self._explain_gaps(), *(self._too_few() if draws else ())]
 
         accuracy = table.truths["accuracy"][~np.isnan(table.truths["accuracy"])]
         whole = Ranking(accuracy, accuracy).counted() if len(accuracy) else None
@@ -70,10 +74,10 @@ class Comparison:
         self.oracle = whole.oracle() if whole else None
 
     def figure(self, column: Column, metric: str) -> Figure:
-        return self._summary(self._series[column][metric])
+        return self._summary(self._series[column][metric], metric)
 
     def difference(self, first: Column, second: Column, metric: str) -> Figure:
-        return self._summary(self._series[first][metric] - self._series[second][metric])
+        return self._summary(self._series[first][metric] - self._series[second][metric], metric)
 
     def versus_best(self, column: Column) -> Figure:
         if self.best is None or self.ranked_by is None:
@@ -108,11 +112,11 @@ class Comparison:
                         series[name][draw] = metric.compute(tally)
         return series
 
-    def _summary(self, series: Floats) -> Figure:
+    def _summary(self, series: Floats, metric: str) -> Figure:
         if not np.isfinite(series[0]):
             return Figure(None)
         drawn = series[1:][np.isfinite(series[1:])]
-        if self.rows < 2 or 2 * len(drawn) < len(series):
+        if self._rarer[METRICS[metric].truth] < FEWEST_ROWS or 2 * len(drawn) < len(series):
             return Figure(float(series[0]))
         low, high = np.quantile(drawn, self._tails)
         return Figure(float(series[0]), (float(low), float(high)))
@@ -140,6 +144,28 @@ class Comparison:
             yield f"shown once where runs give the same scores: {', '.join(repeated)}"
         if constant := [c.name for c in self.shown if self.items > 1 and not np.ptp(c.scores)]:
             yield f"no correlation for a score that never varies: {', '.join(constant)}"
+
+    def _too_few(self) -> Iterator[str]:
+        thin = {
+            metric.heading: self._rarer[metric.truth]
+            for name, metric in METRICS.items()
+            if self._rarer[metric.truth] < FEWEST_ROWS
+            and any(self._has(column, name) for column in self.columns)
+        }
+        if thin:
+            rows = min(thin.values())
+            yield (
+                f"no interval or verdict for {', '.join(thin)}: they need {FEWEST_ROWS} rows of "
+                f"each class, and the rarer has {rows}"
+            )
+
+
+def _rarer_rows(truth: Floats, row: Ints) -> int:
+    """The rows of the rarer class. For shares, the rows that differ from the commonest share."""
+    known = ~np.isnan(truth)
+    values, counts = np.unique(truth[known], return_counts=True)
+    commonest = values[np.argsort(counts)[-2:]]
+    return min((len(np.unique(row[known & (truth != value)])) for value in commonest), default=0)
 
 
 def _draws(rows: int, draws: int, seed: int) -> Iterator[Ints]:

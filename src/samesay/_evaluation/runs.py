@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import count
 from typing import Any
 
 from samesay._errors import RowError
 from samesay._evaluation import labels
 from samesay._evaluation.sources import Source
 from samesay._results import Result
-from samesay._signature import parse_signature
+from samesay._signature import parse_signature, without_version
 
 RowKey = tuple[bytes, int]
 COUNTS = ("rows", "labelled", "unlabelled", "refusals", "unscored", "unusable")
@@ -65,7 +66,7 @@ class Gathering:
             self.notes.append(
                 f"`claim_labels` without the row's own `claims` is ignored (rows: {self._strays:,})"
             )
-        self.runs = list(self._runs.values())
+        self.runs = _across_versions(self._runs.values())
         _label_apart(self.runs)
 
     def _add(self, source: Source) -> str:
@@ -83,9 +84,9 @@ class Gathering:
         return "refusals" if result.risk is None else "labelled" if is_labelled else "unlabelled"
 
     def _add_fault(self, source: Source, error: RowError) -> None:
-        count = "unscored" if error.code == "unscored" else "unusable"
-        self.counts[count] += 1
-        if count == "unusable" and self.counts[count] <= _FAULTS_SHOWN:
+        kind = "unscored" if error.code == "unscored" else "unusable"
+        self.counts[kind] += 1
+        if kind == "unusable" and self.counts[kind] <= _FAULTS_SHOWN:
             named = error.message.startswith(source.where)
             self.notes.append(error.message if named else f"{source.where}: {error}")
 
@@ -145,6 +146,27 @@ def _join(earlier: Entry, later: Entry) -> bool:
     for old, new in pairs:
         old.scores.update(new.scores)
     return True
+
+
+def _across_versions(runs: Iterable[Run]) -> list[Run]:
+    """A run that a later release finished is one run. Two scorings of the same rows stay two."""
+    joined: list[Run] = []
+    for run in runs:
+        if first := next((other for other in joined if _goes_on_from(run, other)), None):
+            first.files = list(dict.fromkeys([*first.files, *run.files]))
+            for (digest, _), entry in run.entries.items():
+                repeat = next(n for n in count() if (digest, n) not in first.entries)
+                first.entries[digest, repeat] = entry
+        else:
+            joined.append(run)
+    return joined
+
+
+def _goes_on_from(run: Run, first: Run) -> bool:
+    if without_version(run.signature) != without_version(first.signature):
+        return False
+    shared = run.entries.keys() & first.entries.keys()
+    return 2 * len(shared) <= min(len(run.entries), len(first.entries))
 
 
 def _label_apart(runs: list[Run]) -> None:
