@@ -121,3 +121,17 @@ def test_medical_advice_is_a_claim_even_after_a_disclaimer():
     )
     claims = [claim.text for claim in read_answer(text).claims]
     assert claims == ["Take 200 mg.", "See a doctor if it persists."]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Sure! Oslo.", "Oslo."),
+        ("Sure! Here is the answer:\n\n**Oslo**\n\nHope this helps!", "Oslo"),
+        ("Here you go:\n\n**Oslo**\n\nLet me know if you need anything else.", "Oslo"),
+        ("The capital is:\n\n**Oslo**\n\nIt lies on a fjord.", "The capital is Oslo"),
+        ("Here is a bio:\n\n**Ann Lee**\n\nShe is a poet.", "Ann Lee is a poet."),
+    ],
+)
+def test_a_short_answer_is_found_inside_its_frame(text, first):
+    assert read_answer(text).claims[0].text == first

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from samesay._text.blocks import Block, blocks_of
+from samesay._text.chatter import classify
 from samesay._text.clauses import capitalised
 from samesay._text.grammar import parse_sentence
 from samesay._text.inline import Plain, plain_text
@@ -13,6 +14,7 @@ from samesay._text.sentences import masked
 from samesay._text.statements import GENERIC_HEADING, LABEL, Statement, statements_of, verbatim
 
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,100}\1:?")
+_AWAITS_ANSWER = re.compile(r"\b(?:is|was|are|were|answer):$", re.IGNORECASE)
 _NUMBERING = re.compile(r"^(?:\d{1,2}[.)]|Step \d+[:.]|[^\w\"“(]+) *")
 _PRESENTING = re.compile(
     r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following (?:is|are)|these are)"
@@ -74,6 +76,8 @@ def _promote_bold_lines(source: str, nodes: list[Node], question: str) -> None:
         and not node.plain.text.endswith((".", "!"))
         and ": " not in node.plain.text
     ]
+    if len(bold) == 1 and _is_framed_answer(nodes, bold[0]):
+        bold = []
     for i in bold:
         text, below = nodes[i].plain.text, nodes[i + 1]
         is_echoed = text in question or text in below.plain.text or text.endswith(":")
@@ -83,6 +87,15 @@ def _promote_bold_lines(source: str, nodes: list[Node], question: str) -> None:
     if all(node.block.kind == "heading" for node in nodes):
         for node in nodes:
             node.block.kind, node.block.depth = "text", 0
+
+
+def _is_framed_answer(nodes: list[Node], position: int) -> bool:
+    """Whether a bold line follows "The capital is:", or has only a sign-off below it."""
+    line, below = nodes[position : position + 2]
+    if position == 0 or below.block.kind != "text" or line.plain.text.endswith(":"):
+        return False
+    is_signed_off = below is nodes[-1] and classify(below.plain.text).role == "courtesy"
+    return is_signed_off or bool(_AWAITS_ANSWER.search(nodes[position - 1].plain.text[-10:]))
 
 
 def _arrange(nodes: list[Node]) -> None:

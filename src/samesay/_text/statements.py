@@ -19,6 +19,7 @@ GENERIC_HEADING = re.compile(
     r"|background|biography|solution|explanation|response|steps|what i (?:know|found))",
     re.IGNORECASE,
 )
+_ASSENT = ("Sure! ", "Certainly! ", "Absolutely! ")
 _LONGEST_TITLE = 12
 
 
@@ -42,6 +43,7 @@ def verbatim(text: str, start: int, end: int) -> Statement:
 def statements_of(plain: Plain, referents: Referents, is_item: bool) -> Iterator[Statement]:
     text, mask = plain.text, masked(plain)
     is_one_title = text.count(" ") < _LONGEST_TITLE and is_title(text) and ". " not in text
+    is_one_title = is_one_title and not text.startswith(_ASSENT)
     ranges = [(0, len(text.rstrip()))] if is_one_title else sentence_ranges(plain)
     label = ""
     for number, (first, last) in enumerate(ranges):
