@@ -31,7 +31,6 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     # Plain help: formatting it with rich would double the time that it takes to appear.
     app = typer.Typer(
         add_completion=False,
-        no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -49,16 +48,21 @@ def main() -> None:
     logger.addHandler(Messages())
     logger.setLevel(logging.INFO)
     logger.propagate = False
-    called = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    arguments = sys.argv[1:] or ["--help"]
+    called = tuple(name for name in arguments[:1] if name in COMMANDS)
+    app = build_app(called or COMMANDS)
     try:
-        build_app(called or COMMANDS)(prog_name="samesay")
+        sys.exit(app(arguments, prog_name="samesay", standalone_mode=False))
+    except typer.TyperException as error:
+        see = " ".join(["samesay", *called, "--help"])
+        say(f"error: {error.format_message().rstrip('.')} (see `{see}`)")
+        sys.exit(2)
     except SamesayError as error:
         say(f"error: {error}")
         sys.exit(2)
-    except BrokenPipeError:
-        # The reader left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
+    except SystemExit as ending:
+        # When the reader leaves, as `head` does, Typer exits with 1, which here means failed rows.
+        sys.exit(141 if isinstance(ending.__context__, BrokenPipeError) else ending.code)
     except OSError as error:
         say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
         sys.exit(2)

@@ -13,7 +13,7 @@ from samesay._errors import SetupError
 Files = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="JSON Lines, JSON, CSV, Excel, Parquet or a known tool's log. - is standard input.",
         show_default=False,
     ),

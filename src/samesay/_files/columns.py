@@ -51,6 +51,20 @@ def describe(sources: Sources) -> str:
     )
 
 
+def doubt_about_response(fields: Mapping[str, Any], sources: Sources) -> str:
+    """With no response the first sample serves, which is wrong if its column was only missed."""
+    if "response" in fields or "response" in sources or not fields.get("samples"):
+        return ""
+    used = {*FIELDS, *(name for names in sources.values() for name in names)}
+    spare = [name for name, value in fields.items() if isinstance(value, str) and name not in used]
+    if not spare:
+        return ""
+    return (
+        f"no column is known to hold the response. If one does ({', '.join(spare[:8])}), "
+        "pass --column response=NAME"
+    )
+
+
 def find_column(values: Mapping[str, Any], name: str) -> str | None:
     """The column or dotted path of that name, in any case."""
     if _at(values, name) is not _ABSENT:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from samesay._errors import RowError, SetupError
-from samesay._files.columns import apply_sources, describe, find_sources
+from samesay._files.columns import apply_sources, describe, doubt_about_response, find_sources
 from samesay._files.flat import unflatten
 from samesay._files.formats import display_name, read_records
 from samesay._files.grouping import group_rows
@@ -143,6 +143,8 @@ class _Reader:
                 sources = find_sources(values, chosen := self._chosen(values), record.in_cells)
                 fields = apply_sources(values, sources)
                 self._tell(describe(sources))
+                if not self._has_rows:
+                    self._tell(doubt_about_response(fields, sources))
                 self._tell(fill_prompt(fields, self._template, self._name))
                 self._has_rows = True
                 return SourceRow(values, fields, record.where, columns=dict(chosen))

@@ -45,7 +45,8 @@ def label(
     column: Columns = None,
     group_by: GroupBy = None,
     limit: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=N", help="Raise a limit.")
+        list[str] | None,
+        typer.Option(metavar="NAME=N", help="Raise a limit, as in `samesay score`."),
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:

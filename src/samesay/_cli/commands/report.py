@@ -28,7 +28,7 @@ def report(
         int, typer.Option(min=1, metavar="N", help="Past this much data, list only the worst.")
     ] = 40,
 ) -> None:
-    """Show scored rows and their evidence in one offline page, where they can be labelled."""
+    """Write one offline page that shows scored rows and lets you label them."""
     from samesay._files import check_output, read_scored
     from samesay._report.report import PageSize, Report, is_report_of
     from samesay._whole_file import write_whole
@@ -36,6 +36,8 @@ def report(
     if output is None and sys.stdout.isatty():
         raise SetupError("name the page to write, as in -o report.html", "bad-output")
     page = None if output in (None, "-") else Path(str(output))
+    if page is not None and page.suffix.lower() not in ("", ".html", ".htm"):
+        raise SetupError(f"a report is a web page: end {page} in .html", "bad-output")
     title = ", ".join("standard input" if file == "-" else Path(file).name for file in files)
     check_output(output, files, overwrite or (page is not None and is_report_of(page, title)))
     size = PageSize(rows=max_rows, megabytes=max_megabytes, label_rows=label_rows)

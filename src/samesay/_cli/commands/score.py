@@ -42,7 +42,9 @@ def score(
     """Score each row's response against its samples.
 
     A run with -o that was stopped goes on when the same command is run again.
-    Exit status: 0 all rows scored, 1 some rows failed, 2 the call or the file is unusable.
+
+    Exit status: 0 all rows scored, 1 some rows failed, 2 the call or the file is unusable,
+    3 a risk is above --fail-above.
     """
     from samesay._checker import Checker
     from samesay._runs.score_files import Destination, score_files
