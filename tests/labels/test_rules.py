@@ -13,6 +13,8 @@ from samesay._labels.rules import load_meteor, make_rule
         ("**The Hague.**", "hague", 1, 1),
         ("São Paulo", "Sao Paulo", 1, 1),
         ("1,000", "1000", 1, 1),
+        ("1958", "1958.0", 1, 1),
+        ("1958", "1958.05", 0, 0),
         ("the U.S.", "US", 1, 1),
         ("O’Neill", "ONeill", 1, 1),
         ("*", "*", 1, 1),

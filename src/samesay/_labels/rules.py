@@ -21,6 +21,8 @@ _INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])
 _PIECE = re.compile(
     rf"(?:(?<![\w.)])-)?\d+(?:\.\d+)*(?![a-z])|\b[a-z](?:\+\+|#)|[{UNSPACED}]|(?:(?![\d{UNSPACED}])\w|[^\x00-\u02ff\u2000-\u3003])+|\d+[a-z]+"
 )
+# A column of whole numbers with a gap in it is saved by pandas as 1958.0.
+_ZERO_FRACTION = re.compile(r"^(-?\d+)\.0+$")
 _ARTICLES = ("a", "an", "the")
 
 Matcher = Callable[[str, str], bool]
@@ -90,4 +92,5 @@ def _normal(text: str) -> str:
     """Without case, accents, punctuation and articles; but "-5", "C++" and "vitamin A" stay."""
     folded = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("−", "-")
     words = _PIECE.findall(_INNER_MARK.sub("", folded).replace("_", " ")) or folded.split()
+    words = [_ZERO_FRACTION.sub(r"\1", word) for word in words]
     return " ".join([*(word for word in words[:-1] if word not in _ARTICLES), *words[-1:]])
