@@ -60,3 +60,9 @@ def test_damaged_rows_are_named_and_the_rest_are_shown(tmp_path):
         assert cause in warning
     assert run.returncode == 1
     assert summary.endswith("5 rows")
+
+
+def test_claim_labels_without_their_claims_get_a_warning(tmp_path):
+    run = report(tmp_path, [GOOD, {**GOOD, "claims": None, "claim_labels": [1, 0]}])
+    assert run.returncode == 0
+    assert "`claim_labels` without the row's `claims` is ignored (rows: 1)" in run.stderr

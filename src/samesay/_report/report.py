@@ -10,6 +10,7 @@ from pathlib import Path
 from markupsafe import escape
 
 from samesay._errors import SetupError
+from samesay._evaluation.labels import has_stray_claim_labels
 from samesay._files import SourceRow
 from samesay._printable import printable
 from samesay._report.entries import Entry, Stored, read_entry, script_json
@@ -46,9 +47,13 @@ class Report:
         self._unscored = 0
         self._named: list[Notice] = []
         self._has_scores = False
+        strays = 0
         for number, row in enumerate(rows, 1):
             self._add(read_entry(number, row))
+            strays += has_stray_claim_labels(row.fields)
         self._tell_problems()
+        if strays:
+            logger.warning(f"`claim_labels` without the row's `claims` is ignored (rows: {strays})")
 
     @property
     def summary(self) -> str:
