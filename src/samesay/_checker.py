@@ -149,7 +149,7 @@ class Checker:
         return await ask_async(self, prompt, llm=llm, **named, **sampling)
 
     def _score(self, fields: object, cancelled: Callable[[], bool] | None) -> Result:
-        row = parse_row(fields, self.limits, self.options.max_samples)
+        row = parse_row(_named(fields), self.limits, self.options.max_samples)
         self.load()
         # An adaptive policy's bound covers the rows as its stopping rule sees them, not whole.
         for count in self.policy.early_rounds if self.policy else ():
@@ -166,6 +166,16 @@ class Checker:
 
     def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
         return self.policy.apply(result, sample_info) if self.policy else result
+
+
+def _named(fields: object) -> object:
+    """A dict may use the usual other names, such as `answer`, as a file or a frame may."""
+    if not isinstance(fields, Mapping) or ("response" in fields and "samples" in fields):
+        return fields
+    from samesay._files.columns import apply_sources, find_sources
+
+    named = {name: value for name, value in fields.items() if isinstance(name, str)}
+    return apply_sources(named, find_sources(named, {}, in_cells=False))
 
 
 def _policy(given: Any) -> "Policy | None":

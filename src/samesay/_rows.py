@@ -34,16 +34,18 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
         raise RowError(f"a row must be an object with `samples`, not {_kind(fields)}")
     given = _list(fields.get("samples"), "samples") or []
     has_response = "response" in fields
-    first = 0 if has_response else 1
+    # A null is a failed draw, so the first sample that was drawn is the one to serve.
+    serving = next((i for i, value in enumerate(given) if not _is_missing(value)), 0)
+    first = 0 if has_response else serving + 1
     stop = len(given) if max_samples is None else min(len(given), first + max_samples)
     limits.check("samples", stop - first, "the row has {} samples")
     samples = tuple(answer_text(value, f"samples[{i}]") for i, value in enumerate(given))
     drawn = tuple(range(first, stop))
     if all(samples[i] is None for i in drawn):
-        raise RowError(_why_no_samples(len(given), has_response), "no-samples")
+        raise RowError(_why_no_samples(samples[:stop], has_response), "no-samples")
 
-    source = "response" if has_response else "samples[0]"
-    response = answer_text(fields["response"], source) if has_response else samples[0]
+    source = "response" if has_response else f"samples[{serving}]"
+    response = answer_text(fields["response"], source) if has_response else samples[serving]
     if response is None:
         raise RowError(f"`{source}` is null, so there is no answer to judge", "no-response")
     claims = _claims(fields.get("claims"), limits)
@@ -60,12 +62,12 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
     prompt = parse_prompt(fields.get("prompt"))
     response_logprobs, sample_logprobs = _logprobs(fields.get("logprobs"), len(samples))
     if not has_response and sample_logprobs:
-        response_logprobs = sample_logprobs[0]
+        response_logprobs = sample_logprobs[serving]
     return Row(
         response=response,
         samples=samples,
         drawn=drawn,
-        response_index=None if has_response else 0,
+        response_index=None if has_response else serving,
         prompt=prompt,
         question=question or last_user_text(prompt),
         has_question=bool(question),
@@ -109,11 +111,11 @@ def last_user_text(prompt: Prompt | None) -> str:
     return content if isinstance(content, str) else ""
 
 
-def _why_no_samples(count: int, has_response: bool) -> str:
-    if count == 1 and not has_response:
+def _why_no_samples(samples: Sequence[str | None], has_response: bool) -> str:
+    if not has_response and any(sample is not None for sample in samples):
         cause = "the only sample serves as the response"
     else:
-        cause = "every sample is null" if count else "`samples` is missing or empty"
+        cause = "every sample is null" if samples else "`samples` is missing or empty"
     return f"{cause}: samples are needed, at least one other answer to the same prompt"
 
 

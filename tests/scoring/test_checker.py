@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import ROOT, read_jsonl
+from support import ROOT, read_jsonl, run_samesay
 from toy_models import WordNli, toy_checker
 
 import samesay
@@ -75,6 +75,29 @@ def test_the_first_sample_serves_only_when_there_is_no_response(fast_checker):
     result = fast_checker.score_row({"samples": ["It is red. It is old.", "", "It is red."]})
     assert (result.response, result.response_index) == ("It is red. It is old.", 0)
     assert [evidence.sample for evidence in result.claims[0].evidence] == [2]
+
+
+def test_a_failed_first_draw_does_not_serve_as_the_response(fast_checker):
+    result = fast_checker.score_row({"samples": [None, "Oslo", "Bergen"]})
+    assert (result.response, result.response_index, result.samples_used) == ("Oslo", 1, 1)
+
+
+def test_a_dict_may_use_the_usual_other_names(fast_checker):
+    [result] = fast_checker.score_many([{"Answer": "Oslo", "samples": ["Bergen", "Bergen"]}])
+    assert result == fast_checker.score("Oslo", ["Bergen", "Bergen"])
+
+
+def test_a_column_that_is_switched_off_stays_off():
+    row = json.dumps({"answer": "gold", "samples": ["Oslo", "Oslo"]})
+    run = run_samesay("score", "-", "--preset", "fast", "--column", "response=", stdin=row)
+    assert json.loads(run.stdout)["samesay"]["response_index"] == 0
+
+
+def test_too_many_pairs_are_refused_before_the_samples_are_read():
+    too_deep = "[" * 100 + "]" * 100
+    row = {"response": "a", "claims": ["b", "c"], "samples": [too_deep] * 2}
+    error = samesay.Checker(preset="fast", limit={"pairs": 3}).score_row(row).error
+    assert "--limit pairs=" in error.message
 
 
 def test_numbers_are_answers(fast_checker):

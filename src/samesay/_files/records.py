@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samesay._errors import RowError
+from samesay._files.names import FIELDS
 from samesay._results import Notice
 
 
@@ -29,6 +30,11 @@ class SourceRow:
     where: str
     error: Notice | None = None
     columns: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def own_fields(self) -> dict[str, Any]:
+        """`fields` without the other columns, so that nothing maps their names a second time."""
+        return {name: self.fields[name] for name in FIELDS if name in self.fields}
 
 
 def unreadable(raw: object, where: str, error: RowError) -> Record:

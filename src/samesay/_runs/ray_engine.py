@@ -50,7 +50,7 @@ def _spool(tasks: Iterable[Task], scratch: Path) -> int:
             row = vars(replace(task.row, error=None))
             print(json.dumps([row, task.result, task.is_resumed]), file=every)
             if task.result is None:
-                print(json.dumps(task.row.fields), file=work)
+                print(json.dumps(task.row.own_fields), file=work)
                 rows += 1
     return rows
 

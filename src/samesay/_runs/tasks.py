@@ -22,7 +22,7 @@ def score_locally(checker: Checker, tasks: Iterable[Task]) -> Generator[Task, No
     ahead, behind = tee(tasks)
     # A finished task goes through as None, which fails at once. Were it left out, a resumed run
     # would read, and hold, every finished row while it looked for the first new one.
-    results = checker.score_many(None if task.result else task.row.fields for task in ahead)
+    results = checker.score_many(None if task.result else task.row.own_fields for task in ahead)
     for result, task in zip(results, behind, strict=True):
         task.result = task.result or result.to_dict()
         yield task

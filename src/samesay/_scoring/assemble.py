@@ -30,7 +30,8 @@ def score_facts(facts: Facts, row: Row, choice: Choice) -> Result:
 
     facts.limits.check("claims", len(facts.claims), "the response has {} claims")
     if facts.form == "long":
-        pairs = len(facts.claims) * len(facts.samples)
+        # Counted before the samples are read, which is the slow part of a huge row.
+        pairs = len(facts.claims) * sum(row.samples[i] is not None for i in row.drawn)
         facts.limits.check("pairs", pairs, "the row has {} claim-sample pairs")
     language = detect_language(response.text)
     warn_of_language(facts, language)
