@@ -77,6 +77,12 @@ def test_risk_falls_as_samples_are_replaced_by_agreeing_ones(each, seed, form):
     assert risks[0] > risks[-1]
 
 
+def test_a_copy_of_the_response_supports_its_claims_however_they_are_worded(each):
+    response = "Ada Rook put up the mill in 1801."
+    result = each.score(response, [response], claims=["The building dates from the 19th century."])
+    assert result.claims[0].evidence[0].verdict == "supports"
+
+
 def test_position_is_not_evidence(each):
     response, samples = row(1, "long")
     claims = [claim.text for claim in each.score(response, samples).claims]

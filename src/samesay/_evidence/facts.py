@@ -131,9 +131,8 @@ class Facts:
         def compute() -> Support:
             others = self.answers[:anchor] + self.answers[anchor + 1 :]
             own = self.answers[anchor]
-            leaves = list(own.leaves.values()) if own.claims == own.clauses else []
             claims = [claim.text for claim in own.claims]
-            return Support(find(self, claims, others, leaves), self.weights)
+            return Support(find(self, claims, others, own), self.weights)
 
         return self.once(("evidence", anchor), compute)
 

@@ -1,7 +1,7 @@
 """How far each sample supports each claim: the matrix that long-form methods and `risk` share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -66,9 +66,9 @@ class Support:
 
 
 def find(
-    facts: "Facts", claims: Sequence[str], samples: Sequence[Answer], leaves: Sequence[Leaf] = ()
+    facts: "Facts", claims: Sequence[str], samples: Sequence[Answer], source: Answer | None = None
 ) -> Findings:
-    """`leaves` stand behind the claims, if they come from JSON."""
+    """`source` is the answer whose claims these are, if they are all of one."""
     shape = (len(claims), len(samples))
     facts.limits.check("pairs", shape[0] * shape[1], "the row has {} claim-sample pairs")
     found = Findings(
@@ -81,10 +81,11 @@ def find(
         is_binary=facts.options.gate == "binary" or facts.judge is not None,
     )
     prose = {j: sample for j, sample in enumerate(samples) if sample.clauses and claims}
+    leaves = list(source.leaves.values()) if source and source.claims == source.clauses else []
     for j in [j for j, sample in prose.items() if leaves and sample.leaves]:
         _compare_leaves(facts, found, leaves, j, prose.pop(j))
     if prose:
-        _ask_nli(facts, found, claims, prose, _match(facts, found, claims, prose))
+        _ask_nli(facts, found, claims, prose, _match(facts, found, claims, prose, source))
     if prose and facts.judge:
         _ask_judge(facts, found, claims, prose)
     return found
@@ -101,7 +102,11 @@ def _compare_leaves(
 
 
 def _match(
-    facts: "Facts", found: Findings, claims: Sequence[str], samples: dict[int, Answer]
+    facts: "Facts",
+    found: Findings,
+    claims: Sequence[str],
+    samples: dict[int, Answer],
+    source: Answer | None,
 ) -> dict[int, list[Match]]:
     if facts.options.gate != "words":
         # In one call, which every core can share.
@@ -109,6 +114,9 @@ def _match(
     matcher = Matcher(facts, claims)
     by_text = {sample.raw: sample for sample in samples.values()}
     matched = {raw: matcher.match(sample) for raw, sample in by_text.items()}
+    if source and source.raw in matched:
+        # A copy of an answer makes all its claims, however they were reworded.
+        matched[source.raw] = [replace(match, is_repeated=True) for match in matched[source.raw]]
     matches = {j: matched[sample.raw] for j, sample in samples.items()}
     for j, column in matches.items():
         found.signals[:, j] = [match.signals for match in column]
