@@ -19,6 +19,9 @@ logger = logging.getLogger("samesay")
 
 _SCORED_FIELDS = ("response", "prompt", "question", "claims")
 
+# The margin, in standard errors. Higher draws more samples, and gives up fewer answers.
+_CAUTION = 1.2
+
 
 def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, ...]:
     """Give each labelled case how it stood after every round, and return the rule played."""
@@ -72,7 +75,7 @@ def _stops(counts: Sequence[int], budget: int, risks: Sequence[float]) -> tuple[
     That unit makes the rule the same for cautious weights and for bold ones. No label enters it.
     """
     clipped = np.clip(risks, 0.01, 0.99)
-    spread = round(float(np.log(clipped / (1 - clipped)).std()), 1)
+    spread = round(_CAUTION * float(np.log(clipped / (1 - clipped)).std()), 1)
     return tuple(Stop(k, round(spread * math.sqrt(1 / k - 1 / budget), 3)) for k in counts)
 
 

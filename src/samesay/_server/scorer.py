@@ -68,20 +68,23 @@ class Scorer:
             return replace(result, warnings=(*result.warnings, self._drift))
         return result
 
-    def crashed(self) -> Result:
-        """The result for the exception being handled, which only the log gets to see."""
+    def crashed(self, cause: str = "") -> Result:
+        """The result for a `cause`, or the exception being handled. Only the log sees either."""
         # Uvicorn's logger keeps the traceback, as it does for a failed route.
-        logging.getLogger("uvicorn.error").exception("Scoring failed")
+        logging.getLogger("uvicorn.error").error("Scoring failed. %s", cause, exc_info=not cause)
         return self.checker.failed(Notice("internal", "scoring failed: see the server's log"))
 
     def _score(self, fields: object, abandoned: Event) -> Result:
         try:
             with self._metrics.running.track_inprogress():
-                return self.checker.score_row(fields, cancelled=abandoned.is_set)
+                result = self.checker.score_row(fields, cancelled=abandoned.is_set)
         except SetupError:
             raise
         except Exception:
             return self.crashed()
+        if result.error and result.error.code == "unexpected":
+            return self.crashed(result.error.message)
+        return result
 
     def _note_drift(self, notice: Notice | None) -> None:
         if notice and not self._drift:
