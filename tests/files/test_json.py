@@ -133,7 +133,7 @@ def test_a_document_is_read_a_row_at_a_time(tmp_path):
     [
         (json.dumps(ROWS)[:-1], "the end of the file stands where ',' should"),
         ("[" + '{"a":' * 100_000, "depth limit"),
-        (gzip.compress(LINES.encode())[:-12], "damaged or cut short"),
+        (gzip.compress(LINES.encode(), mtime=0)[:-12], "damaged or cut short"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "save it as .xlsx or CSV"),
         (LINES.encode("utf-16-le"), "save it as UTF-8"),
         (b"PK\x03\x04" + bytes(100), "damaged or cut short"),
