@@ -89,10 +89,16 @@ class Matcher:
         everything = self._facts.terms_in(sample).all
         places = {clause.text: k for k, clause in enumerate(clauses)}
 
+        # One value a claim, as plain numbers: NumPy is slow at one element at a time.
+        each = np.arange(len(best))
+        on_topic = np.where(self._topic.any(axis=1), topics[each, rivals], 0.5)
+        columns = (best, rivals, shares[each, best], covered, on_topic, cosines.max(axis=1))
+        lines = zip(self._terms, *(column.tolist() for column in columns), strict=True)
+
         matches = []
-        for i, (claim, k, r) in enumerate(zip(self._terms, best, rivals, strict=True)):
+        for i, (claim, k, r, in_clause, in_premise, topic, cosine) in enumerate(lines):
             absent = claim.specifics - self._asked - everything
-            rival, topic = said[r], float(topics[i, r]) if self._topic[i].any() else 0.5
+            rival = said[r]
             has_rival_name = bool(
                 absent - claim.values and rival.specifics - rival.values - claim.all - self._asked
             )
@@ -101,9 +107,9 @@ class Matcher:
             differing = (claim.all ^ rival.all) - claim.specifics - rival.specifics
             rest = 1 - len(differing) / max(len(claim.all | rival.all), 1)
             signals = (
-                shares[i, k],
-                covered[i],
-                covered[i] ** 4,
+                in_clause,
+                in_premise,
+                in_premise**4,
                 anywhere[i],
                 not absent,
                 topic * has_rival_value,
@@ -111,7 +117,7 @@ class Matcher:
                 topic * has_rival_name,
                 rest**4 * has_rival_name,
                 _likeness(claim, said[k]) * (claim.negated != said[k].negated),
-                cosines[i].max(),
+                cosine,
             )
             k = places.get(self._claims[i], k)
             is_repeated = self._claims[i] in places or _repeats(claim, said[k])
@@ -121,7 +127,7 @@ class Matcher:
                     rival=clauses[r] if topic > 0 else None,
                     premise=" ".join(clauses[place].text for place in chosen[i]),
                     signals=signals,
-                    relevance=round(float(covered[i] + cosines[i].max()), 6),
+                    relevance=round(in_premise + cosine, 6),
                     is_repeated=is_repeated,
                 )
             )

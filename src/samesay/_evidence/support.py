@@ -120,11 +120,9 @@ def _match(
     matches = {j: matched[sample.raw] for j, sample in samples.items()}
     for j, column in matches.items():
         found.signals[:, j] = [match.signals for match in column]
-        for i, match in enumerate(column):
-            found.quotes[i, j] = match.best, match.rival
-            found.estimated[i, j] = not match.is_repeated
-            if match.is_repeated:
-                found.verdicts[i, j] = _SUPPORTS
+        found.estimated[:, j] = [not match.is_repeated for match in column]
+        found.verdicts[~found.estimated[:, j], j] = _SUPPORTS
+        found.quotes.update({(i, j): (match.best, match.rival) for i, match in enumerate(column)})
     return matches
 
 
