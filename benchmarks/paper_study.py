@@ -7,7 +7,7 @@ from dataclasses import replace
 import samesay
 from benchmarks.data import load
 from samesay._evaluation.formats import with_interval
-from samesay._text.rouge import rouge_l
+from samesay._reading.rouge import rouge_l
 
 NOT_RUN = "not run"
 _ROUGE_CORRECT = 0.3

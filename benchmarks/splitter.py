@@ -11,9 +11,9 @@ from typing import Any
 
 from benchmarks.data import load
 from benchmarks.pages import publish, table
-from samesay._text import read_answer
-from samesay._text.rouge import rouge_l, tokens
-from samesay._text.words import terms_of
+from samesay._reading import read_answer
+from samesay._reading.rouge import rouge_l, tokens
+from samesay._reading.words import terms_of
 
 Row = dict[str, Any]
 

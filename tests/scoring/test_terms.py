@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samesay._text.words import terms_of, values_clash
+from samesay._reading.words import terms_of, values_clash
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from samesay._evidence.lazy import lazy
 from samesay._protocols import Splitter
-from samesay._text import Leaf, Reading, Span, locate, read_answer
+from samesay._reading import Leaf, Reading, Span, locate, read_answer
 
 Extractor = Callable[[str], Span | None]
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from samesay._evidence.answers import Answer
-from samesay._text.leaves import leaf_value_text
+from samesay._reading.leaves import leaf_value_text
 
 if TYPE_CHECKING:
     from samesay._evidence.facts import Facts

@@ -13,10 +13,10 @@ from samesay._evidence.inference import Inference
 from samesay._evidence.lazy import lazy
 from samesay._evidence.parts import Parts
 from samesay._evidence.support import Support, find
+from samesay._reading import Reading, Span
+from samesay._reading.words import Terms, merged, terms_of
 from samesay._results import Form, Notice
 from samesay._rows import Row
-from samesay._text import Reading, Span
-from samesay._text.words import Terms, merged, terms_of
 
 T = TypeVar("T")
 

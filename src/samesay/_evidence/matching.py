@@ -9,8 +9,8 @@ import numpy as np
 
 from samesay._arrays import Floats, Ints
 from samesay._evidence.answers import Answer
-from samesay._text import Span
-from samesay._text.words import Terms, values_clash
+from samesay._reading import Span
+from samesay._reading.words import Terms, values_clash
 
 if TYPE_CHECKING:
     from samesay._evidence.facts import Facts

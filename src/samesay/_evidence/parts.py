@@ -8,7 +8,7 @@ from samesay._evidence.answers import Extractor
 from samesay._limits import Limits
 from samesay._options import Options
 from samesay._protocols import Embedder, Judge, Nli, Splitter
-from samesay._text import extractor
+from samesay._reading import extractor
 from samesay._weights import Weights, weights_for
 
 

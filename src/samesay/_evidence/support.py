@@ -12,8 +12,8 @@ from samesay._evidence.cascade import choose_premises, complete
 from samesay._evidence.data import leaf_agreement
 from samesay._evidence.matching import SIGNALS, Match, Matcher
 from samesay._options import DEFAULT_NLI
+from samesay._reading import Leaf, Span
 from samesay._results import Verdict
-from samesay._text import Leaf, Span
 from samesay._weights import Weights
 
 if TYPE_CHECKING:

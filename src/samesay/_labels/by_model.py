@@ -10,7 +10,7 @@ from samesay._labels.judged import grade_answers, label_claims
 from samesay._labels.rows import AnswerLabeller, ClaimLabeller, Label
 from samesay._limits import Limits
 from samesay._llm import LLM, as_splitter
-from samesay._text import Span, read_answer
+from samesay._reading import Span, read_answer
 
 
 def answers_by_llm(

@@ -11,7 +11,7 @@ from samesay._llm import LLM, prompts
 from samesay._llm.loop import call_users, run, together
 from samesay._llm.questions import ask_for, judge_claims
 from samesay._llm.verdicts import read_share
-from samesay._text.words import terms_of
+from samesay._reading.words import terms_of
 
 PASS_GRADE = 0.7
 # About 1,500 tokens, which leaves room in the smallest windows that servers default to.

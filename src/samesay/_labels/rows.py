@@ -6,9 +6,9 @@ from typing import Any
 
 from samesay._errors import RowError
 from samesay._limits import Limits
+from samesay._reading import Span
+from samesay._reading.reasoning import hide_reasoning
 from samesay._rows import answer_text, last_user_text, parse_prompt
-from samesay._text import Span
-from samesay._text.reasoning import hide_reasoning
 
 Label = int | None
 Fields = Mapping[str, Any]

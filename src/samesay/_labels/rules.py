@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from samesay._errors import SetupError, require_extra
-from samesay._text.rouge import UNSPACED, rouge_l, tokens
+from samesay._reading.rouge import UNSPACED, rouge_l, tokens
 
 DEFAULT_THRESHOLD = 0.3
 WORDNET_ADVICE = (

@@ -14,7 +14,7 @@ from samesay._methods.transport import Alignment, Transport
 
 if TYPE_CHECKING:
     from samesay._evidence import Facts
-    from samesay._text import Span
+    from samesay._reading import Span
 
 # A sample may be longer than a response, but its graph must fit in memory: 128 MB by default.
 _NODES_PER_CLAIM = 8

@@ -9,7 +9,7 @@ from samesay._arrays import CONTRADICTS, ENTAILS, Floats
 
 if TYPE_CHECKING:
     from samesay._evidence import Facts
-    from samesay._text import Span
+    from samesay._reading import Span
 
 
 def luq(facts: "Facts") -> float:

@@ -180,7 +180,7 @@ class Policy:
 
 def _trimmed(result: Result, keep: list[bool]) -> str:
     # Imported here because the Markdown parser is slow to load, and only trimming needs it.
-    from samesay._text import Span, rebuild_without
+    from samesay._reading import Span, rebuild_without
 
     spans = [Span(claim.text, claim.start, claim.end) for claim in result.claims]
     return rebuild_without(result.response or "", spans, keep)

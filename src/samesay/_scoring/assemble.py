@@ -8,10 +8,10 @@ from samesay._evidence import Facts
 from samesay._evidence.groups import meaning_groups
 from samesay._methods import Choice, detail, run_methods
 from samesay._methods.risk import answer_risk, claim_risks
+from samesay._reading import detect_language
 from samesay._results import Claim, Evidence, Kind, Result
 from samesay._rows import Row
 from samesay._scoring.cautions import warn_of_language, warn_of_samples, warn_of_setup
-from samesay._text import detect_language
 
 _DIGITS = 6
 

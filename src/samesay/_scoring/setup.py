@@ -4,8 +4,8 @@ from dataclasses import fields
 
 from samesay._evidence.parts import Parts
 from samesay._options import Options
+from samesay._reading import SPLITTER_REVISION
 from samesay._signature import format_signature
-from samesay._text import SPLITTER_REVISION
 from samesay._version import __version__
 
 # Options that change how the work is done or shown, and no number.

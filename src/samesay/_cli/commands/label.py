@@ -58,10 +58,10 @@ def label(
     from samesay._labels.rows import AnswerLabeller, ClaimLabeller
     from samesay._labels.rules import make_rule
     from samesay._limits import Limits
+    from samesay._reading import extractor
     from samesay._runs.labelling import label_rows
     from samesay._runs.progress import Progress
     from samesay._runs.source import Source
-    from samesay._text import extractor
 
     _check_flags(by, llm, threshold=threshold, extract=extract, search=search, splitter=splitter)
     limits = Limits.raised(dict(map(_limit, limit or ())))

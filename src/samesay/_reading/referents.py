@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from samesay._text import verbs
+from samesay._reading import verbs
 
 _CAPITAL = r"(?:[^\W\d_a-zß-ÿ][\w'’.&-]*+|(?:al|el|d|l)['’-]\w++)"
 _PARTICLE = r"(?:of|the|de|del|della|da|di|du|dos|van|von|der|den|la|le|bin|ibn|y|\"[^\"]{1,30}\")"

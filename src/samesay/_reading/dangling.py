@@ -2,8 +2,8 @@
 
 import re
 
-from samesay._text import verbs
-from samesay._text.referents import EMPTY_IT, possessive
+from samesay._reading import verbs
+from samesay._reading.referents import EMPTY_IT, possessive
 
 _POINTER = re.compile(
     r"(?:[^,.:]{1,60}, |In \d{4} )??(?i:(he|she|it|they|his|her|its|their|this|these|those|such"

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 
 from samesay._limits import Limits
-from samesay._text.spans import Leaf, Span
+from samesay._reading.spans import Leaf, Span
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]+', re.DOTALL)
 _PLAIN_KEY = re.compile(r'[^.\[\]"]+')

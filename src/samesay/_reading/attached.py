@@ -2,9 +2,9 @@
 
 import re
 
-from samesay._text import verbs
-from samesay._text.grammar import next_word
-from samesay._text.predicates import (
+from samesay._reading import verbs
+from samesay._reading.grammar import next_word
+from samesay._reading.predicates import (
     KIND,
     MONTH_DAY,
     NEGATION,
@@ -14,8 +14,8 @@ from samesay._text.predicates import (
     Predicate,
     Sentence,
 )
-from samesay._text.referents import is_name
-from samesay._text.verbs import ADVERBS
+from samesay._reading.referents import is_name
+from samesay._reading.verbs import ADVERBS
 
 _FURTHER_NOUN = re.compile(
     r" (?:of|to|by|with|about|on|for|at|as|like|who|that|which|whose|where|when)\b"

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from samesay._text import verbs
-from samesay._text.cuts import clause_after, possible_cuts
-from samesay._text.grammar import Parse, next_word, parse_sentence
-from samesay._text.predicates import MONTH_DAY, Clause, Sentence
-from samesay._text.referents import Referents, is_name
+from samesay._reading import verbs
+from samesay._reading.cuts import clause_after, possible_cuts
+from samesay._reading.grammar import Parse, next_word, parse_sentence
+from samesay._reading.predicates import MONTH_DAY, Clause, Sentence
+from samesay._reading.referents import Referents, is_name
 
 _CONNECTIVE = re.compile(
     r"(?:(?:However|Additionally|Moreover|Furthermore|Also|Overall|In addition|Nevertheless"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from samesay._text import attached, joined, verbs
-from samesay._text.predicates import (
+from samesay._reading import attached, joined, verbs
+from samesay._reading.predicates import (
     MONTH_DAY,
     SOME_ADVERBS,
     VERB,

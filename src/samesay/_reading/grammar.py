@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from samesay._text import verbs
-from samesay._text.sentences import BRACKETED
+from samesay._reading import verbs
+from samesay._reading.sentences import BRACKETED
 
 _TOKEN = re.compile(rf"\({BRACKETED}*\)|[^\s,;:(]+|\S")
 _ADVERB = re.compile(verbs.ADVERBS)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from samesay._text.blocks import Block, blocks_of
-from samesay._text.chatter import classify
-from samesay._text.clauses import capitalised
-from samesay._text.grammar import parse_sentence
-from samesay._text.inline import Plain, plain_text
-from samesay._text.referents import Referents
-from samesay._text.sentences import masked
-from samesay._text.statements import GENERIC_HEADING, LABEL, Statement, statements_of, verbatim
+from samesay._reading.blocks import Block, blocks_of
+from samesay._reading.chatter import classify
+from samesay._reading.clauses import capitalised
+from samesay._reading.grammar import parse_sentence
+from samesay._reading.inline import Plain, plain_text
+from samesay._reading.referents import Referents
+from samesay._reading.sentences import masked
+from samesay._reading.statements import GENERIC_HEADING, LABEL, Statement, statements_of, verbatim
 
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,100}\1:?")
 _AWAITS_ANSWER = re.compile(r"\b(?:is|was|are|were|answer):$", re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sentencex import get_sentence_boundaries
 
-from samesay._text.inline import Plain
+from samesay._reading.inline import Plain
 
 QUOTED, BRACKETED = "Q", "\ue000"
 

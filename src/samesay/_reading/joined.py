@@ -2,9 +2,9 @@
 
 import re
 
-from samesay._text import verbs
-from samesay._text.grammar import next_word, parse_clause
-from samesay._text.predicates import (
+from samesay._reading import verbs
+from samesay._reading.grammar import next_word, parse_clause
+from samesay._reading.predicates import (
     EMBEDDED,
     KIND,
     SOME_ADVERBS,

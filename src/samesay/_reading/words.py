@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from samesay._text.values import split_values, value_kind
+from samesay._reading.values import split_values, value_kind
 
 # Words such as "before" and "more" are not here: swapping one for its opposite changes the claim.
 _FUNCTION_WORDS = """

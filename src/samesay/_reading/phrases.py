@@ -2,7 +2,7 @@
 
 import re
 
-from samesay._text.verbs import words
+from samesay._reading.verbs import words
 
 
 def _any(*patterns: str) -> re.Pattern[str]:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from samesay._text import phrases
-from samesay._text.verbs import lower_words
+from samesay._reading import phrases
+from samesay._reading.verbs import lower_words
 
 # "answer" is a claim. "refusal" declines, asks back or refers the user elsewhere.
 # "courtesy" is a greeting or a sign-off.

@@ -7,9 +7,9 @@ from functools import partial
 
 from samesay._errors import RowError, SetupError
 from samesay._limits import Limits
-from samesay._text.leaves import json_end, json_leaves, leaf_value_text
-from samesay._text.reasoning import hide_reasoning
-from samesay._text.spans import Span
+from samesay._reading.leaves import json_end, json_leaves, leaf_value_text
+from samesay._reading.reasoning import hide_reasoning
+from samesay._reading.spans import Span
 
 _BOX_OR_BRACE = re.compile(r"\\(?:boxed|fbox)\s*\{|\\[{}\\]|[{}]")
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*)\}")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from samesay._text.chatter import PLAIN_ANSWER, Remark, classify, is_title
-from samesay._text.clauses import Piece, Split, capitalised, split_sentence
-from samesay._text.grammar import parse_sentence
-from samesay._text.inline import Plain
-from samesay._text.referents import Referents
-from samesay._text.sentences import masked, sentence_ranges
-from samesay._text.spans import Span
+from samesay._reading.chatter import PLAIN_ANSWER, Remark, classify, is_title
+from samesay._reading.clauses import Piece, Split, capitalised, split_sentence
+from samesay._reading.grammar import parse_sentence
+from samesay._reading.inline import Plain
+from samesay._reading.referents import Referents
+from samesay._reading.sentences import masked, sentence_ranges
+from samesay._reading.spans import Span
 
 LABEL = re.compile(r"([^:：.!?]{1,60})(?:: |：| [-–—] (?=[A-Z]))(?=\S)")
 GENERIC_HEADING = re.compile(

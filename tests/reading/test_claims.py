@@ -2,7 +2,7 @@
 
 import pytest
 
-from samesay._text import read_answer
+from samesay._reading import read_answer
 
 
 def claims(text, question=""):

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samesay._errors import RowError, SetupError
-from samesay._text import detect_language, extractor, locate
-from samesay._text.rouge import common_length, rouge_l
+from samesay._reading import detect_language, extractor, locate
+from samesay._reading.rouge import common_length, rouge_l
 
 
 @pytest.mark.parametrize(

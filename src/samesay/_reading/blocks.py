@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from samesay._text.leaves import json_end
+from samesay._reading.leaves import json_end
 
 Kind = Literal["text", "item", "heading", "header", "cell", "code", "math"]
 

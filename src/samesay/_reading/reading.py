@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from samesay._text.blocks import Block, split_lines
-from samesay._text.chatter import may_be_chatter
-from samesay._text.leaves import json_end, json_leaves
-from samesay._text.outline import Node, outline
-from samesay._text.reasoning import hide_reasoning
-from samesay._text.spans import Reading, Span
-from samesay._text.statements import Statement
-from samesay._text.verbs import is_finite, lower_words
+from samesay._reading.blocks import Block, split_lines
+from samesay._reading.chatter import may_be_chatter
+from samesay._reading.leaves import json_end, json_leaves
+from samesay._reading.outline import Node, outline
+from samesay._reading.reasoning import hide_reasoning
+from samesay._reading.spans import Reading, Span
+from samesay._reading.statements import Statement
+from samesay._reading.verbs import is_finite, lower_words
 
 # Policies and risk weights record this. Change it whenever ordinary prose is read differently.
 SPLITTER_REVISION = "rules-1"

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from samesay._text import verbs
-from samesay._text.referents import Referents
-from samesay._text.verbs import ADVERBS
+from samesay._reading import verbs
+from samesay._reading.referents import Referents
+from samesay._reading.verbs import ADVERBS
 
 SOME_ADVERBS = rf"(?:{ADVERBS} ){{0,2}}"
 MONTH_DAY = r"(?:[A-Z][a-z]+ \d{1,2}(?:st|nd|rd|th)?|\d{1,2}(?:st|nd|rd|th)? [A-Z][a-z]+),? \d{4}"

@@ -7,17 +7,17 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from samesay._text.clauses import split_sentence
-from samesay._text.dangling import Antecedents, pointer
-from samesay._text.inline import plain_text
-from samesay._text.outline import Node, outline
-from samesay._text.reading import claimed_statements, in_context
-from samesay._text.reasoning import hide_reasoning
-from samesay._text.referents import Referents
-from samesay._text.sentences import masked
-from samesay._text.spans import Span
-from samesay._text.statements import Statement
-from samesay._text.writing import escaped, with_markup, write_nodes
+from samesay._reading.clauses import split_sentence
+from samesay._reading.dangling import Antecedents, pointer
+from samesay._reading.inline import plain_text
+from samesay._reading.outline import Node, outline
+from samesay._reading.reading import claimed_statements, in_context
+from samesay._reading.reasoning import hide_reasoning
+from samesay._reading.referents import Referents
+from samesay._reading.sentences import masked
+from samesay._reading.spans import Span
+from samesay._reading.statements import Statement
+from samesay._reading.writing import escaped, with_markup, write_nodes
 
 _WORD = re.compile(r"\w+")
 

@@ -6,9 +6,9 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from itertools import groupby, takewhile
 
-from samesay._text.inline import plain_text
-from samesay._text.outline import Node
-from samesay._text.spans import Span
+from samesay._reading.inline import plain_text
+from samesay._reading.outline import Node
+from samesay._reading.spans import Span
 
 _SPECIAL = re.compile(r"[*_`$~]")
 _BLOCK_START = re.compile(r"\A(?:(?=#+ |[-+*] |>)|\d{1,3}(?=[.)] ))")
