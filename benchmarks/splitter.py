@@ -12,8 +12,8 @@ from typing import Any
 from benchmarks.data import load
 from benchmarks.pages import publish, table
 from samesay._reading import read_answer
-from samesay._reading.rouge import rouge_l, tokens
-from samesay._reading.words import terms_of
+from samesay._reading.rouge import rouge_l
+from samesay._reading.words import terms_of, tokens
 
 Row = dict[str, Any]
 

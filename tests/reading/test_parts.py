@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from samesay._errors import RowError, SetupError
 from samesay._reading import detect_language, extractor, locate
-from samesay._reading.rouge import common_length, rouge_l
+from samesay._reading.rouge import rouge_l
 
 
 @pytest.mark.parametrize(
@@ -114,4 +114,4 @@ def test_the_common_subsequence_equals_the_textbook_table(a, b):
         above, row = row, [0]
         for j, y in enumerate(b):
             row.append(above[j] + 1 if x == y else max(above[j + 1], row[j]))
-    assert common_length(a, b) == row[-1]
+    assert rouge_l(" ".join(a), " ".join(b)) == 2 * row[-1] / max(len(a) + len(b), 1)

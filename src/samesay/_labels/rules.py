@@ -1,29 +1,18 @@
 """Rules that call an answer correct by comparing its words with the references'."""
 
 import logging
-import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from samesay._errors import SetupError, require_extra
-from samesay._reading.rouge import UNSPACED, rouge_l, tokens
+from samesay._reading.rouge import rouge_l
+from samesay._reading.words import normalised_answer, tokens
 
 DEFAULT_THRESHOLD = 0.3
 WORDNET_ADVICE = (
     "METEOR is matching words and stems but no synonyms, because WordNet is not installed. "
     "samesay does not download it: to add it, run python -m nltk.downloader wordnet"
 )
-
-_ACCENT = re.compile("[\u0300-\u036f]")
-# Marks inside a word or a number: O'Neill, 1,000 and U.S.
-_INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
-_PIECE = re.compile(
-    rf"(?:(?<![\w.)])-)?\d+(?:\.\d+)*(?![a-z])|\b[a-z](?:\+\+|#)|[{UNSPACED}]|(?:(?![\d{UNSPACED}])\w|[^\x00-\u02ff\u2000-\u3003])+|\d+[a-z]+"
-)
-# A column of whole numbers with a gap in it is saved by pandas as 1958.0.
-_ZERO_FRACTION = re.compile(r"^(-?\d+)\.0+$")
-_ARTICLES = ("a", "an", "the")
 
 Matcher = Callable[[str, str], bool]
 
@@ -81,16 +70,8 @@ class _NoSynonyms:
 
 
 def _is_exact(answer: str, reference: str) -> bool:
-    return _normal(answer) == _normal(reference)
+    return normalised_answer(answer) == normalised_answer(reference)
 
 
 def _contains(answer: str, reference: str) -> bool:
-    return f" {_normal(reference)} " in f" {_normal(answer)} "
-
-
-def _normal(text: str) -> str:
-    """Without case, accents, punctuation and articles; but "-5", "C++" and "vitamin A" stay."""
-    folded = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("−", "-")
-    words = _PIECE.findall(_INNER_MARK.sub("", folded).replace("_", " ")) or folded.split()
-    words = [_ZERO_FRACTION.sub(r"\1", word) for word in words]
-    return " ".join([*(word for word in words[:-1] if word not in _ARTICLES), *words[-1:]])
+    return f" {normalised_answer(reference)} " in f" {normalised_answer(answer)} "

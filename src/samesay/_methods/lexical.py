@@ -9,7 +9,8 @@ import numpy as np
 
 from samesay._arrays import Floats
 from samesay._methods.distinct import distinct_answers
-from samesay._reading.rouge import rouge_l, tokens
+from samesay._reading.rouge import rouge_l
+from samesay._reading.words import tokens
 
 if TYPE_CHECKING:
     from samesay._evidence import Facts

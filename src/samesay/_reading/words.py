@@ -1,4 +1,6 @@
-"""The terms that carry a text's meaning: stemmed words, names, values and operators."""
+"""Splits text into words: `tokens` for overlap, `normalised_answer` for exact match, and
+`terms_of` for the stemmed words, names, values and operators that carry its meaning.
+"""
 
 import re
 import unicodedata
@@ -27,16 +29,57 @@ _NEGATION = re.compile(
     r"|[a-z]{1,6}n['’]t)\b|[不没未]",
     re.IGNORECASE,
 )
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_MARKS = "\u0300-\u036f\u0900-\u0963\u0980-\u0dff"
-_TOKEN = re.compile(
-    rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:\+\+|#)?|[<>!=]=|[<>+*^≤≥≠√]"
-)
-# The same tokens, found twice as fast in the usual text.
-_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?|[<>!=]=|[<>+*^]")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Punctuation inside a word or a number: O'Neill, 1,000 and U.S.
+_INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
+# pandas saves a column of whole numbers with a gap in it as 1958.0.
+_ZERO_FRACTION = re.compile(r"^(-?\d+)\.0+$")
+_ARTICLES = ("a", "an", "the")
+
+
+def _word(
+    unspaced: str = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff",
+    marks: str = "[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff]",
+    breaks: str = "_",
+) -> str:
+    """The pattern of a word: a run of letters, digits and combining `marks`, up to any of `breaks`.
+
+    In the scripts that are written without spaces, each character is a word.
+    """
+    return rf"[{unspaced}]|(?:[^\W{breaks}{unspaced}]|{marks})+"
+
+
+_TOKEN = re.compile(_word())
+# Recipe 1's risks depend on these narrower ranges. C++, C# and operators are terms too.
+_TERM = re.compile(
+    _word("\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff", "[\u0300-\u036f\u0900-\u0963\u0980-\u0dff]")
+    + r"(?:\+\+|#)?|[<>!=]=|[<>+*^≤≥≠√]"
+)
+# The same tokens, found twice as fast in the usual text.
+_ASCII_TERM = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?|[<>!=]=|[<>+*^]")
+# For exact match, a number keeps its sign and its decimals, and a symbol such as an emoji counts.
+_ANSWER_WORD = re.compile(
+    r"(?:(?<![\w.)])-)?\d+(?:\.\d+)*(?![a-z])|\b[a-z](?:\+\+|#)|"
+    + _word(marks="[^\x00-\u02ff\u2000-\u3003]", breaks=r"\d")
+    + r"|\d+[a-z]+"
+)
+
+
+@lru_cache(maxsize=256)
+def tokens(text: str) -> tuple[str, ...]:
+    """Lower-case words, unstemmed. A text with none, such as "*", is its own token."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return tuple(_TOKEN.findall(folded) or folded.split())
+
+
+def normalised_answer(text: str) -> str:
+    """Without case, accents, punctuation and articles; but "-5", "C++" and "vitamin A" stay."""
+    folded = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("−", "-")
+    words = _ANSWER_WORD.findall(_INNER_MARK.sub("", folded).replace("_", " ")) or folded.split()
+    words = [_ZERO_FRACTION.sub(r"\1", word) for word in words]
+    return " ".join([*(word for word in words[:-1] if word not in _ARTICLES), *words[-1:]])
 
 
 @dataclass(frozen=True)
@@ -56,10 +99,10 @@ def terms_of(text: str) -> Terms:
     order: list[str] = []
     names: list[str] = []
     values: list[str] = []
-    tokens = (_ASCII_TOKEN if text.isascii() else _TOKEN).findall
+    pattern = _ASCII_TERM if text.isascii() else _TERM
     is_opening = True
     for words, found in split_values(text):
-        for token in tokens(words):
+        for token in pattern.findall(words):
             # Any word that opens a text has a capital, and "A" is then only the article.
             is_name = token[0].isupper() and (not is_opening or token[1:].isupper())
             is_label = is_name and token.isupper()
