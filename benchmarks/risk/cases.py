@@ -10,8 +10,8 @@ from samesay._evidence import Facts
 from samesay._evidence.parts import Parts
 from samesay._models import available_cores
 from samesay._options import Options
+from samesay._ordered import map_in_order
 from samesay._rows import parse_row
-from samesay._scoring.pool import map_in_order
 
 SAMPLES = 10
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from samesay._errors import RowError, unknown
 from samesay._limits import Limits
@@ -12,20 +12,19 @@ from samesay._llm.loop import hand_over, in_thread, run
 from samesay._llm.model import check_number
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
+from samesay._policy import Policy
+from samesay._policy.rounds import Rounds
 from samesay._results import Notice, Result
 from samesay._rows import Prompt, answer_text
 
-if TYPE_CHECKING:
-    from samesay._policy import Policy
-
 Fields = dict[str, Any]
 
-DEFAULT_SAMPLES = 10
+_DEFAULT_SAMPLES = 10
 _MORE_OPTIONS = ("question", "mix", "mix_share")
 
 
 class Scorer(Protocol):
-    policy: "Policy | None"
+    policy: Policy | None
     options: Options
     limits: Limits
 
@@ -62,11 +61,7 @@ async def ask_row(
     # Whatever can fail without the model does so before anything is paid for.
     own_policy = await in_thread(_prepare, checker, policy)
     policy = own_policy or checker.policy
-    if n is None:
-        n = policy.setup.samples if policy else DEFAULT_SAMPLES
-    check_number("n", n, 1, whole=True)
-    n = min(n, checker.options.max_samples or n)
-    checker.limits.check("samples", n, "the call asks for {} samples")
+    n = sample_budget(checker, policy, n)
     left = threading.Event()
 
     def score(fields: Fields) -> Result:
@@ -92,6 +87,16 @@ async def ask_row(
     return row, result
 
 
+def sample_budget(checker: Scorer, policy: Policy | None, n: int | None) -> int:
+    """The most samples to draw for an answer. Raises if the policy or a limit rules `n` out."""
+    if n is None:
+        n = policy.setup.samples if policy else _DEFAULT_SAMPLES
+    check_number("n", n, 1, whole=True)
+    n = min(n, checker.options.max_samples or n)
+    checker.limits.check("samples", n, "n asks for {} samples")
+    return policy.rounds(n)[-1] if policy else n
+
+
 async def sample_and_score(
     prompt: Prompt,
     *,
@@ -99,13 +104,13 @@ async def sample_and_score(
     n: int,
     temperature: float,
     response: str | None,
-    policy: "Policy | None",
+    policy: Policy | None,
     score: Callable[[Fields], Awaitable[Result]],
     question: str | None = None,
     mix: object = None,
     mix_share: float = 0.5,
 ) -> tuple[Fields, Result]:
-    """Draw in the policy's rounds, and score after each. `score` applies the policy."""
+    """Draw up to `n`, a `sample_budget`, and score after each round. `score` applies the policy."""
     sampling = Sampling(as_llm(llm), temperature, None if mix is None else as_llm(mix), mix_share)
     prompt = required_prompt(prompt)
     given = {
@@ -115,27 +120,22 @@ async def sample_and_score(
     }
     given = {name: value for name, value in given.items() if value is not None}
     sampler = Sampler(sampling, prompt)
-    rounds = policy.rounds(n) if policy else [n]
+    rounds = Rounds(policy, n)
     for count in rounds:
         drawn = len(sampler.samples)
         await hand_over(sampler.draw(range(drawn, count), response is None and not drawn))
         # Early samples that all failed are no reason to give up on the later ones.
-        if problem := sampler.unusable(response is None, samples_matter=count == rounds[-1]):
+        if problem := sampler.unusable(response is None, samples_matter=count == n):
             raise problem
         row = sampler.fill(given)
-        result = await score(row)
-        is_hopeless = result.error is not None and result.error.code != "no-samples"
-        if is_hopeless or (policy and policy.settled(result)):
-            break
-    return row, _with_warnings(result, sampler)
+        rounds.result = await score(row)
+    return row, _with_warnings(rounds.result, sampler)
 
 
-def _prepare(checker: Scorer, given: Any) -> "Policy | None":
+def _prepare(checker: Scorer, given: Any) -> Policy | None:
     """Load the models, and the policy if the call brings its own."""
     policy = None
     if given is not None:
-        from samesay._policy import Policy
-
         policy = given if isinstance(given, Policy) else Policy.load(given)
         policy.check_setup(checker.signature)
     checker.load()

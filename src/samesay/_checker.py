@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from samesay._errors import RowError, SamesayError, SetupError
 from samesay._evidence import Facts
 from samesay._evidence.parts import Parts
 from samesay._methods import choose
 from samesay._options import Options
+from samesay._ordered import map_in_order
+from samesay._policy import Policy
+from samesay._policy.rounds import Rounds
 from samesay._results import Notice, Result
 from samesay._rows import Prompt, Row, parse_row
 from samesay._scoring.assemble import score_facts
-from samesay._scoring.pool import map_in_order
 from samesay._scoring.setup import describe
-
-if TYPE_CHECKING:
-    from samesay._policy import Policy
 
 
 class Checker:
@@ -152,13 +151,12 @@ class Checker:
         row = parse_row(_named(fields), self.limits, self.options.max_samples)
         self.load()
         # An adaptive policy's bound covers the rows as its stopping rule sees them, not whole.
-        for count in self.policy.early_rounds if self.policy else ():
-            early = replace(row, drawn=row.drawn[:count])
-            if count < len(row.drawn) and any(row.samples[i] is not None for i in early.drawn):
-                result = self._result(early, cancelled)
-                if self.policy and self.policy.settled(result):
-                    return self._decided(result, row.sample_info)
-        return self._decided(self._result(row, cancelled), row.sample_info)
+        rounds = Rounds(self.policy, len(row.drawn))
+        for count in rounds:
+            seen = replace(row, drawn=row.drawn[:count])
+            if any(row.samples[i] is not None for i in seen.drawn):
+                rounds.result = self._result(seen, cancelled)
+        return self._decided(rounds.result, row.sample_info)
 
     def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
         result = score_facts(Facts(row, self._parts, cancelled), row, self._choice)
@@ -178,9 +176,7 @@ def _named(fields: object) -> object:
     return apply_sources(named, find_sources(named, {}, in_cells=False))
 
 
-def _policy(given: Any) -> "Policy | None":
+def _policy(given: Any) -> Policy | None:
     if given is None:
         return None
-    from samesay._policy import Policy
-
     return given if isinstance(given, Policy) else Policy.load(given)

@@ -13,7 +13,7 @@ from samesay._calibration.labelled import Labelled
 from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._policy.setup import Setup
-from samesay._policy.stopping import Stop, open_range
+from samesay._policy.stopping import Stop, open_range, round_sizes
 
 logger = logging.getLogger("samesay")
 
@@ -28,7 +28,7 @@ def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, 
     setup = labelled.setup()
     early = _early_rounds(setup.samples)
     plans = {
-        place: [*(count for count in early if count < case.samples_drawn), case.samples_drawn]
+        place: round_sizes(early, case.samples_drawn)
         for place, case in enumerate(labelled.cases)
         if case.is_labelled
     }

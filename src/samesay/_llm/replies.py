@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, Protocol
 
+from samesay._completions import is_cut_off
+
 Messages = Sequence[Mapping[str, Any]]
 # A token, its logprob, and the logprobs of the likeliest tokens in its place.
 Token = tuple[str, float, dict[str, float]]
 
-_INCOMPLETE = ("length", "content_filter")
 _OPENING = re.compile(r"<(?:think|thinking|reasoning)>")
 _CLOSING = re.compile(r"</(?:think|thinking|reasoning)>\s*")
 
@@ -27,7 +28,7 @@ class Reply:
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in _INCOMPLETE
+        return is_cut_off({"finish_reason": self.finish_reason})
 
     @property
     def logprobs(self) -> list[float] | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from samesay._completions import are_long_copies
 from samesay._errors import RowError
 from samesay._llm.draws import Draws
 from samesay._llm.loop import together
@@ -13,8 +14,6 @@ from samesay._llm.replies import Messages, Reply
 from samesay._results import Notice
 from samesay._rows import Prompt, parse_prompt
 
-# Short answers repeat because the model is sure. Ones this long hardly ever repeat to the letter.
-_TOO_LONG_TO_REPEAT = 100
 _RESPONSE = 0
 
 
@@ -127,7 +126,8 @@ class Sampler:
         for draws in self.draws:
             replies = [reply for reply in draws.replies.values() if reply.text]
             name = draws.llm.name
-            if _are_long_copies(replies):
+            texts = [reply.text or "" for reply in replies]
+            if are_long_copies(texts, cut_off=any(reply.cut_off for reply in replies)):
                 yield not_sampling(f"{name} gave long answers that are identical to the letter")
             elif any(reply.sent["temperature"] == 0 for reply in replies):
                 yield not_sampling(f"{name} was asked at temperature 0")
@@ -169,13 +169,6 @@ def with_system(prompt: Prompt, system: str | None) -> Prompt:
 
 def as_messages(prompt: Prompt) -> Messages:
     return [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
-
-
-def _are_long_copies(replies: Sequence[Reply]) -> bool:
-    if len(replies) < 2 or len({reply.text for reply in replies}) > 1:
-        return False
-    # One that was cut off was going to be longer.
-    return len(replies[0].text or "") * (1 + replies[0].cut_off) >= _TOO_LONG_TO_REPEAT
 
 
 def _text(reply: Reply | None) -> str | None:

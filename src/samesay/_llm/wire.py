@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from samesay._completions import Choice, choices_of, field_at, message_of, read_choice
 from samesay._errors import RowError, SetupError
 from samesay._llm.replies import Completion, Refused, Reply, Token, Unavailable, make_reply
 
@@ -24,27 +25,26 @@ _NO_MODEL = re.compile(r"model_not_found|not a valid model", re.I)
 
 def read_completion(text: str, place: str, hide_key: Callable[[str], str]) -> Completion:
     body = _json(text)
-    choices = _at(body, "choices")
-    choices = [c for c in choices if isinstance(c, dict)] if isinstance(choices, list) else []
-    good = [c for c in choices if isinstance(c.get("message"), dict) and not _has_failed(c)]
+    choices = [(sent, read_choice(sent)) for sent in choices_of(body)]
+    good = [choice for sent, choice in choices if message_of(sent) and not choice.has_failed]
     if not good:
-        failed = next(filter(_has_failed, choices), body)
+        failed = next((sent for sent, choice in choices if choice.has_failed), body)
         if _error_object(failed) is not failed:
             # An error inside a 200 carries its real status as its code, if at all.
-            status = _at(_error_object(failed), "code")
+            status = field_at(_error_object(failed), "code")
             raise read_error(
                 status if isinstance(status, int) else 200, hide_key(json.dumps(failed)), {}, place
             )
         raise Unavailable(f"{place} sent no completion: {_brief(hide_key(text))}")
-    used = [_at(body, "usage", name) for name in ("prompt_tokens", "completion_tokens")]
+    used = [field_at(body, "usage", name) for name in ("prompt_tokens", "completion_tokens")]
     return Completion([_reply(c) for c in good], *(n if isinstance(n, int) else 0 for n in used))
 
 
 def read_error(status: int, text: str, headers: Mapping[str, str], place: str) -> Exception:
     """The exception that says what to do next: stop, fail the row, adapt or try again."""
     error = _error_object(_json(text))
-    said = _brief(str(_at(error, "message") or error or text or "no reason given"))
-    clues = f"{_at(error, 'type')} {_at(error, 'code')} {said}"
+    said = _brief(str(field_at(error, "message") or error or text or "no reason given"))
+    clues = f"{field_at(error, 'type')} {field_at(error, 'code')} {said}"
     message = f"{place} answered {status}: {said}"
     if status == 402 or _SPENT.search(clues):
         return SetupError(f"the quota is spent: {message}", "quota")
@@ -60,7 +60,7 @@ def read_error(status: int, text: str, headers: Mapping[str, str], place: str) -
     rejected = 400 <= status < 500 and status not in (408, 409, 429)
     # llama.cpp may report too large an `n` as its own failure.
     if rejected or "n_cmpl" in said or (status == 200 and "invalid_request" in clues):
-        param = _at(error, "param")
+        param = field_at(error, "param")
         return Refused(message, param if isinstance(param, str) else None)
     wait = _retry_after(headers)
     if wait is not None and wait > _LONGEST_WAIT:
@@ -68,18 +68,8 @@ def read_error(status: int, text: str, headers: Mapping[str, str], place: str) -
     return Unavailable(message, wait)
 
 
-def _reply(choice: Mapping[str, Any]) -> Reply:
-    content = choice["message"].get("content")
-    if isinstance(content, list):
-        texts = (_at(part, "text") for part in content if _at(part, "type") == "text")
-        content = "".join(text for text in texts if isinstance(text, str))
-    content = content or choice["message"].get("refusal") or content
-    finish = choice.get("finish_reason")
-    return make_reply(
-        content if isinstance(content, str) else None,
-        finish if isinstance(finish, str) else None,
-        _tokens(_at(choice, "logprobs", "content")),
-    )
+def _reply(choice: Choice) -> Reply:
+    return make_reply(choice.text, choice.finish_reason, _tokens(choice.tokens))
 
 
 def _tokens(entries: Any) -> list[Token] | None:
@@ -97,13 +87,9 @@ def _rivals(entry: Mapping[str, Any]) -> dict[str, float]:
     return {token: min(logprob, 0.0) for token, logprob in pairs if math.isfinite(logprob)}
 
 
-def _has_failed(choice: Mapping[str, Any]) -> bool:
-    return bool(choice.get("error")) or choice.get("finish_reason") == "error"
-
-
 def _error_object(body: Any) -> Any:
     first = body[0] if isinstance(body, list) and body else body
-    return _at(first, "error") or _at(first, "detail") or first
+    return field_at(first, "error") or field_at(first, "detail") or first
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
@@ -122,12 +108,6 @@ def _json(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
-
-
-def _at(value: Any, *path: str) -> Any:
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
 
 
 def _brief(text: str) -> str:

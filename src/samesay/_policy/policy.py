@@ -12,7 +12,7 @@ from samesay._policy.drift import DriftWatcher
 from samesay._policy.file import policy_json, read_policy
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of
 from samesay._policy.setup import Setup
-from samesay._policy.stopping import Stop, open_range
+from samesay._policy.stopping import Stop, open_range, round_sizes
 from samesay._results import Decision, Form, Notice, Result
 from samesay._whole_file import write_whole
 
@@ -107,8 +107,7 @@ class Policy:
                 f"ask for {self.setup.samples}, or calibrate on rows scored with --max-samples {n}",
                 "policy-setup",
             )
-        last = min(n, self.setup.max_samples)
-        return [*(count for count in self.early_rounds if count < last), last]
+        return round_sizes(self.early_rounds, min(n, self.setup.max_samples))
 
     def settled(self, result: Result) -> bool:
         """Whether the stopping rule draws no more samples for this result."""

@@ -17,6 +17,11 @@ class Stop:
             raise ValueError("a stop needs a sample or more, and a margin from 0 to 100")
 
 
+def round_sizes(early: Sequence[int], samples: int) -> list[int]:
+    """How many samples have been seen by the end of each round, when there are `samples` in all."""
+    return [*(count for count in early if count < samples), samples]
+
+
 def open_range(stops: Sequence[Stop], risk: float | None, samples_used: int) -> tuple[float, float]:
     """The thresholds t, low <= t < high, under which this risk calls for more samples."""
     reached = [stop.margin for stop in stops if stop.samples <= samples_used]

@@ -8,8 +8,8 @@ from typing import Any
 from samesay._errors import RowError, SetupError
 from samesay._files import SourceRow
 from samesay._labels.rows import Fields, Labelled
+from samesay._ordered import map_in_order
 from samesay._runs.progress import Progress
-from samesay._scoring.pool import map_in_order
 
 log = logging.getLogger("samesay")
 
@@ -41,7 +41,7 @@ def label_rows(
 
     tally = _Tally()
     with progress:
-        outcomes = map_in_order(attempt, rows, workers) if workers > 1 else map(attempt, rows)
+        outcomes = map_in_order(attempt, rows, workers)
         for row, outcome in outcomes:
             written = {name: value for name, value in row.original.items() if name != "label_error"}
             if isinstance(outcome, RowError):

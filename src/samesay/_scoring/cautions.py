@@ -1,14 +1,12 @@
 """Warnings about a row that is scored, but whose score deserves less trust."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from samesay._completions import are_long_copies, is_cut_off
 from samesay._evidence import Facts
 from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
 from samesay._rows import Row
 
-# Answers this long do not come out the same to the letter by chance.
-_TOO_LONG_TO_REPEAT = 300
+# Recipe 1 warns only of copies this long, where the sampler takes the rule's own default.
+_RECIPE1_SHORTEST_COPY = 300
 
 
 def warn_of_language(facts: Facts, language: str) -> None:
@@ -35,15 +33,15 @@ def warn_of_samples(facts: Facts, row: Row) -> None:
             "unusable-samples",
             f"{nulls + blanks} of {len(row.drawn)} samples are unusable: {'; '.join(causes)}",
         )
-    cut_off = sum(_is_cut_off(row.sample_info[i]) for i in row.drawn)
+    cut_off = sum(is_cut_off(row.sample_info[i]) for i in row.drawn)
     if cut_off:
         facts.warn(
             "cut-off",
             f"{cut_off} of {len(row.drawn)} samples were cut off, so they may lack claims that "
             "the model would have made",
         )
-    is_repeated = all(sample.raw == row.response for sample in facts.samples)
-    if is_repeated and len(row.response) >= _TOO_LONG_TO_REPEAT:
+    answers = [row.response, *(sample.raw for sample in facts.samples)]
+    if are_long_copies(answers, shortest=_RECIPE1_SHORTEST_COPY):
         facts.warn(
             "not-sampling",
             "every sample is the response to the letter, which reads as certainty: check that "
@@ -71,7 +69,3 @@ def warn_of_setup(facts: Facts) -> None:
             "the GAUSS paper's gate is an LLM, and the NLI model stood in for it: give --judge "
             "and --splitter for the paper's set-up",
         )
-
-
-def _is_cut_off(info: Mapping[str, Any]) -> bool:
-    return bool(info.get("cut_off")) or info.get("finish_reason") in ("length", "content_filter")

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from samesay._asking import DEFAULT_SAMPLES, sample_and_score
-from samesay._checker import Checker
+from samesay._asking import sample_and_score, sample_budget
+from samesay._completions import is_cut_off
 from samesay._errors import SamesayError, SetupError
 from samesay._llm import LLM, Upstream
 from samesay._llm.sampler import Sampling
@@ -46,7 +46,7 @@ class AnswerChecker:
         self._scorer = scorer
         self._checker = scorer.checker
         self._settings = settings
-        self._samples = _budget(settings.samples, scorer.checker)
+        self._samples = sample_budget(scorer.checker, scorer.checker.policy, settings.samples)
         # The caller is waiting, and has retries of its own.
         self._upstream = Upstream(settings.upstream, retries=2)
 
@@ -65,7 +65,7 @@ class AnswerChecker:
             result = self._checker.failed(Notice(error.code, error.message))
         except Exception:
             result = self._scorer.crashed()
-        if answer.finish_reason in ("length", "content_filter"):
+        if is_cut_off({"finish_reason": answer.finish_reason}):
             result = replace(result, warnings=(*result.warnings, _CUT_OFF))
         return self._scorer.record(result)
 
@@ -85,12 +85,3 @@ class AnswerChecker:
             score=self._scorer.score,
         )
         return result
-
-
-def _budget(given: int | None, checker: Checker) -> int:
-    """The most samples to draw for an answer. Raises if the policy or a limit rules that out."""
-    policy = checker.policy
-    samples = given or (policy.setup.samples if policy else DEFAULT_SAMPLES)
-    samples = min(samples, checker.options.max_samples or samples)
-    checker.limits.check("samples", samples, "-n asks for {} samples")
-    return policy.rounds(samples)[-1] if policy else samples

@@ -1,9 +1,10 @@
 """Reads and rewrites an upstream's reply. A completion and a stream's chunk are each a `Part`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from samesay._completions import choices_of, message_of, read_choice
 from samesay._results import Result
 
 Part = dict[str, Any]
@@ -25,17 +26,15 @@ class Answer:
         return "".join(self.pieces)
 
     def add(self, part: Part) -> None:
-        for choice in first_choice(part):
-            message = _message(choice)
-            self.pieces += _texts(message.get("content")) or _texts(message.get("refusal"))
-            self.calls_tools |= bool(message.get("tool_calls") or message.get("function_call"))
-            if isinstance(choice.get("finish_reason"), str):
-                self.finish_reason = choice["finish_reason"]
+        for choice in map(read_choice, first_choice(part)):
+            self.pieces += [choice.text] if choice.text else []
+            self.calls_tools |= choice.calls_tools
+            self.finish_reason = choice.finish_reason or self.finish_reason
 
 
 def first_choice(part: Part) -> list[Part]:
     """A list of one, or of none."""
-    return [choice for choice in _choices(part) if not choice.get("index")][:1]
+    return [choice for choice in choices_of(part) if not choice.get("index")][:1]
 
 
 def error_of(part: Part) -> object:
@@ -46,7 +45,7 @@ def error_of(part: Part) -> object:
 
 def is_usage(chunk: Part) -> bool:
     """Whether a chunk gives the token counts, and none of the answer."""
-    deltas = map(_message, _choices(chunk))
+    deltas = map(message_of, choices_of(chunk))
     return bool(chunk.get("usage")) and not any(any(delta.values()) for delta in deltas)
 
 
@@ -60,7 +59,7 @@ def vetted(part: Part, answer: Answer) -> Part:
     if not (answer.calls_tools and answer.pieces):
         return {**part, "choices": first_choice(part)}
     choices = [
-        {**choice, key: {**_message(choice), "content": None}, "logprobs": None}
+        {**choice, key: {**message_of(choice), "content": None}, "logprobs": None}
         for choice in first_choice(part)
         for key in ["delta" if "delta" in choice else "message"]
     ]
@@ -97,7 +96,7 @@ class Replacement:
         chunks = [_chunk(first, self.message, None), _chunk(first, {}, self.finish_reason)]
         if counted := next((chunk for chunk in reversed(original) if chunk.get("usage")), None):
             # The token counts keep their place: beside the finish reason, or in a chunk after it.
-            if not _choices(counted):
+            if not choices_of(counted):
                 chunks.append({**_envelope(first), "choices": []})
             chunks[-1]["usage"] = counted["usage"]
         return chunks
@@ -120,19 +119,3 @@ def _chunk(first: Part, delta: Part, finish_reason: str | None) -> Part:
 
 def _envelope(part: Part) -> Part:
     return {name: part[name] for name in _ENVELOPE if name in part}
-
-
-def _choices(part: Part) -> list[Part]:
-    choices = part.get("choices")
-    return [c for c in choices if isinstance(c, dict)] if isinstance(choices, list) else []
-
-
-def _message(choice: Part) -> Mapping[str, Any]:
-    message = choice.get("delta", choice.get("message"))
-    return message if isinstance(message, dict) else {}
-
-
-def _texts(content: object) -> list[str]:
-    parts = content if isinstance(content, list) else [{"type": "text", "text": content}]
-    texts = (p.get("text") for p in parts if isinstance(p, dict) and p.get("type") == "text")
-    return [text for text in texts if text and isinstance(text, str)]

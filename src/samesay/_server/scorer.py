@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from threading import Event
 
@@ -11,6 +12,7 @@ from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._models import available_cores
 from samesay._options import Options
+from samesay._ordered import in_order
 from samesay._results import Notice, Result
 from samesay._server.metrics import Metrics
 
@@ -41,20 +43,9 @@ class Scorer:
 
     async def score_all(self, rows: Sequence[object]) -> list[Result]:
         """Only a few rows wait at a time, so that a long list takes turns with other requests."""
-        results: dict[int, Result] = {}
-        remaining = enumerate(rows)
-
-        async def work() -> None:
-            for index, fields in remaining:
-                results[index] = self.record(await self.score(fields))
-
-        workers = [asyncio.create_task(work()) for _ in rows[: self._workers]]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-        return [results[index] for index in range(len(rows))]
+        started = (asyncio.create_task(self.score(fields)) for fields in rows)
+        with closing(in_order(started, 2 * self._workers)) as tasks:
+            return [self.record(await task) for task in tasks]
 
     def record(self, result: Result) -> Result:
         """Count a final result, and add the drift warning if one stands."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from samesay._completions import Choice, read_choice
 from samesay._errors import RowError
 from samesay._files.cells import structured
 from samesay._files.grouping import merge
@@ -54,13 +55,6 @@ def batch(lines: list[Values]) -> list[Values]:
     return [merge(answered)] if requests and len(answered) > 1 else answered
 
 
-def text_of(content: Any) -> Any:
-    """Content may come in parts, of which reasoning and images are not the answer."""
-    if not isinstance(content, list):
-        return content
-    return "".join(part.get("text") or "" for part in content)
-
-
 def _body(result: Values) -> Values:
     """Older versions of vLLM put the completion in place of the wrapper."""
     response = result["response"] or {}
@@ -75,34 +69,24 @@ def _prompt(request: Any) -> Values:
 
 
 def _answers(completion: Values) -> Values:
-    choices = structured(completion.get("choices"))
-    if not choices:
+    sent = structured(completion.get("choices"))
+    if not sent:
         raise _failure(structured(completion.get("error")))
-    choices = sorted(choices, key=lambda choice: (_text(choice) is None, choice.get("index") or 0))
+    in_turn = sorted(sent, key=lambda choice: choice.get("index") or 0)
+    choices = sorted(map(read_choice, in_turn), key=lambda choice: _answer(choice) is None)
     model = completion.get("model")
-    info = [{"model": model, "finish_reason": choice.get("finish_reason")} for choice in choices]
-    fields = {"model": model, "response": _text(choices[0]), "response_info": info[0]}
+    info = [{"model": model, "finish_reason": choice.finish_reason} for choice in choices]
+    fields = {"model": model, "response": _answer(choices[0]), "response_info": info[0]}
     if choices[1:]:
-        fields.update(samples=[_text(choice) for choice in choices[1:]], sample_info=info[1:])
-    if any(logprobs := [_logprobs(choice) for choice in choices]):
+        fields.update(samples=[_answer(choice) for choice in choices[1:]], sample_info=info[1:])
+    logprobs = [[token["logprob"] for token in choice.tokens] or None for choice in choices]
+    if any(logprobs):
         fields["logprobs"] = {"response": logprobs[0], "samples": logprobs[1:]}
     return fields
 
 
-def _text(choice: Values) -> Any:
-    message = choice.get("message") or {"content": choice.get("text")}
-    content = text_of(message.get("content"))
-    return message.get("refusal") if content is None else content
-
-
-def _logprobs(choice: Values) -> list[float] | None:
-    given = choice.get("logprobs") or {}
-    tokens = [token["logprob"] for token in given.get("content") or ()]
-    return (
-        tokens
-        or [value for value in given.get("token_logprobs") or () if value is not None]
-        or None
-    )
+def _answer(choice: Choice) -> Any:
+    return None if choice.has_failed else choice.content
 
 
 def _failure(error: Any) -> RowError:

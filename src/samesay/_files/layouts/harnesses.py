@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from samesay._completions import content_text
 from samesay._errors import RowError
 from samesay._files.cells import structured
 from samesay._files.grouping import merge
-from samesay._files.layouts.completions import text_of
 
 Values = dict[str, Any]
 _GRADES = {"C": 1, "I": 0}
@@ -36,13 +36,13 @@ def _epoch(line: Values) -> Values:
     if not isinstance(output, dict):
         output = {"choices": [{"message": {"content": output}}]}
     answers = [
-        _attached(text_of(choice["message"]["content"]), line)
+        _attached(content_text(choice["message"]["content"]), line)
         for choice in output.get("choices") or ()
     ] or [None]
     prompt = line["input"]
     if isinstance(prompt, list):
         prompt = [
-            {"role": message["role"], "content": _attached(text_of(message["content"]), line)}
+            {"role": message["role"], "content": _attached(content_text(message["content"]), line)}
             for message in prompt
         ]
     fields = {
