@@ -11,8 +11,8 @@ from samesay._arrays import ENTAILS, Floats
 from samesay._evidence.answers import Answer
 from samesay._evidence.data import leaves_agreement
 from samesay._evidence.matching import SPECIFIC_WEIGHT
-from samesay._reading.values import value_kind
 from samesay._reading.words import Terms, values_clash
+from samesay._values import value_kind
 
 if TYPE_CHECKING:
     from samesay._evidence.facts import Facts

@@ -7,10 +7,11 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from Stemmer import Stemmer
 
-from samesay._reading.values import split_values, value_kind
+from samesay._values import find_values, split_values, value_kind
 
 # Words such as "before" and "more" are not here: swapping one for its opposite changes the claim.
 _FUNCTION_WORDS = """
@@ -31,6 +32,7 @@ _NEGATION = re.compile(
 )
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
+_OPENING = re.compile(r"(?:[^A-Z][.!?]|:) $")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Punctuation inside a word or a number: O'Neill, 1,000 and U.S.
 _INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
@@ -80,6 +82,35 @@ def normalised_answer(text: str) -> str:
     words = _ANSWER_WORD.findall(_INNER_MARK.sub("", folded).replace("_", " ")) or folded.split()
     words = [_ZERO_FRACTION.sub(r"\1", word) for word in words]
     return " ".join([*(word for word in words[:-1] if word not in _ARTICLES), *words[-1:]])
+
+
+class Word(NamedTuple):
+    """A word that carries meaning, and where it stands. A date is a word for each of its parts."""
+
+    term: str
+    start: int
+    end: int
+    kind: Literal["plain", "name", "value", "negation"]
+
+
+def words_of(text: str) -> tuple[Word, ...]:
+    """The terms of a text with their places, in reading order."""
+    words = [Word("not", *found.span(), "negation") for found in _NEGATION.finditer(text)]
+    for start, end, terms in find_values(text):
+        words += (Word(term, start, end, "value") for term in terms)
+    rest = list(text)
+    for start, end in [(word.start, word.end) for word in words] + [
+        found.span() for found in _CONTRACTION.finditer(text)
+    ]:
+        rest[start:end] = " " * (end - start)
+    for found in (_ASCII_TERM if text.isascii() else _TERM).finditer("".join(rest)):
+        token, start = found[0], found.start()
+        # Any word that opens a sentence, or follows a label, has a capital.
+        is_opening = bool(_OPENING.search(text, max(start - 4, 0), start)) or not start
+        is_name = any(map(str.isupper, token[is_opening:]))
+        if term := _term(token) or (token.lower() if is_name and token.isupper() else ""):
+            words.append(Word(term, *found.span(), "name" if is_name else "plain"))
+    return tuple(sorted(words, key=lambda word: word.start))
 
 
 @dataclass(frozen=True)

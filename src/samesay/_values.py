@@ -59,13 +59,23 @@ _PRONOUN_ONE = re.compile(r"\bone (?=of\b|another\b)", re.IGNORECASE)
 
 def split_values(text: str) -> Iterator[tuple[str, list[str]]]:
     """Each stretch of other text, with the `kind:value` terms of the number or date after it."""
-    text, taken, position = _PRONOUN_ONE.sub(" ", text), 0, 0
+    text, taken = _PRONOUN_ONE.sub(" ", text), 0
+    for start, end, terms in find_values(text):
+        yield text[taken:start], terms
+        taken = end
+    yield text[taken:], []
+
+
+def find_values(text: str) -> Iterator[tuple[int, int, list[str]]]:
+    """The start, the end and the `kind:value` terms of each number or date."""
+    position = 0
     while start := _START.search(text, position):
         position = start.start() + 1
-        if found := _VALUE.match(text, start.start()):
-            yield text[taken : found.start()], _terms(found)
-            taken = position = found.end()
-    yield text[taken:], []
+        if not _PRONOUN_ONE.match(text, start.start()) and (
+            found := _VALUE.match(text, start.start())
+        ):
+            yield found.start(), found.end(), _terms(found)
+            position = found.end()
 
 
 def value_kind(term: str) -> str:
