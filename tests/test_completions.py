@@ -6,7 +6,7 @@ import pytest
 from support import write_jsonl
 
 from samesay._files import read_rows
-from samesay._llm.wire import read_completion
+from samesay._llm.endpoint import read_completion
 from samesay._server.replies import Answer
 
 PARIS = {"type": "text", "text": "Paris"}

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from samesay._errors import RowError, unknown
 from samesay._limits import Limits
 from samesay._llm import as_llm
-from samesay._llm.loop import hand_over, in_thread, run
+from samesay._llm.loop import in_thread, run, run_async
 from samesay._llm.model import check_number
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
@@ -123,7 +123,7 @@ async def sample_and_score(
     rounds = Rounds(policy, n)
     for count in rounds:
         drawn = len(sampler.samples)
-        await hand_over(sampler.draw(range(drawn, count), response is None and not drawn))
+        await run_async(sampler.draw(range(drawn, count), response is None and not drawn))
         # Early samples that all failed are no reason to give up on the later ones.
         if problem := sampler.unusable(response is None, samples_matter=count == n):
             raise problem

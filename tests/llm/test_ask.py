@@ -57,6 +57,14 @@ def test_an_async_function_runs_on_its_callers_loop_and_ask_works_inside_one(fas
     asyncio.run(notebook())
 
 
+def test_an_async_function_that_would_block_the_shared_loop_is_told_to_await(fast_checker):
+    async def model(messages):
+        return fast_checker.ask("Which bird?", llm=lambda _: "dove", n=1).response
+
+    with pytest.raises(SamesayError, match="must await ask_async"):
+        fast_checker.ask("Which bird?", llm=model, n=1)
+
+
 def test_the_loop_goes_on_while_the_rate_limit_waits_and_cancelling_stops_the_draws(fast_checker):
     async def application(server):
         llm = LLM("m", server.url, requests_per_minute=1)

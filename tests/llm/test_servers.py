@@ -141,6 +141,9 @@ def test_a_token_limit_is_never_dropped_and_one_prompt_teaches_nothing():
         ("<think>Lyon?</think>\n\nParis", "Paris"),
         ("Lyon?\n</think>\nParis", "Paris"),
         ("<think>Lyon? Or", None),
+        ("[THINK]Lyon?[/THINK] <scratchpad>No.</scratchpad>Paris", "Paris"),
+        ("<think>Lyon?</think><answer>Paris</answer>", "<answer>Paris</answer>"),
+        ("End it with `</think>`.", "End it with `</think>`."),
         ("Wrap it in <think> and </think>.", "Wrap it in <think> and </think>."),
         ({"content": "", "reasoning": "Lyon?", "finish_reason": "length"}, None),
         ({"content": None, "refusal": "I can't help with that."}, "I can't help with that."),
@@ -352,6 +355,7 @@ def test_a_proxied_request_is_remote_and_has_only_its_callers_key(monkeypatch):
         ({"extra_body": [1]}, "JSON object"),
         ({"extra_body": {"n": 3}}, "cannot set `n`"),
         ({"base_url": "localhost:8000"}, "base URL"),
+        ({"api_key": 5}, "api_key must be text"),
         ({"api_key": "two\nlines"}, "API key"),
     ],
 )

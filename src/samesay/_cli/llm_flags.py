@@ -68,7 +68,7 @@ def with_llm_flags(*, sampling: bool) -> Callable[[Command], Command]:
 
 def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
     """The models that the flags of a sampling command name."""
-    from samesay._llm import LLM
+    from samesay._llm.model import LLM, share_budget
     from samesay._llm.sampler import Sampling
 
     if "model" not in settings:
@@ -85,7 +85,7 @@ def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
         own.update(base_url=settings["mix_url"], api_key="", extra_body=None)
     own.update(model=settings["mix"], api_key=settings.get("mix_api_key", own.get("api_key")))
     mix = LLM(**own, store=store)
-    mix._channel.budget = llm._channel.budget
+    share_budget(llm, mix)
     return Sampling(llm, temperature, mix, settings.get("mix_share", 0.5))
 
 

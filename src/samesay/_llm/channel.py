@@ -3,19 +3,24 @@
 import asyncio
 import logging
 import random
+import re
+import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from samesay._errors import RowError, SetupError
-from samesay._llm.habits import Habits
 from samesay._llm.replies import Backend, Completion, Refused, Reply, Unavailable, Unreachable
 
 log = logging.getLogger("samesay")
 
-FIRST_PAUSE, LONGEST_PAUSE = 0.5, 8.0
-_RECORDED = ("top_p", "max_tokens", "max_completion_tokens", "seed")
+FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0
+LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
+_RECORDED = ("top_p", *LIMIT_NAMES, "seed")
+# When an error names several, the first of these is dropped: it changes the sampling least.
+_OPTIONAL = ("top_logprobs", "logprobs", "seed", "top_p", "temperature")
+_NAMES_N = re.compile(r"(?<![\w\\/])n\b|n_cmpl|candidate", re.IGNORECASE)
 
 
 @dataclass
@@ -55,29 +60,73 @@ class Budget:
         self.spent += 1
 
 
-@dataclass
-class Learned:
-    """What is known of one model on one server."""
+@dataclass(frozen=True)
+class Restrictions:
+    """What a server does not accept: more choices in a request than this, and these fields."""
 
-    habits: Habits
+    max_choices: int = sys.maxsize
+    refused: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Restrictions") -> "Restrictions":
+        return Restrictions(min(self.max_choices, other.max_choices), self.refused | other.refused)
+
+    def fit(self, body: Mapping[str, Any], count: int) -> dict[str, Any]:
+        """The body to send for up to `count` choices."""
+        sent = {name: value for name, value in body.items() if name not in self.refused}
+        for name, other in (LIMIT_NAMES, LIMIT_NAMES[::-1]):
+            if name in body and name in self.refused and other not in self.refused:
+                sent[other] = body[name]
+        if "logprobs" not in sent:
+            sent.pop("top_logprobs", None)
+        # Some servers reject any `n`, even 1.
+        if min(count, self.max_choices) > 1:
+            sent["n"] = min(count, self.max_choices)
+        return sent
+
+    def after(self, refusal: Refused, sent: Mapping[str, Any]) -> "Restrictions | None":
+        """The restrictions to try next, or None if no parameter can be to blame."""
+        said = str(refusal).partition(" answered ")[2]
+        # A token limit changes its name once and is never dropped, since it caps the cost.
+        limits = () if self.refused.intersection(LIMIT_NAMES) else LIMIT_NAMES
+        suspects = [name for name in (*_OPTIONAL, *limits) if name in sent]
+        if refusal.param in suspects:
+            return replace(self, refused=self.refused | {str(refusal.param)})
+        named = [name for name in suspects if re.search(rf"\b{name}\b", said, re.IGNORECASE)]
+        if named and refusal.param != "n":
+            return replace(self, refused=self.refused | {named[0]})
+        if "n" not in sent:
+            return None
+        # Not every server says that `n` was the trouble, so one choice is always worth a try.
+        stated = map(int, re.findall(r"\b\d{1,5}\b", said)) if _NAMES_N.search(said) else ()
+        return replace(self, max_choices=max((n for n in stated if 0 < n < sent["n"]), default=1))
+
+
+@dataclass
+class ServerState:
+    """What requests have shown of one model on one server."""
+
+    restrictions: Restrictions = Restrictions()
     has_answered: bool = False
 
 
 @dataclass(kw_only=True)
 class Channel:
-    """Used on the shared loop only."""
+    """One model's request queue. Used on the shared loop only.
+
+    `interval` is the least time between requests. `fatal` is the latest error that no retry cures.
+    """
 
     backend: Backend
-    learned: Learned
+    server: ServerState
     budget: Budget
-    width: int
+    concurrency: int
     timeout: float | None
     retries: int
     interval: float
 
     def __post_init__(self) -> None:
         self.usage = Usage()
-        self._slots = asyncio.Semaphore(self.width)
+        self._slots = asyncio.Semaphore(self.concurrency)
         self._next_start = 0.0
         self.fatal: SetupError | None = None
 
@@ -92,24 +141,24 @@ class Channel:
 
         `earlier` is what `fatal` was when the caller began: only a newer one stops it.
         """
-        trial, failures = Habits(), 0
+        trial, failures = Restrictions(), 0
         while True:
             async with self._slots:
                 await self._wait_for_turn(earlier)
-                habits = self.learned.habits | trial
-                sent = habits.shape(body, count)
+                restrictions = self.server.restrictions | trial
+                sent = restrictions.fit(body, count)
                 try:
                     completion = await self._send(sent)
                 except Refused as refusal:
-                    # Only a success teaches the other requests: this prompt may be at fault.
-                    if (adapted := habits.after(refusal, sent)) is None:
+                    # Shared with other requests only after a success: this prompt may be at fault.
+                    if (adapted := restrictions.after(refusal, sent)) is None:
                         raise RowError(str(refusal), "llm-refused") from None
                     trial, pause = adapted, 0.0
                 except Unavailable as failure:
                     failures += 1
                     pause = self._pause(failure, failures)
                 else:
-                    replies = self._accept(completion, habits, sent)
+                    replies = self._accept(completion, restrictions, sent)
                     # Kept before the slot is freed, so a kill loses only requests in flight.
                     await keep(replies)
                     return len(replies)
@@ -142,7 +191,7 @@ class Channel:
             raise
 
     def _pause(self, failure: Unavailable, failures: int) -> float:
-        never_reached = isinstance(failure, Unreachable) and not self.learned.has_answered
+        never_reached = isinstance(failure, Unreachable) and not self.server.has_answered
         if never_reached and failures > min(self.retries, 1):
             self.fatal = SetupError(f"{failure}: is the server running?", "unreachable")
             raise self.fatal from None
@@ -154,23 +203,22 @@ class Channel:
             raise RowError(f"{failure}{tries}", "llm-unavailable") from None
         if failure.wait is not None:
             return 0.0
-        return min(LONGEST_PAUSE, FIRST_PAUSE * 2.0 ** min(failures - 1, 10)) * random.uniform(
-            0.75, 1
-        )
+        backoff = min(_LONGEST_PAUSE, FIRST_PAUSE * 2.0 ** min(failures - 1, 10))
+        return backoff * random.uniform(0.75, 1)
 
     def _accept(
-        self, completion: Completion, habits: Habits, sent: Mapping[str, Any]
+        self, completion: Completion, restrictions: Restrictions, sent: Mapping[str, Any]
     ) -> list[Reply]:
         self.usage.prompt_tokens += completion.prompt_tokens
         self.usage.completion_tokens += completion.completion_tokens
         replies = completion.replies[: sent.get("n", 1)]
         if len(replies) < sent.get("n", 1):
-            habits = replace(habits, most=len(replies))
-        for name in sorted(habits.refused - self.learned.habits.refused):
+            restrictions = replace(restrictions, max_choices=len(replies))
+        for name in sorted(restrictions.refused - self.server.restrictions.refused):
             if not name.startswith("max_"):
                 log.warning("%s refuses `%s`, so requests go without it", sent["model"], name)
-        self.learned.habits |= habits
-        self.learned.has_answered = True
+        self.server.restrictions |= restrictions
+        self.server.has_answered = True
         record = {"model": sent["model"], "temperature": sent.get("temperature")}
         record.update({name: sent[name] for name in _RECORDED if name in sent})
         return [replace(reply, sent=record) for reply in replies]

@@ -69,7 +69,7 @@ class Draws:
 
     def batches(self, numbers: Sequence[int]) -> list[range]:
         """The numbers for each request: consecutive, and no more than the model gives at once."""
-        most = self.llm._channel.learned.habits.most
+        most = self.llm._channel.server.restrictions.max_choices
         return [run[i : i + most] for run in _runs(numbers) for i in range(0, len(run), most)]
 
     async def _request(self, numbers: range) -> None:

@@ -17,6 +17,7 @@ from samesay._errors import SetupError
 
 T = TypeVar("T")
 
+_THREAD_NAME = "samesay-llm"
 _lock = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process: a fork leaves the thread behind
 _caller: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("caller", default=None)
@@ -32,7 +33,7 @@ def submit(
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     """Do the work and wait for it."""
-    if asyncio._get_running_loop() is _loop():
+    if threading.current_thread().name == _THREAD_NAME:
         work.close()
         raise SetupError("an async model or search function must await ask_async, not call ask")
     future = submit(work)
@@ -42,7 +43,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
         future.cancel()
 
 
-async def hand_over(work: Coroutine[Any, Any, T]) -> T:
+async def run_async(work: Coroutine[Any, Any, T]) -> T:
     """Await the work from any loop. Cancelling the caller cancels it."""
     current = asyncio.get_running_loop()
     return await (work if current is _loop() else asyncio.wrap_future(submit(work, current)))
@@ -109,5 +110,5 @@ def _loop() -> asyncio.AbstractEventLoop:
     with _lock:
         if os.getpid() not in _loops:
             loop = _loops[os.getpid()] = asyncio.new_event_loop()
-            threading.Thread(target=loop.run_forever, name="samesay-llm", daemon=True).start()
+            threading.Thread(target=loop.run_forever, name=_THREAD_NAME, daemon=True).start()
         return _loops[os.getpid()]

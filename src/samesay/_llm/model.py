@@ -5,22 +5,26 @@ import logging
 import math
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, Self
 
 from samesay._errors import SetupError
-from samesay._llm.channel import Budget, Channel, Learned, Usage
-from samesay._llm.endpoint import Endpoint
+from samesay._llm.channel import LIMIT_NAMES, Budget, Channel, Restrictions, ServerState, Usage
+from samesay._llm.endpoint import Endpoint, without_credentials
 from samesay._llm.function import Function
-from samesay._llm.habits import LIMIT_NAMES, Habits
 from samesay._llm.local import BATCH, Local
 from samesay._llm.replies import Backend
 from samesay._store.replies import ReplyStore
 
 log = logging.getLogger("samesay")
 
-RESERVED_FIELDS = ("model", "messages", "n", "stream")
-_WIDTH = 8
+_RESERVED_FIELDS = ("model", "messages", "n", "stream")
+# These shape the reply to a proxy's caller, or set the temperature that the sampler is given anyway.
+_NOT_FOR_SAMPLES = (*_RESERVED_FIELDS, "stream_options", "logprobs", "top_logprobs", "temperature")
+_SAMPLING_FIELDS = frozenset({"temperature", "top_p", "seed", "logprobs", *LIMIT_NAMES})
+_CONCURRENCY = 8
 _opening = threading.Lock()
 
 
@@ -28,10 +32,25 @@ _opening = threading.Lock()
 class LLM:
     """A model to sample from or to ask for verdicts. Safe to share between threads and loops.
 
-    `model` is a name on an OpenAI-compatible server, `hf:NAME` for a transformers model run in
-    this process, or a function (sync or async) from chat messages to text. `base_url` and
-    `api_key` default to OPENAI_BASE_URL and OPENAI_API_KEY. `extra_body` is sent with every
-    request. With `store`, replies are kept on disk and never paid for twice.
+    A copy has the same settings, and limits and usage of its own. So has a pickle, but it holds no
+    key and no credentials from `base_url`: the process that loads it uses its own environment's.
+
+    Attributes:
+        model: A name on an OpenAI-compatible server, `hf:NAME` for a transformers model run in
+            this process, or a function (sync or async) from chat messages to text.
+        base_url: The server. Default: OPENAI_BASE_URL, or else OpenAI's.
+        api_key: Its key, or "" to send none. Default: OPENAI_API_KEY.
+        max_tokens: The longest reply. Default: the server's, or 512 for `hf:`.
+        top_p: The nucleus to sample from. Always sent, since servers' defaults narrow it.
+        seed: Makes the draws repeatable. Each draw gets its own seed, derived from this one.
+        logprobs: Whether to keep each token's logprob.
+        extra_body: More fields for every request. A value of None removes one of samesay's.
+        concurrency: Requests at once. Default: 8, or 1 for `hf:` and for a sync function.
+        timeout: Seconds to wait for one reply. An `hf:` model has no such limit.
+        retries: How many more tries follow a failure that may pass.
+        requests_per_minute: The highest rate. Requests start evenly spaced.
+        max_requests: A cap on all requests, retries included. Past it, draws fail.
+        store: Whether to keep replies on disk, so that none is paid for twice.
     """
 
     model: str | Callable[..., Any]
@@ -59,6 +78,9 @@ class LLM:
         for name, low in (("max_tokens", 1), ("concurrency", 1), ("seed", 0), ("max_requests", 0)):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), low, whole=True)
+        for name in ("base_url", "api_key"):
+            if not isinstance(getattr(self, name), str | None):
+                raise SetupError(f"{name} must be text", "bad-option")
         if self.store and self.name == "<lambda>":
             raise SetupError("replies are stored under a function's name, and a lambda has none")
         check_number("retries", self.retries, 0, whole=True)
@@ -80,7 +102,7 @@ class LLM:
     @property
     def width(self) -> int:
         """How many requests run at once."""
-        return self._channel.width
+        return self._channel.concurrency
 
     def load(self) -> None:
         """Fetch and load an `hf:` model now. Otherwise the first request does."""
@@ -107,31 +129,67 @@ class LLM:
             return Function(self.model)
         if self.model.startswith("hf:"):
             return Local(self.model.removeprefix("hf:"))
-        return Endpoint(self.base_url, self.api_key)
+        return Endpoint(self.base_url, self.api_key, omitted=self.__dict__.get("omitted"))
 
-    def _connect(self, backend: Backend, learned: Learned | None = None) -> None:
-        habits, width = Habits(), _WIDTH
+    def _connect(self, backend: Backend, server: ServerState | None = None) -> None:
+        restrictions, concurrency = Restrictions(), _CONCURRENCY
         if isinstance(backend, Function):
             # It is given no parameters, and a plain function may not be safe to call from threads.
-            habits = Habits(
-                1, frozenset({"temperature", "top_p", "seed", "logprobs", *LIMIT_NAMES})
-            )
-            width = _WIDTH if backend.is_async else 1
+            restrictions = Restrictions(1, _SAMPLING_FIELDS)
+            concurrency = _CONCURRENCY if backend.is_async else 1
         elif isinstance(backend, Local):
-            habits, width = Habits(BATCH), 1
+            restrictions, concurrency = Restrictions(BATCH), 1
         self.__dict__["channel"] = Channel(
             backend=backend,
-            learned=learned or Learned(habits),
+            server=server or ServerState(restrictions),
             budget=Budget(self.max_requests),
-            width=self.concurrency or width,
+            concurrency=self.concurrency or concurrency,
             timeout=None if isinstance(backend, Local) else self.timeout,
             retries=self.retries,
             interval=60 / self.requests_per_minute if self.requests_per_minute else 0.0,
         )
 
+    def _settings(self) -> dict[str, Any]:
+        """The state without the connections, which are opened on first use."""
+        settings = {setting.name: getattr(self, setting.name) for setting in fields(self)}
+        return {**settings, "omitted": self.__dict__.get("omitted")}
+
     def __getstate__(self) -> dict[str, Any]:
-        """A copy for another process takes the settings, and makes its own connections."""
-        return {setting.name: getattr(self, setting.name) for setting in fields(self)}
+        state = self._settings()
+        state["base_url"], omitted = without_credentials(self.base_url, self.api_key)
+        state["api_key"] = "" if self.api_key == "" else None
+        return {**state, "omitted": omitted or state["omitted"]}
+
+    # Without these two, `copy` would use `__getstate__` and lose the key.
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self._settings())
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = self.__copy__()
+        twin.__dict__.update(deepcopy(self._settings(), memo))
+        return twin
+
+
+class Upstream:
+    """A proxy's server, where each request names the model and brings the key."""
+
+    def __init__(self, base_url: str) -> None:
+        self._base_url = base_url
+        self._state = lru_cache(maxsize=256)(lambda model, key: ServerState())
+
+    def llm(
+        self, body: Mapping[str, Any], api_key: str | None, headers: Mapping[str, str] | None = None
+    ) -> LLM:
+        """The model of a caller's request. It is always remote, and gets no key but theirs."""
+        extra = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
+        # Few retries: the caller is waiting, and has retries of its own.
+        llm = LLM(body.get("model", ""), self._base_url, api_key="", extra_body=extra, retries=2)
+        # By key too, so that one caller's bad values do not change another's requests.
+        state = self._state(llm.name, hash(api_key))
+        llm._connect(Endpoint(self._base_url, api_key or "", headers), state)
+        return llm
 
 
 def as_llm(model: object) -> LLM:
@@ -151,6 +209,11 @@ def storing(options: Mapping[str, Any]) -> dict[str, Any]:
         name: replace(value, store=True) if isinstance(value, LLM) else value
         for name, value in options.items()
     }
+
+
+def share_budget(first: LLM, second: LLM) -> None:
+    """Count the requests of both against the first one's `max_requests`."""
+    second._channel.budget = first._channel.budget
 
 
 def report_usage(models: Iterable[object]) -> None:
@@ -174,7 +237,7 @@ def _check_extra_body(extra: Any) -> None:
         json.dumps({**extra}, allow_nan=False)
     except (TypeError, ValueError):
         raise SetupError("the extra body must be a JSON object", "bad-option") from None
-    for name in RESERVED_FIELDS:
+    for name in _RESERVED_FIELDS:
         if name in extra:
             raise SetupError(f"the extra body cannot set `{name}`: samesay does", "bad-option")
     if extra.get("seed") is not None:

@@ -1,20 +1,17 @@
 """What a model gives back, whichever way it is reached."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, Protocol
 
 from samesay._completions import is_cut_off
+from samesay._reading.reasoning import reasoning_spans
 
 Messages = Sequence[Mapping[str, Any]]
 # A token, its logprob, and the logprobs of the likeliest tokens in its place.
 Token = tuple[str, float, dict[str, float]]
-
-_OPENING = re.compile(r"<(?:think|thinking|reasoning)>")
-_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>\s*")
 
 
 @dataclass(frozen=True)
@@ -91,10 +88,10 @@ def make_reply(
 
 
 def _answer_start(content: str) -> int:
-    """Where reasoning ends. It may lack its opening tag (the template wrote it) or its end."""
-    opening, closing = _OPENING.search(content), _CLOSING.search(content)
-    if opening and not content[: opening.start()].strip():
-        return closing.end() if closing else len(content)
-    # An answer that merely mentions the tags has the opening one in its middle.
-    mentioned = opening and closing and opening.start() < closing.start()
-    return closing.end() if closing and not mentioned else 0
+    """Where the reasoning before the answer ends. Any within the answer is left to scoring."""
+    position = 0
+    for start, end in reasoning_spans(content):
+        if content[position:start].strip():
+            break
+        position = len(content) - len(content[end:].lstrip())
+    return position

@@ -13,23 +13,27 @@ from samesay._protocols import Judge, Splitter
 
 T = TypeVar("T")
 
-_REMEMBERED = 512
+_CACHED = 512
 
 
 class _Role(Generic[T]):
-    """Remembers its latest answers, which several methods and rounds of sampling ask for."""
+    """Caches its latest answers, which several methods and rounds of sampling ask for."""
 
     def __init__(self, llm: LLM) -> None:
         self.name = f"{llm.name}@{prompts.REVISION}"
         self._llm = llm
         self._recent: dict[Hashable, T] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Copies and pickles leave the cache behind, since it holds the users' texts."""
+        return type(self), (self._llm,)
+
     async def _each(self, keys: Sequence[Any], ask: Callable[[Any], Awaitable[T]]) -> list[T]:
         known = {key: self._recent[key] for key in keys if key in self._recent}
         new = [key for key in dict.fromkeys(keys) if key not in known]
         known.update(zip(new, await together(map(ask, new)), strict=True))
         self._recent.update(known)
-        for key in list(self._recent)[:-_REMEMBERED]:
+        for key in list(self._recent)[:-_CACHED]:
             del self._recent[key]
         return [known[key] for key in keys]
 

@@ -17,6 +17,15 @@ def hide_reasoning(text: str) -> str:
     """The text with its reasoning turned to spaces, so that positions stay as they were."""
     if "<" not in text and "[" not in text and "◁" not in text:
         return text
+    pieces, position = [], 0
+    for start, end in reasoning_spans(text):
+        pieces += [text[position:start], " " * (end - start)]
+        position = end
+    return _WRAPPER.sub(lambda token: " " * len(token[0]), "".join([*pieces, text[position:]]))
+
+
+def reasoning_spans(text: str) -> list[tuple[int, int]]:
+    """Where each block of reasoning starts and ends, with its tags, in order."""
     hidden: list[tuple[int, int]] = []
     opened: int | None = None
     depth = 0
@@ -37,8 +46,4 @@ def hide_reasoning(text: str) -> str:
     elif opened is not None and not text[text.rfind("\n", 0, opened) + 1 : opened].strip():
         # The model ran out of tokens. In mid-line the tag is more likely being talked about.
         hidden.append((opened, len(text)))
-    pieces, position = [], 0
-    for start, end in hidden:
-        pieces += [text[position:start], " " * (end - start)]
-        position = end
-    return _WRAPPER.sub(lambda token: " " * len(token[0]), "".join([*pieces, text[position:]]))
+    return hidden

@@ -47,8 +47,7 @@ class AnswerChecker:
         self._checker = scorer.checker
         self._settings = settings
         self._samples = sample_budget(scorer.checker, scorer.checker.policy, settings.samples)
-        # The caller is waiting, and has retries of its own.
-        self._upstream = Upstream(settings.upstream, retries=2)
+        self._upstream = Upstream(settings.upstream)
 
     async def check(
         self, answer: Answer, body: Mapping[str, Any], account: Account, job: Job

@@ -4,20 +4,18 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
-from samesay._llm.endpoint import Endpoint
+from samesay._llm.endpoint import Endpoint, new_client
 from samesay._server.admission import Job
 from samesay._server.guard import bearer
 from samesay._server.refusal import Refusal
 
 _HEADERS_UP = ("openai-organization", "openai-project", "openai-beta")
 _HEADERS_DOWN = ("retry-after", "x-request-id", "x-should-retry", "x-ratelimit-", "openai-")
-_CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,7 @@ class Relay:
         self._url = httpx2.URL(base_url.strip())
         self._max_bytes = max_bytes
         self._callers_bring_keys = callers_bring_keys
-        self._client = httpx2.AsyncClient(
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            limits=httpx2.Limits(max_connections=None),
-            # One caller's cookies must not go out with another's request.
-            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
-        )
+        self._client = new_client()
 
     def account(self, headers: Headers) -> Account:
         """Where the server has a token, callers send that in place of a key."""
