@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Collection
 from functools import cached_property
@@ -11,34 +12,55 @@ from typing import Any
 from samesay._errors import SetupError
 from samesay._models import hub
 from samesay._models.families import family_of
-from samesay._models.known import PINNED
+from samesay._models.known import KNOWN, ModelRecord, record_of
+from samesay._models.weights import Adapter, Weights, read_adapter
 
 
 class Checkpoint:
-    """`source` is a folder, or a hub name with an optional `@revision`.
+    """`source` is a folder, an adapter's file, a known name, or a hub name with `@revision` or not.
 
-    Nothing is read or downloaded until a property needs it.
+    An adapter is read at once, since it names its base. Nothing else is read or downloaded until
+    a property needs it.
     """
 
     def __init__(self, source: str, *, is_embedder: bool, on_cpu: bool) -> None:
         self.source = source
         self._is_embedder = is_embedder
-        self._on_cpu = on_cpu
         path = Path(source).expanduser()
-        self._local = path.resolve() if source and _is_folder(path) else None
-        repository, _, revision = source.partition("@")
-        self.repository = None if self._local else repository
-        self._wanted = revision or PINNED.get(repository, "main")
-        if not self._local and not (hub.is_repository_name(repository) and ".." not in revision):
+        # Unlike pathlib, os.path does not raise on a name too long for the file system.
+        self._local = path.resolve() if source and os.path.isdir(path) else None  # noqa: PTH112
+        self.adapter = None if self._local else _adapter_of(source)
+        self._may_use_onnx = on_cpu and not self.adapter
+        if self.adapter:
+            self._repository, self._wanted = self.adapter.repository, self.adapter.revision
+        else:
+            self._repository, _, revision = source.partition("@")
+            known = KNOWN.get(self._repository)
+            self._wanted = revision or (known.revision if known else "main")
+        is_hub_name = hub.is_repository_name(self._repository) and ".." not in self._wanted
+        if not (self._local or is_hub_name):
+            what = f"the base {self._repository!r}" if self.adapter else f"the model {source!r}"
             raise SetupError(
-                f"the model {source!r} is neither a folder nor a hub name such as owner/model",
+                f"{what} is neither a folder nor a hub name such as owner/model",
                 "model-unavailable",
             )
 
     @cached_property
     def name(self) -> str:
-        label = self._local.name if self._local else self.repository
-        return f"{label}@{self.revision[:7]}"
+        label = Path(self.source).stem if self.adapter else self._label
+        return f"{label}@{self.fingerprint[:7]}"
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes whenever the weights do, so it keys built graphs and cached results."""
+        return self.adapter.digest if self.adapter else self.revision
+
+    @cached_property
+    def record(self) -> ModelRecord:
+        """An adapter's file has the record of its base."""
+        if self.adapter and self.source in KNOWN:
+            return KNOWN[self.source]
+        return record_of(self._label, self.revision)
 
     @cached_property
     def revision(self) -> str:
@@ -51,11 +73,10 @@ class Checkpoint:
     def folder(self) -> Path:
         if self._local:
             return self._local
-        assert self.repository
-        snapshot = hub.local_snapshot(self.repository, self._wanted)
+        snapshot = hub.local_snapshot(self._repository, self._wanted)
         if snapshot and self._has_essentials(snapshot):
             return snapshot
-        return hub.download(self.repository, self._wanted, self._weights_format)
+        return hub.download(self._repository, self._wanted, self._weights_format)
 
     @cached_property
     def weights_format(self) -> str:
@@ -65,9 +86,16 @@ class Checkpoint:
     def config(self) -> dict[str, Any]:
         return self._config(self.folder)
 
+    def weights(self) -> Weights:
+        return Weights(self.folder, self.adapter)
+
     def settings(self, name: str) -> Any:
         """One of the model's optional JSON files; empty where there is none."""
         return _read_json(self.folder / name) if (self.folder / name).exists() else {}
+
+    @property
+    def _label(self) -> str:
+        return self._local.name if self._local else self._repository
 
     @property
     def _names(self) -> list[str]:
@@ -84,7 +112,7 @@ class Checkpoint:
         has_safetensors = "model.safetensors" in names or "model.safetensors.index.json" in names
         has_onnx = "onnx/model.onnx" in names or "model.onnx" in names
         can_build = family_of(self._config(folder)) is not None
-        if has_safetensors and (can_build or not has_onnx or not self._on_cpu):
+        if has_safetensors and (can_build or not has_onnx or not self._may_use_onnx):
             return "safetensors"
         if has_onnx:
             return "onnx"
@@ -107,17 +135,24 @@ class Checkpoint:
             shards = _read_json(index)["weight_map"].values() if index.exists() else ()
         except SetupError:
             return False
-        if weights == "onnx" and not self._on_cpu and "model.safetensors" not in names:
+        if weights == "onnx" and not self._may_use_onnx and "model.safetensors" not in names:
             return hub.is_known_absent(snapshot, "model.safetensors")
         has_tokenizer = any(re.search(r"^tokenizer\.json|^vocab\.|\.model$", n) for n in names)
         return has_tokenizer and set(shards) <= set(names)
 
 
-def _is_folder(path: Path) -> bool:
-    try:
-        return path.is_dir()
-    except OSError:  # a name too long for the file system
-        return False
+def _adapter_of(source: str) -> Adapter | None:
+    name, _, revision = source.partition("@")
+    known = KNOWN.get(name)
+    if not (known and known.adapter):
+        is_file = source.endswith(".safetensors")
+        return read_adapter(Path(source).expanduser()) if is_file else None
+    adapter = read_adapter(known.adapter)
+    if (adapter.repository, adapter.revision) != (known.repository, known.revision):
+        raise SetupError(f"{adapter.path} is not the adapter of {name}: reinstall", "bad-model")
+    if revision:
+        raise SetupError(f"{name} has no revisions: leave out @{revision}", "bad-option")
+    return adapter
 
 
 def _file_names(folder: Path) -> list[str]:

@@ -1,6 +1,5 @@
 """Sentence embedders: any text to a unit vector."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -34,7 +33,7 @@ class EmbeddingModel(Model):
 
     def _embed(self, items: Sequence[tuple[str]]) -> Floats:
         tokeniser = self._tokeniser
-        prefix = tokeniser.encode(self._prefix())
+        prefix = tokeniser.encode(self._checkpoint.record.prefix)
         room = tokeniser.room(1) - len(prefix)
         texts = [windows(tokeniser.encode(text), room) for (text,) in items]
         pieces = [piece for text in texts for piece in text]
@@ -45,11 +44,6 @@ class EmbeddingModel(Model):
         weighted = _unit(pooled) * np.array([[max(len(piece), 1)] for piece in pieces], np.float32)
         starts = np.cumsum([0, *map(len, texts[:-1])])
         return _unit(np.add.reduceat(weighted, starts))
-
-    def _prefix(self) -> str:
-        """E5 models were trained with it, and want it on both sides of a comparison."""
-        label = self.name.rpartition("@")[0].rpartition("/")[2].lower()
-        return "query:" if re.search(r"(^|[-_])e5[-_]", label) else ""
 
     def _read_head(self) -> Head:
         for path in self._modules("Pooling"):

@@ -57,7 +57,7 @@ class Model(ABC):
     ) -> Floats:
         """One row for each item. Only distinct items that the cache lacks reach `compute`."""
         placement = self._placement
-        setup = repr((kind, self._checkpoint.revision, self.name, placement, GRAPH_FORMAT))
+        setup = repr((kind, self._checkpoint.fingerprint, self.name, placement, GRAPH_FORMAT))
         keys = {item: key_of(setup, *item) for item in dict.fromkeys(items)}
         known = self._cache.get(list(keys.values())) if self._cache else {}
         missing = [item for item, key in keys.items() if key not in known]

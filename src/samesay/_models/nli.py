@@ -70,7 +70,7 @@ class NliModel(Model):
 
     def _join(self, premise: Ints, hypothesis: Ints) -> Tokens:
         pair = self._tokeniser.join(premise, hypothesis)
-        if not self._is_minicheck():
+        if self._checkpoint.record.pair_format == "pair":
             return pair
         # MiniCheck was trained on one text, with a single end token between its two parts.
         end = pair.ids[-1:]
@@ -84,7 +84,7 @@ class NliModel(Model):
         """Which of our three columns each of the model's outputs belongs in."""
         labels = self._checkpoint.config.get("id2label") or {}
         names = [str(labels[key]) for key in sorted(labels, key=int)]
-        if self._is_minicheck() and len(names) in (0, 2):
+        if self._checkpoint.record.pair_format == "minicheck" and len(names) in (0, 2):
             return [NEUTRAL, ENTAILS]
         columns = [
             column
@@ -100,9 +100,6 @@ class NliModel(Model):
                 "bad-model",
             )
         return columns
-
-    def _is_minicheck(self) -> bool:
-        return "minicheck" in self.name.lower()
 
 
 def open_nli(source: str, runtime: Runtime) -> NliModel:

@@ -16,7 +16,6 @@ from samesay._models.families import family_of, first_position
 from samesay._models.graph_files import load_graph
 from samesay._models.runtime import Head, Tokens
 from samesay._models.tokens import Tokeniser
-from samesay._models.weights import Weights
 
 log = logging.getLogger("samesay")
 
@@ -39,8 +38,8 @@ class BuiltGraph:
         tokeniser: Tokeniser,
     ) -> None:
         self._checkpoint, self._head, self._threads = checkpoint, head, threads
-        self._weights = Weights(checkpoint.folder)
-        name = f"{checkpoint.revision[:40]}-{'nli' if head == 'classifier' else 'encoder'}"
+        self._word = checkpoint.weights().row_reader("embeddings.word_embeddings.weight")
+        name = f"{checkpoint.fingerprint[:40]}-{'nli' if head == 'classifier' else 'encoder'}"
         self._session = load_graph(
             f"{name}-{precision}",
             lambda path: self._write(path, precision, tokeniser),
@@ -65,7 +64,7 @@ class BuiltGraph:
         starts = ends - lengths
         ids = np.concatenate([tokens.ids for tokens in pack])
         feed = {
-            "words": self._weights.rows("embeddings.word_embeddings.weight", ids),
+            "words": np.array([self._word(token) for token in ids.tolist()]),
             "spans": np.stack([starts, ends], axis=1),
         }
         if kinds := config.get("type_vocab_size", 2 if family_of(config) != "deberta" else 0):
@@ -85,7 +84,7 @@ class BuiltGraph:
 
         def write(product: Product) -> None:
             # A map of its own, so that the pages read while building are given back.
-            weights = Weights(checkpoint.folder)
+            weights = checkpoint.weights()
             write_graph(path, checkpoint.config, weights, classifier=classifier, product=product)
 
         if precision != "int8":

@@ -5,18 +5,16 @@ import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
 
 from samesay._errors import SetupError, require_extra
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.families import family_of
-from samesay._models.known import BUILT, KEEPS_VERDICTS_IN_INT8, PINNED
-from samesay._models.runtime import Runtime
+from samesay._models.runtime import Engine, Runtime
 
 
 @dataclass(frozen=True)
 class Placement:
-    engine: Literal["built", "published", "torch"]
+    engine: Engine
     device: str
     precision: str
 
@@ -33,21 +31,20 @@ def choose_device(runtime: Runtime) -> str:
 
 
 def place(checkpoint: Checkpoint, runtime: Runtime, device: str) -> Placement:
-    repository = checkpoint.repository
-    is_pinned = repository in PINNED and checkpoint.revision == PINNED[repository]
-    # Known checkpoints are placed without their files, so a signature needs no download.
-    if device == "cpu" and is_pinned and repository in BUILT:
-        engine: Literal["built", "published", "torch"] = "built"
-    elif checkpoint.weights_format == "onnx":
+    engine = _choose_engine(checkpoint, device)
+    if engine == "published":
+        if checkpoint.adapter:
+            raise SetupError(
+                f"the base of {checkpoint.source} has only an ONNX file, and an adapter needs "
+                "safetensors",
+                "bad-model",
+            )
         if runtime.device not in ("auto", "cpu"):
             raise SetupError(
                 f"{checkpoint.source} has only an ONNX file, which runs on the CPU", "bad-option"
             )
-        engine, device = "published", "cpu"
-    elif device == "cpu" and family_of(checkpoint.config):
-        engine = "built"
-    else:
-        engine = "torch"
+        device = "cpu"
+    elif engine == "torch":
         require_extra("torch", f"the model {checkpoint.source}", "torch", "transformers")
         # Apple's GPU is used only where torch is needed anyway, to spare the others its import.
         if runtime.device == "auto" and sys.platform == "darwin" and _torch_has("mps"):
@@ -55,8 +52,8 @@ def place(checkpoint: Checkpoint, runtime: Runtime, device: str) -> Placement:
 
     precision = runtime.precision
     if precision == "auto":
-        earned = engine == "built" and is_pinned and repository in KEEPS_VERDICTS_IN_INT8
-        precision = "int8" if earned else "fp16" if device == "cuda" else "fp32"
+        is_int8 = engine == "built" and checkpoint.record.int8_keeps_verdicts
+        precision = "int8" if is_int8 else "fp16" if device == "cuda" else "fp32"
     elif precision == "int8" and engine != "built":
         raise SetupError(
             f"int8 is for BERT, RoBERTa and DeBERTa-v3 safetensors on the CPU, not for "
@@ -66,6 +63,15 @@ def place(checkpoint: Checkpoint, runtime: Runtime, device: str) -> Placement:
     elif precision == "fp16" and device == "cpu":
         raise SetupError("fp16 needs a GPU: on the CPU choose fp32 or int8", "bad-option")
     return Placement(engine, device, precision)
+
+
+def _choose_engine(checkpoint: Checkpoint, device: str) -> Engine:
+    # A known model is placed without its files, so that a signature needs no download.
+    if device == "cpu" and checkpoint.record.engine:
+        return checkpoint.record.engine
+    if checkpoint.weights_format == "onnx":
+        return "published"
+    return "built" if device == "cpu" and family_of(checkpoint.config) else "torch"
 
 
 def _may_have_cuda() -> bool:

@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple, Protocol
 
 from samesay._arrays import Floats, Ints
 
+# A graph that samesay builds, the ONNX file that a repository publishes, or transformers.
+Engine = Literal["built", "published", "torch"]
+
 
 @dataclass(frozen=True)
 class Runtime:

@@ -13,6 +13,7 @@ from samesay._arrays import Floats
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.placement import Placement
 from samesay._models.runtime import Head, Tokens
+from samesay._models.weights import Weights, plain_name
 
 # Tokens in a batch, padding included.
 _BATCH_TOKENS = {"cpu": 512, "mps": 4096, "cuda": 32768}
@@ -120,7 +121,17 @@ def _load(checkpoint: Checkpoint, head: Head, dtype: Any) -> Any:
     missing = [key for key in report["missing_keys"] if head == "classifier" or "pooler" not in key]
     if missing:
         raise ValueError(f"its weights lack {min(missing)}")
+    if checkpoint.adapter:
+        _overwrite(model, checkpoint.weights(), checkpoint.adapter.targets)
     return model
+
+
+def _overwrite(model: Any, weights: Weights, names: set[str]) -> None:
+    tensors = {plain_name(name): tensor for name, tensor in model.state_dict().items()}
+    if unused := names - tensors.keys():
+        raise ValueError(f"its adapter changes {min(unused)}, which transformers does not load")
+    for name in names:
+        tensors[name].copy_(torch.tensor(weights[name]))
 
 
 def _is_out_of_memory(error: RuntimeError) -> bool:

@@ -1,64 +1,163 @@
-"""Reads safetensors files through a memory map.
+"""A checkpoint's tensors, and the low-rank adapter (LoRA) that may be merged into them."""
 
-The safetensors library copies each tensor that it reads. A word table is most of a model, and
-a run touches few of its rows.
-"""
-
-import json
-import mmap
+import hashlib
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError, safe_open
 
-from samesay._arrays import Floats, Ints
+from samesay._arrays import Floats
+from samesay._errors import SetupError
 
-_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+ADAPTER_FORMAT = 1
 _PREFIXES = ("bert.", "roberta.", "deberta.")
+_CACHED_ROWS = 16_384
+
+
+@dataclass(frozen=True, eq=False)
+class Adapter:
+    """Changes to the checkpoint `repository@revision`, under the `plain_name` of each tensor."""
+
+    path: Path
+    repository: str
+    revision: str
+    # Of the base and the tensors, since safetensors writes its metadata in no fixed order.
+    digest: str
+    # (B, A), to add B @ A to a weight matrix.
+    factors: Mapping[str, tuple[Floats, Floats]]
+    replacements: Mapping[str, Floats]
+
+    @property
+    def targets(self) -> set[str]:
+        return self.factors.keys() | self.replacements.keys()
+
+
+def read_adapter(path: Path) -> Adapter:
+    """Reads the whole file now, so that `digest` stays true if the file is later overwritten."""
+    if not os.path.isfile(path):  # noqa: PTH113  (pathlib raises on too long a name)
+        raise SetupError(f"the adapter {path} is not a file", "model-unavailable")
+    try:
+        with safe_open(path, "numpy") as file:
+            repository, revision = _base(path, file.metadata() or {})
+            tensors = {name: _finite(file, name) for name in sorted(file.keys())}
+        factors, replacements = _sort_tensors(tensors)
+    except (SafetensorError, OSError, ValueError) as error:
+        raise SetupError(f"cannot read the adapter {path}: {error}", "bad-model") from error
+    digest = hashlib.sha256(f"{repository}@{revision}".encode())
+    for name, tensor in tensors.items():
+        digest.update(repr((name, tensor.dtype.str, tensor.shape)).encode() + tensor.tobytes())
+    return Adapter(path, repository, revision, digest.hexdigest(), factors, replacements)
+
+
+def _base(path: Path, metadata: Mapping[str, str]) -> tuple[str, str]:
+    version = metadata.get("format", "")
+    if version.isdecimal() and int(version) > ADAPTER_FORMAT:
+        raise SetupError(
+            f"the adapter {path} has format {version}, and this samesay reads up to "
+            f"{ADAPTER_FORMAT}: upgrade samesay",
+            "newer-format",
+        )
+    if version != str(ADAPTER_FORMAT):
+        raise ValueError(
+            f"its metadata lacks format={ADAPTER_FORMAT}. For a whole model, name its folder"
+        )
+    base = metadata.get("base", "")
+    repository, _, revision = base.partition("@")
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        raise ValueError(f"its base is {base!r}, and must be NAME@COMMIT with all 40 digits")
+    return repository, revision
+
+
+def _finite(file: Any, name: str) -> Floats:
+    if (dtype := file.get_slice(name).get_dtype()) not in ("F16", "F32"):
+        raise ValueError(f"{name} is {dtype}, and must be F16 or F32")
+    tensor: Floats = file.get_tensor(name)
+    if not np.isfinite(tensor).all():
+        raise ValueError(f"{name} holds numbers that are not finite")
+    return tensor
+
+
+def _sort_tensors(
+    tensors: Mapping[str, Floats],
+) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
+    """The low-rank factors, and the tensors that replace the checkpoint's."""
+    if not tensors:
+        raise ValueError("it holds no tensors")
+    factors, replacements = {}, {}
+    for name, tensor in tensors.items():
+        if match := re.fullmatch(r"(.+)\.lora_[AB]\.weight", name):
+            b, a = (tensors.get(f"{match[1]}.lora_{part}.weight") for part in "BA")
+            if a is None or b is None or not (a.ndim == b.ndim == 2 and b.shape[1] == len(a)):
+                raise ValueError(f"{match[1]} needs a lora_A and a lora_B matrix of one rank")
+            factors[plain_name(f"{match[1]}.weight")] = (b, a)
+        else:
+            replacements[plain_name(name)] = tensor
+    return factors, replacements
 
 
 class Weights:
-    """Tensors by name, without the architecture's prefix, as float32."""
+    """The safetensors in a folder by their `plain_name`, as float32, with the adapter merged."""
 
-    def __init__(self, folder: Path) -> None:
-        self._tensors: dict[str, Floats] = {}
+    def __init__(self, folder: Path, adapter: Adapter | None = None) -> None:
+        self._adapter = adapter
+        self._slices: dict[str, Any] = {}
         whole = folder / "model.safetensors"
         for path in [whole] if whole.exists() else sorted(folder.glob("model-*.safetensors")):
-            self._map(path)
+            try:
+                file = safe_open(path, "numpy")
+            except SafetensorError as error:
+                raise ValueError(
+                    f"{path} is not a safetensors file, or is cut short ({error}): delete it, and "
+                    "fetch it again"
+                ) from error
+            self._slices |= {plain_name(name): file.get_slice(name) for name in file.offset_keys()}
+        if any(stored.get_dtype() == "BF16" for stored in self._slices.values()):
+            import ml_dtypes  # noqa: F401  (gives NumPy its bfloat16, and takes a second)
+        if adapter:
+            self._check_fit(adapter)
 
     def __getitem__(self, name: str) -> Floats:
-        return _to_float32(self._stored(name))
+        factors = self._adapter.factors if self._adapter else {}
+        replacements = self._adapter.replacements if self._adapter else {}
+        tensor = replacements[name] if name in replacements else self._stored(name)[:]
+        if name in factors:
+            # In float64, so that the order in which BLAS adds does not reach the float32 result.
+            b, a = (factor.astype(np.float64) for factor in factors[name])
+            tensor = tensor + b @ a
+        return np.asarray(tensor, np.float32)
 
-    def rows(self, name: str, indices: Ints) -> Floats:
-        return _to_float32(self._stored(name)[indices])
+    def row_reader(self, name: str) -> Callable[[int], Floats]:
+        """Reads one row a call: a word table is most of a model, and a run needs little of it."""
+        is_adapted = self._adapter and name in self._adapter.targets
+        table = self[name] if is_adapted else self._stored(name)
+        return lru_cache(_CACHED_ROWS)(lambda row: np.asarray(table[row], np.float32))
 
-    def _stored(self, name: str) -> Floats:
-        if name not in self._tensors:
+    def _stored(self, name: str) -> Any:
+        if name not in self._slices:
             raise ValueError(f"its weights lack {name}")
-        return self._tensors[name]
+        return self._slices[name]
 
-    def _map(self, path: Path) -> None:
-        with path.open("rb") as file:
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        start = 8 + int.from_bytes(data[:8], "little")
-        if start > len(data):
-            raise ValueError(f"{path} is not a safetensors file")
-        for name, about in json.loads(data[8:start]).items():
-            if about.get("dtype") in _TYPES:
-                begin, end = about["data_offsets"]
-                if start + end > len(data):
-                    raise ValueError(f"{path} is cut short: delete it, and fetch it again")
-                stored = memoryview(data)[start + begin : start + end]
-                tensor = np.frombuffer(stored, _TYPES[about["dtype"]]).reshape(about["shape"])
-                self._tensors[_plain(name)] = tensor
+    def _check_fit(self, adapter: Adapter) -> None:
+        shapes = [(name, [len(b), a.shape[1]]) for name, (b, a) in adapter.factors.items()]
+        shapes += [(name, list(tensor.shape)) for name, tensor in adapter.replacements.items()]
+        for name, shape in shapes:
+            stored = self._slices[name].get_shape() if name in self._slices else "no such tensor"
+            if shape != stored:
+                raise SetupError(
+                    f"the adapter {adapter.path} does not fit {adapter.repository}: it has "
+                    f"{shape} for {name}, and the checkpoint has {stored}",
+                    "bad-model",
+                )
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
+    """A tensor's name without the architecture's prefix, and with today's names for LayerNorm."""
     for prefix in _PREFIXES:
         name = name.removeprefix(prefix)
     return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("Norm.beta", "Norm.bias")
-
-
-def _to_float32(tensor: Floats) -> Floats:
-    if tensor.dtype.kind == "u":  # bfloat16 is the upper half of a float32
-        return (tensor.astype(np.uint32) << 16).view(np.float32)
-    return tensor.astype(np.float32, copy=False)
