@@ -33,19 +33,17 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
     if not isinstance(fields, Mapping):
         raise RowError(f"a row must be an object with `samples`, not {_kind(fields)}")
     given = _list(fields.get("samples"), "samples") or []
-    has_response = "response" in fields
-    # A null is a failed draw, so the first sample that was drawn is the one to serve.
-    serving = next((i for i, value in enumerate(given) if not _is_missing(value)), 0)
-    first = 0 if has_response else serving + 1
+    index = response_index(fields)
+    first = 0 if index is None else index + 1
     stop = len(given) if max_samples is None else min(len(given), first + max_samples)
     limits.check("samples", stop - first, "the row has {} samples")
     samples = tuple(answer_text(value, f"samples[{i}]") for i, value in enumerate(given))
     drawn = tuple(range(first, stop))
     if all(samples[i] is None for i in drawn):
-        raise RowError(_why_no_samples(samples[:stop], has_response), "no-samples")
+        raise RowError(_why_no_samples(samples[:stop], index is None), "no-samples")
 
-    source = "response" if has_response else f"samples[{serving}]"
-    response = answer_text(fields["response"], source) if has_response else samples[serving]
+    source = "response" if index is None else f"samples[{index}]"
+    response = answer_text(fields["response"], source) if index is None else samples[index]
     if response is None:
         raise RowError(f"`{source}` is null, so there is no answer to judge", "no-response")
     claims = _claims(fields.get("claims"), limits)
@@ -61,13 +59,13 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
 
     prompt = parse_prompt(fields.get("prompt"))
     response_logprobs, sample_logprobs = _logprobs(fields.get("logprobs"), len(samples))
-    if not has_response and sample_logprobs:
-        response_logprobs = sample_logprobs[serving]
+    if index is not None and sample_logprobs:
+        response_logprobs = sample_logprobs[index]
     return Row(
         response=response,
         samples=samples,
         drawn=drawn,
-        response_index=None if has_response else serving,
+        response_index=index,
         prompt=prompt,
         question=question or last_user_text(prompt),
         has_question=bool(question),
@@ -76,6 +74,18 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
         sample_logprobs=sample_logprobs,
         sample_info=_sample_info(fields.get("sample_info"), len(samples)),
     )
+
+
+def response_index(fields: Mapping[str, Any]) -> int | None:
+    """The sample that serves as the response, or None if the row has its own or has no samples.
+
+    It is the first that is not null, since a null is a failed draw. Only those after it count
+    as samples.
+    """
+    samples = _list(fields.get("samples"), "samples")
+    if "response" in fields or not samples:
+        return None
+    return next((i for i, value in enumerate(samples) if not _is_missing(value)), 0)
 
 
 def answer_text(value: object, name: str) -> str | None:

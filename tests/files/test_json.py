@@ -35,7 +35,7 @@ def read(tmp_path):
         LINES.replace("\n", "\r\n"),
         LINES.replace("\n", "\r"),
         "\n \n" + LINES.replace("\n", "\n\n"),
-        "".join("\ufeff" + line for line in LINES.splitlines(keepends=True)),
+        LINES.encode("utf-8-sig"),
         LINES.encode("utf-16"),
         ("\ufeff" + LINES).encode("utf-16-be"),
         LINES.encode("cp1252"),
@@ -60,16 +60,6 @@ def test_json_is_read_however_it_was_saved(read, content, name):
 def test_a_single_object_is_one_row(read):
     row = {**ROWS[0], "results": [{"score": 1}]}
     assert [found.original for found in read(json.dumps(row, indent=1), "row.json")] == [row]
-
-
-def test_a_guessed_encoding_is_named(read, caplog):
-    read(LINES.encode("cp1252"))
-    assert "rows.jsonl is not UTF-8: it is read as Windows-1252" in caplog.text
-
-
-def test_a_charset_named_in_an_answer_is_only_text(read, caplog):
-    read(json.dumps({"response": "<meta charset='windows-1252'>"}))
-    assert "UTF-8" not in caplog.text
 
 
 @pytest.mark.parametrize("name", ["rows.jsonl", "rows"])
@@ -97,12 +87,6 @@ def test_a_line_that_is_no_object_is_kept(read):
     rows = read('[]\n"text"\n' + LINES)
     assert [row.original for row in rows] == [{"raw": []}, {"raw": "text"}, *ROWS]
     assert "must be a JSON object" in rows[0].error.message
-
-
-def test_a_stray_byte_spoils_only_its_own_row(read):
-    *good, bad = read(LINES.encode() + b'{"response": "caf\xe9"}\n')
-    assert [row.original for row in good] == ROWS
-    assert "the byte 0xe9 is not UTF-8" in bad.error.message
 
 
 def test_depth_at_the_limit_is_read_and_the_limit_can_be_raised(read):

@@ -45,6 +45,11 @@ def test_a_bad_row_is_kept_and_named_and_the_run_goes_on(label):
     assert "were replaced: 1" in done.stderr
 
 
+def test_the_sample_that_score_judges_is_the_one_labelled(label):
+    _, (row,) = label([{"samples": [None, "Paris", "Lyon"], "gold": "Paris"}], "--by", "exact")
+    assert (row["correct"], row["sample_correct"]) == (1, [None, 1, 0])
+
+
 def test_only_the_extracted_answer_is_labelled(label):
     row = {"response": r"391 or \boxed{381}", "samples": [r"\boxed{391}", "391"], "gold": "391"}
     _, (row,) = label([row], "--by", "contains", "--extract", "boxed")

@@ -97,6 +97,11 @@ def test_a_row_from_another_model_is_warned_of(sample, caplog, model, warns):
     assert (f"names the model {model}" in caplog.text) == warns
 
 
+def test_a_labelled_sample_goes_on_serving_after_a_failed_draw(sample):
+    _, (row,) = sample([{"prompt": "q", "samples": [None, "Paris", "Lyon"], "correct": 1}], "-n", 2)
+    assert "response" not in row and row["samples"] == [None, "Paris", "Lyon", "q #0"]
+
+
 def test_no_answer_moves_when_replies_come_out_of_order_or_fail(sample, server):
     server.n, server.latency = "ignore", lambda request: int(request.prompt[1:]) % 3 * 0.02
     server.reply = lambda r, draw: Failure(400, "No.") if r.prompt == "q4" else echo(r, draw)

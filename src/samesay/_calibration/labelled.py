@@ -8,7 +8,7 @@ from typing import Any
 from samesay._calibration.cases import Case, read_case
 from samesay._errors import RowError, SetupError
 from samesay._evaluation.labels import has_stray_claim_labels
-from samesay._evaluation.sources import Source, sources
+from samesay._evaluation.scored_rows import ScoredRow, scored_rows
 from samesay._policy.setup import Setup, describe_differences, generators
 from samesay._results import Result
 from samesay._signature import risk_setup
@@ -21,7 +21,7 @@ class Labelled:
     """The rows that have a risk, and what they were drawn and scored with."""
 
     cases: list[Case] = field(default_factory=list)
-    rows: list[Source] = field(default_factory=list)  # One for each case.
+    rows: list[ScoredRow] = field(default_factory=list)  # One for each case.
     unscored: int = 0
     scoring: dict[str, str] = field(default_factory=dict)
     models: set[str] = field(default_factory=set)
@@ -67,7 +67,7 @@ class Labelled:
 
 def read_labelled(scored: Any, level: str, *, keep_rows: bool = False) -> Labelled:
     labelled, stray = Labelled(), 0
-    for row in sources(scored):
+    for row in scored_rows(scored):
         try:
             if labelled.add(row.fields, row.result(), level) and keep_rows:
                 labelled.rows.append(row)

@@ -3,12 +3,23 @@
 Paths are plain strings, which keep a `-` and the slash that marks an output as a folder.
 """
 
+import io
 from collections.abc import Iterable
 from typing import Annotated
 
 import typer
 
 from samesay._errors import SetupError
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name or "utf-8")
+    except LookupError:
+        message = f"--encoding takes a name such as utf-8, cp1251 or shift_jis, not {name!r}"
+        raise SetupError(message, "bad-option") from None
+    return name
+
 
 Files = Annotated[
     list[str],
@@ -28,6 +39,15 @@ Output = Annotated[
     ),
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        help="Of text files, such as cp1251. Default: UTF-8, UTF-16 or Windows-1252, as detected.",
+        callback=_known_encoding,
+    ),
+]
 Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="FIELD=NAME", help="Read a field from this column."),

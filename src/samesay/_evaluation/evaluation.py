@@ -9,7 +9,7 @@ from samesay._errors import SetupError, require_extra, unknown
 from samesay._evaluation import formats
 from samesay._evaluation.comparison import Comparison
 from samesay._evaluation.runs import Gathering
-from samesay._evaluation.sources import sources
+from samesay._evaluation.scored_rows import scored_rows
 from samesay._evaluation.stored import to_dict
 from samesay._evaluation.tables import line_up
 
@@ -77,7 +77,7 @@ def evaluate(
     `draws` is the size of the bootstrap, and 0 gives no intervals.
     """
     _check(refusals, against, draws, confidence, seed)
-    gathered = Gathering(sources(rows))
+    gathered = Gathering(scored_rows(rows))
     names = _known_methods(methods, gathered) if gathered.counts["labelled"] else None
     tables = list(line_up(gathered.runs, names, refusals, against))
     if not tables:

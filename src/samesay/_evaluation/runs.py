@@ -10,7 +10,7 @@ from typing import Any
 
 from samesay._errors import RowError
 from samesay._evaluation import labels
-from samesay._evaluation.sources import Source
+from samesay._evaluation.scored_rows import ScoredRow
 from samesay._results import Result
 from samesay._signature import parse_signature, without_version
 
@@ -48,7 +48,7 @@ class Run:
 class Gathering:
     """Every row falls under exactly one of the counts after `rows`."""
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, sources: Iterable[ScoredRow]) -> None:
         self.counts = dict.fromkeys((*COUNTS, "labelled_claims", "unlabelled_claims"), 0)
         self.notes: list[str] = []
         self._runs: dict[str, Run] = {}
@@ -69,7 +69,7 @@ class Gathering:
         self.runs = _across_versions(self._runs.values())
         _label_apart(self.runs)
 
-    def _add(self, source: Source) -> str:
+    def _add(self, source: ScoredRow) -> str:
         fields, result = source.fields, source.result()
         if result.error:
             return "unscored"
@@ -83,14 +83,14 @@ class Gathering:
             self._keep(source, result.signature, entry)
         return "refusals" if result.risk is None else "labelled" if is_labelled else "unlabelled"
 
-    def _add_fault(self, source: Source, error: RowError) -> None:
+    def _add_fault(self, source: ScoredRow, error: RowError) -> None:
         kind = "unscored" if error.code == "unscored" else "unusable"
         self.counts[kind] += 1
         if kind == "unusable" and self.counts[kind] <= _FAULTS_SHOWN:
             named = error.message.startswith(source.where)
             self.notes.append(error.message if named else f"{source.where}: {error}")
 
-    def _keep(self, source: Source, signature: str, entry: Entry) -> None:
+    def _keep(self, source: ScoredRow, signature: str, entry: Entry) -> None:
         run = self._runs.setdefault(signature, Run(signature))
         if source.file and source.file not in run.files:
             run.files.append(source.file)

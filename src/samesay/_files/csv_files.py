@@ -51,7 +51,7 @@ def _lines(
             if fault:
                 faults.append(fault)
             # The excerpt of an oversized line may leave a quote open.
-            yield "\n" if fault and fault.code == "limit" else line.removeprefix("\ufeff")
+            yield "\n" if fault and fault.code == "limit" else line
 
     reader = csv.reader(feed(), strict=True, **dialect)
     while True:

@@ -1,60 +1,89 @@
-"""Knows a job's own earlier output, which a rerun may replace unasked."""
+"""Recognises a job's own earlier output, which a rerun may replace without --overwrite."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from samesay._errors import SamesayError
 from samesay._files.reading import Paths, can_read_twice, read_scored
 from samesay._files.records import SourceRow
 from samesay._files.strict_json import dumps
+from samesay._signature import risk_setup
+
+_HEAD_BYTES = 16_384
 
 
 def is_earlier_output(
     path: str | Path | None,
-    inputs: Paths,
-    rows: Callable[[], Iterable[SourceRow]],
-    was_written: Callable[[SourceRow], bool],
+    inputs: Paths = (),
+    rows: Callable[[], Iterable[SourceRow]] = tuple,
     *,
-    adds_only: str | None = None,
+    signature: str | None = None,
+    models: Collection[str] = (),
+    heading: str | None = None,
 ) -> bool:
-    """Whether each row of `path` is the input's row with something added, and `was_written`.
+    """Whether `path` holds nothing that the job would not write again.
 
-    `rows` reads the `inputs` afresh. They may have grown since. A job that `adds_only` one key
-    disowns an output in which anything else was added or edited, such as labels.
+    A page or a policy is known by `heading`, a pattern near its start. Rows must be those that
+    `rows` reads afresh from `inputs`, which may have grown since, and either scored with the
+    set-up of `signature` or sampled from one of `models`.
     """
     if path is None or not (Path(path).is_file() or Path(path).is_dir()):
         return False
-    if not can_read_twice(inputs):
-        return False
     try:
-        sources, matched = iter(rows()), 0
+        if heading is not None:
+            with Path(path).open("rb") as file:
+                return bool(re.search(heading, file.read(_HEAD_BYTES).decode(errors="replace")))
+        if not can_read_twice(inputs):
+            return False
+        sources, is_own = iter(rows()), False
         for output in read_scored(path):
             source = next(sources, None)
-            if source is None or not was_written(output) or not _grew_from(output, source):
-                return False
-            if adds_only and not _holds_no_more(output, source, adds_only):
-                return False
-            matched += 1
-    except SamesayError:
+            is_own = (
+                source is not None
+                and _keeps_answers(output, source)
+                and (
+                    _is_scored(output, source, signature)
+                    if signature
+                    else _is_sampled(output.fields, models)
+                )
+            )
+            if not is_own:
+                break
+    except (SamesayError, OSError):
         return False
-    return matched > 0
+    return is_own
 
 
-def _grew_from(output: SourceRow, source: SourceRow) -> bool:
+def _keeps_answers(output: SourceRow, source: SourceRow) -> bool:
     if source.error:
         return True
     given, kept = _texts(source), _texts(output)
     return all(text is None or kept.get(name) == text for name, text in given.items())
 
 
-def _holds_no_more(output: SourceRow, source: SourceRow, added: str) -> bool:
-    cells = ((value, source.original.get(n)) for n, value in output.original.items() if n != added)
-    return all(
-        kept in (None, "", given) or _spelled(kept) == _spelled(given) for kept, given in cells
-    )
+def _is_scored(output: SourceRow, source: SourceRow, signature: str) -> bool:
+    """Other methods are cheap to run again. Other models' scores, labels and edits are not."""
+    cells = dict(output.original)
+    stored = cells.pop("samesay", None)
+    earlier = stored.get("signature") if isinstance(stored, dict) else None
+    if not isinstance(earlier, str) or risk_setup(earlier) != risk_setup(signature):
+        return False
+    pairs = ((kept, source.original.get(name)) for name, kept in cells.items())
+    return all(kept in (None, "", given) or _cell(kept) == _cell(given) for kept, given in pairs)
 
 
-def _spelled(value: object) -> str:
+def _is_sampled(fields: Mapping[str, Any], models: Collection[str]) -> bool:
+    """The row has no scores, and its samples are not all another model's."""
+    if isinstance(stored := fields.get("samesay"), Mapping):
+        return bool(stored.get("error"))
+    infos = fields["sample_info"] if isinstance(fields.get("sample_info"), list) else ()
+    names = {str(info.get("model")).removeprefix("hf:") for info in infos if isinstance(info, dict)}
+    return not names or any(model.removeprefix("hf:") in names for model in models)
+
+
+def _cell(value: object) -> str:
     return value if isinstance(value, str) else dumps(value)
 
 

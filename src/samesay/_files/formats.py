@@ -20,7 +20,7 @@ from samesay._files.inspect_logs import inspect_records
 from samesay._files.json_files import document_records, line_records
 from samesay._files.plain_lists import list_records
 from samesay._files.records import Record
-from samesay._files.text import Text
+from samesay._files.text import ENCODING_ADVICE, Text
 from samesay._limits import Limits
 
 _HEAD = 1 << 20
@@ -36,7 +36,7 @@ _UNREADABLE = {
 
 
 def read_records(
-    path: str, limits: Limits, wanted: Collection[str], log: logging.Logger
+    path: str, encoding: str | None, limits: Limits, wanted: Collection[str], log: logging.Logger
 ) -> Iterator[Record]:
     """`wanted` are column names that the user gave, which help to find a table's header."""
     name = display_name(path)
@@ -58,11 +58,13 @@ def read_records(
                 yield from _archive_records(_seekable(stream, stack), name, limits, wanted, log)
             else:
                 suffix = Path(path.lower().removesuffix(".gz")).suffix
-                text = Text(stream, name, log)
+                text = Text(stream, name, encoding, log)
                 stack.enter_context(text.stream)
                 yield from _text_records(text, suffix, limits, wanted)
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, UnicodeError) as error:
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise SetupError(f"{name} is damaged or cut short: {error}", "bad-file") from None
+    except UnicodeError as error:
+        raise SetupError(f"cannot decode {name} ({error}): {ENCODING_ADVICE}", "bad-file") from None
     except RowError as error:
         raise SetupError(f"{name}: {error}", "bad-file") from None
     except OSError as error:

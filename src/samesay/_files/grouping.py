@@ -10,6 +10,7 @@ from samesay._files.names import normal
 from samesay._files.records import SourceRow
 from samesay._files.shelf import Shelf
 from samesay._results import Notice
+from samesay._rows import response_index
 
 # These describe one answer, so they are taken from the row that gives the response.
 _OF_THE_RESPONSE = ("correct", "claims", "claim_labels", "factuality")
@@ -87,8 +88,7 @@ def _answers(members: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         )
         for index, text in enumerate(samples):
             answers.append(_answer(text, *(_item(each, index) for each in parallel)))
-    # A failed draw cannot be the answer to judge.
-    first = next((i for i, answer in enumerate(answers) if answer["text"] is not None), 0)
+    first = response_index({"samples": [answer["text"] for answer in answers]}) or 0
     return answers[first : first + 1] + answers[:first] + answers[first + 1 :]
 
 

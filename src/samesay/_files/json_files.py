@@ -13,14 +13,13 @@ from samesay._files.text import Text, size_fault
 from samesay._files.wrappers import holds_rows, unwrap
 from samesay._limits import Limits
 
-_BLANK = re.compile(r"[\s\ufeff]*")
+_BLANK = re.compile(r"\s*")
 
 
 def line_records(text: Text, limits: Limits) -> Iterator[Record]:
     is_one_line = not re.search(r"[\r\n]", text.head.strip())
     for number, (line, fault) in enumerate(text.lines(limits), 1):
-        # Files that were joined with `cat` have a byte-order mark at each seam.
-        line = line.strip("\ufeff\r\n")
+        line = line.rstrip("\r\n")
         if not line.strip():
             continue
         where = f"{text.name} line {number}"

@@ -33,6 +33,7 @@ def read_rows(
     columns: Mapping[str, str] | None = None,
     group_by: str | None = None,
     template: str | None = None,
+    encoding: str | None = None,
     limits: Limits = Limits(),  # noqa: B008
     quiet: bool = False,
 ) -> Iterator[SourceRow]:
@@ -44,14 +45,15 @@ def read_rows(
     wanted = {normal(name) for names in reader.columns.values() for name in names.split(",")}
     files = input_files(paths)
     rows = reader.rows(
-        (display_name(file), read_records(file, limits, wanted, reader.log)) for file in files
+        (display_name(file), read_records(file, encoding, limits, wanted, reader.log))
+        for file in files
     )
     return group_rows(rows, group_by) if group_by else map(_with_samples_checked, rows)
 
 
-def read_scored(paths: Paths) -> Iterator[SourceRow]:
+def read_scored(paths: Paths, encoding: str | None = None) -> Iterator[SourceRow]:
     """The rows that `score` wrote. Scores add to a row's size, so the limits are wider."""
-    return read_rows(paths, limits=Limits(bytes=2**30, depth=500), quiet=True)
+    return read_rows(paths, encoding=encoding, limits=Limits(bytes=2**30, depth=500), quiet=True)
 
 
 def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:

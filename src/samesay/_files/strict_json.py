@@ -28,7 +28,7 @@ def loads(text: str | bytes, depth: int) -> Any:
     """The value of one JSON text. Bytes must be UTF-8."""
     try:
         text = text if isinstance(text, str) else text.decode("utf-8-sig")
-        value = DECODER.decode(text)
+        value = json.loads(text, object_pairs_hook=_without_repeats, strict=False)
     except RecursionError:
         raise too_deep(depth) from None
     except json.JSONDecodeError as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from samesay._errors import RowError
+from samesay._errors import RowError, SetupError
 from samesay._files.names import is_known, normal
 from samesay._files.records import Record, unreadable
 
@@ -43,6 +43,10 @@ def table_records(lines: Iterable[Line], wanted: Collection[str]) -> Iterator[Re
     if not top:
         return
     position, _ = find_header(top, wanted)
+    for line in top[: position + 1]:
+        # This may be the true header, which must not be passed over as a title.
+        if line.error and line.error.code == "bad-encoding":
+            raise SetupError(f"{line.where}: {line.error}", "bad-file")
     header = top[position].cells
     names = _names(header)
     for line in chain(top[position + 1 :], lines):
@@ -54,10 +58,15 @@ def table_records(lines: Iterable[Line], wanted: Collection[str]) -> Iterator[Re
             cause = f"the row has {len(line.cells)} cells for {len(names)} columns"
             error = RowError(f"{cause}: a cell that holds the separator needs quotes")
             yield unreadable(line.cells, line.where, error)
-        elif line.cells != header:  # It comes again where files were joined.
+        elif not _repeats(line.cells, header):
             cells = zip_longest(header, names, line.cells[: len(names)], fillvalue="")
             values = {name: cell for title, name, cell in cells if _is_filled(title) or cell != ""}
             yield Record(values, line.where, in_cells=True)
+
+
+def _repeats(cells: Sequence[Any], header: Sequence[Any]) -> bool:
+    """The header comes again where files were joined, with whatever opened the second file."""
+    return cells[1:] == header[1:] and normal(str(cells[0])) == normal(str(header[0]))
 
 
 def _merit(line: Line, wanted: Collection[str]) -> tuple[int, int]:

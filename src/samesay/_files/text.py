@@ -1,5 +1,6 @@
 """Bytes to lines of text."""
 
+import codecs
 import io
 import logging
 import re
@@ -8,10 +9,10 @@ from collections.abc import Iterator
 from samesay._errors import RowError, SetupError
 from samesay._limits import Limits
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-# The first line that is not ASCII decides, so a stray byte further on spoils only its own row.
-_TELLING_LINE = re.compile(rb"^[^\n\x80-\xff]*+[\x80-\xff].*\n?|\Z", re.MULTILINE)
-_UNDECODED = re.compile("[\udc80-\udcff]")
+ENCODING_ADVICE = "name its encoding with --encoding, or save it as UTF-8"
+
+_USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_UNDECODED = re.compile("[\udc00-\udcff]")
 _FORMAT_WITHIN = 1 << 17
 _PIECE = 1 << 20
 _EXCERPT = 1000
@@ -20,24 +21,22 @@ _EXCERPT = 1000
 class Text:
     """A stream of text. `head` is its beginning, which tells the format."""
 
-    def __init__(self, stream: io.BufferedReader, name: str, log: logging.Logger) -> None:
-        import chardet
-
+    def __init__(
+        self, stream: io.BufferedReader, name: str, encoding: str | None, log: logging.Logger
+    ) -> None:
         head = stream.peek()
-        sample = next(_TELLING_LINE.finditer(head))[0]
-        found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample) + 1)
-        self.encoding = found["encoding"] or "utf-8"
-        if not self.encoding.lower().startswith("utf"):
-            log.warning(f"{name} is not UTF-8: it is read as {self.encoding}")
-        self.name = name
-        self.head = head[:_FORMAT_WITHIN].decode(self.encoding, "replace")
+        self.name, self.encoding = name, encoding or _detect(head)
+        if not encoding and not self.encoding.lower().startswith("utf"):
+            log.warning(
+                f"{name} is not UTF-8: it is read as {self.encoding}. --encoding names another"
+            )
+        codec = "utf-8-sig" if codecs.lookup(self.encoding).name == "utf-8" else self.encoding
+        self.head = head[:_FORMAT_WITHIN].decode(codec, "replace")
         if "\0" in self.head[:4]:
             raise SetupError(
-                f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark: "
-                "save it as UTF-8",
-                "bad-file",
+                f"{name} is not text in {self.encoding}: {ENCODING_ADVICE}", "bad-file"
             )
-        self.stream = io.TextIOWrapper(stream, self.encoding, "surrogateescape", newline="")
+        self.stream = io.TextIOWrapper(stream, codec, "samesay-escape", newline="")
 
     def lines(self, limits: Limits) -> Iterator[tuple[str, RowError | None]]:
         """Each line, and what is wrong with it. One past the limit is never held whole."""
@@ -56,8 +55,8 @@ class Text:
             return size_fault(len(text), limits)
         if stray := _UNDECODED.search(text):
             return RowError(
-                f"the byte 0x{ord(stray[0]) - 0xDC00:02x} is not {self.encoding.upper()}, as the "
-                "start of the file is: save the file as UTF-8",
+                f"the byte 0x{ord(stray[0]) - 0xDC00:02x} is not {self.encoding.upper()}: "
+                "name the file's encoding with --encoding, or save it as UTF-8",
                 "bad-encoding",
             )
         return size_fault(len(text.encode()), limits)
@@ -69,3 +68,23 @@ def size_fault(size: int, limits: Limits) -> RowError | None:
     except RowError as error:
         return error
     return None
+
+
+def _detect(head: bytes) -> str:
+    if head.isascii():
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(
+        head, max_bytes=len(head), include_encodings=_USUAL_ENCODINGS, no_match_encoding="utf-8"
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _escape(error: UnicodeError) -> tuple[str, int]:
+    """Like `surrogateescape`, which cannot escape the bytes below 128 of damaged UTF-16."""
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("samesay-escape", _escape)

@@ -8,7 +8,7 @@ from samesay._errors import RowError
 from samesay._limits import Limits
 from samesay._reading import Span
 from samesay._reading.reasoning import hide_reasoning
-from samesay._rows import answer_text, last_user_text, parse_prompt
+from samesay._rows import answer_text, last_user_text, parse_prompt, response_index
 
 Label = int | None
 Fields = Mapping[str, Any]
@@ -98,9 +98,9 @@ class ClaimLabeller:
 
 
 def _response(fields: Fields, limits: Limits) -> str | None:
-    if "response" not in fields:
-        return next(iter(_texts(fields, "samples", limits)), None)
-    return _text(fields["response"], "response", limits)
+    if (index := response_index(fields)) is not None:
+        return _texts(fields, "samples", limits)[index]
+    return _text(fields.get("response"), "response", limits)
 
 
 def _references(fields: Fields, limits: Limits | None) -> list[str]:

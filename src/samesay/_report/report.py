@@ -3,9 +3,9 @@
 import hashlib
 import logging
 import random
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from markupsafe import escape
 
@@ -24,7 +24,6 @@ logger = logging.getLogger("samesay")
 # This many rows without a risk outrank every other, so that a cut page still shows failures.
 _UNSCORED_KEPT = 100
 _PROBLEMS_NAMED = 5
-_HEAD_BYTES = 16_384
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,10 +114,6 @@ class Report:
             logger.warning(f"and {rest:,} more rows that could not be read in full")
 
 
-def is_report_of(page: Path, title: str) -> bool:
-    """Whether the file is an earlier report on the same input, which a rerun may replace."""
-    if not page.is_file():
-        return False
-    with page.open("rb") as file:
-        head = file.read(_HEAD_BYTES).decode(errors="replace")
-    return f"<title>{escape(printable(title))} · samesay</title>" in head
+def page_heading(title: str) -> str:
+    """The pattern by which a rerun knows an earlier report on the same input."""
+    return re.escape(f"<title>{escape(printable(title))} · samesay</title>")

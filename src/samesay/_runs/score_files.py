@@ -18,7 +18,7 @@ from samesay._runs.progress import Progress
 from samesay._runs.source import Source
 from samesay._runs.summary import Summary, counted
 from samesay._runs.tasks import Task
-from samesay._signature import risk_setup, without_version
+from samesay._signature import without_version
 
 # Given the tasks and the output's work folder, gives the tasks back in order, each with a result.
 Engine = Callable[[Iterable[Task], Path | None], Generator[Task, None, None]]
@@ -41,11 +41,7 @@ def score_files(
     rows = source.rows_to_score()
     path, show = destination.path, destination.show
     may_replace = destination.overwrite or is_earlier_output(
-        path,
-        source.files,
-        source.rows,
-        lambda row: _was_scored_alike(row, checker),
-        adds_only="samesay",
+        path, source.files, source.rows, signature=checker.signature
     )
     drift = checker.policy.watch_drift() if checker.policy else None
     with ExitStack() as stack:
@@ -112,10 +108,3 @@ def _settings(checker: Checker) -> dict[str, Any]:
         "limits": {name: n for name, n in vars(checker.limits).items() if n != usual[name]},
         "policy": hashlib.sha256(policy.to_json().encode()).hexdigest()[:12] if policy else "none",
     }
-
-
-def _was_scored_alike(row: SourceRow, checker: Checker) -> bool:
-    """Other methods are cheap to run again. Other models are not, so their output is protected."""
-    stored = row.original.get("samesay")
-    signature = stored.get("signature") if isinstance(stored, dict) else None
-    return isinstance(signature, str) and risk_setup(signature) == risk_setup(checker.signature)

@@ -16,7 +16,7 @@ from samesay._llm.loop import run
 from samesay._llm.model import check_number
 from samesay._llm.sampler import Sampler, Sampling, as_messages, required_prompt, with_system
 from samesay._results import Notice
-from samesay._rows import answer_text
+from samesay._rows import answer_text, response_index
 from samesay._store.replies import digest
 
 _ABOUT_THE_RESPONSE = ("correct", "claims", "factuality")
@@ -56,16 +56,15 @@ class Shortfalls:
         fields = {**row.fields, "prompt": required_prompt(row.fields.get("prompt"))}
         samples = _samples(fields)
         response = answer_text(fields.get("response"), "response")
-        # Without a `response`, labels and claims are the first sample's, which must go on serving.
-        first_serves = bool(samples) and "response" not in fields
-        first_serves &= any(fields.get(name) is not None for name in _ABOUT_THE_RESPONSE)
-        lacks_response = not first_serves and (
-            response is None or (self._is_table and not response)
-        )
+        # A sample that labels or claims describe must go on serving as the response.
+        is_described = any(fields.get(name) is not None for name in _ABOUT_THE_RESPONSE)
+        index = response_index(fields) if is_described else None
+        first = 0 if index is None else index + 1
+        lacks_response = index is None and (response is None or (self._is_table and not response))
 
-        held = sum(sample is not None for sample in samples[first_serves:])
+        held = sum(sample is not None for sample in samples[first:])
         missing = max(0, self._n - held)
-        gaps = [i for i, sample in enumerate(samples) if sample is None and i >= first_serves]
+        gaps = [i for i, sample in enumerate(samples) if sample is None and i >= first]
         positions = [*gaps, *range(len(samples), len(samples) + missing)][:missing]
         # With the answers that it holds, so that a draw is never added to a row a second time.
         identity = digest(fields.get("id"), fields["prompt"], response or None, samples)[:12]
@@ -79,16 +78,6 @@ class Shortfalls:
             f"{identity.hex()}-{self._seen[identity]}",
             [*self._other_model(fields)] if is_mixed else [],
         )
-
-    def could_have_written(self, row: SourceRow) -> bool:
-        """Whether a rerun may replace this output row: it has no scores, and no other model's."""
-        stored = row.fields.get("samesay")
-        if isinstance(stored, Mapping):
-            return bool(stored.get("error"))
-        infos = row.fields.get("sample_info")
-        records = infos if isinstance(infos, list) else ()
-        names = [str(info.get("model")) for info in records if isinstance(info, Mapping)]
-        return not names or any(name.removeprefix("hf:") in self._models for name in names)
 
     def _other_model(self, fields: Mapping[str, Any]) -> Iterator[Notice]:
         records = [fields, fields.get("response_info"), *(fields.get("sample_info") or ())]

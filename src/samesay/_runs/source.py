@@ -19,12 +19,14 @@ class Source:
     columns: Mapping[str, str]
     group_by: str | None
     limits: Limits
+    encoding: str | None = None
 
     def rows(self, *, quiet: bool = True) -> Iterator[SourceRow]:
         return read_rows(
             self.files,
             columns=self.columns,
             group_by=self.group_by,
+            encoding=self.encoding,
             limits=self.limits,
             quiet=quiet,
         )
@@ -66,8 +68,8 @@ class Source:
         words = ["samesay", "sample", *self.files, "-o", f"{stem}.sampled.jsonl".lstrip(".")]
         for field, name in self.columns.items():
             words += ["--column", f"{field}={name}"]
-        if self.group_by:
-            words += ["--group-by", self.group_by]
+        for flag, value in (("--group-by", self.group_by), ("--encoding", self.encoding)):
+            words += [flag, value] if value else []
         return shlex.join([*words, "--model", "MODEL"])
 
 

@@ -1,13 +1,13 @@
 """`samesay calibrate`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import Files, Overwrite
+from samesay._cli.file_flags import Encoding, Files, Overwrite
 from samesay._cli.messages import say
-from samesay._errors import SetupError
+
+_POLICY_HEADING = r'\A\{\s*"format": \d+,\s*"promise": '
 
 
 def calibrate(
@@ -44,30 +44,23 @@ def calibrate(
         str, typer.Option("--output", "-o", metavar="POLICY", help="The JSON file to write.")
     ] = "-",
     overwrite: Overwrite = False,
+    encoding: Encoding = None,
 ) -> None:
     """Fit a policy to scored, labelled rows: when to answer, trim or abstain."""
     from samesay import _calibration
-    from samesay._files import check_output
+    from samesay._evaluation.scored_rows import scored_rows
+    from samesay._files import check_output, is_earlier_output
 
-    if output != "-":
-        check_output(output, files, overwrite or _holds_policy(output))
+    check_output(output, files, overwrite or is_earlier_output(output, heading=_POLICY_HEADING))
     options: dict[str, Any] = {"confidence": confidence, "level": level, "bound": bound}
     if abstain_text is not None:
         options["abstain_text"] = abstain_text
-    policy = _calibration.calibrate(files, max_error, adaptive=adaptive, **options)
+    policy = _calibration.calibrate(
+        scored_rows(files, encoding), max_error, adaptive=adaptive, **options
+    )
     if output == "-":
         say(str(policy))
         print(policy.to_json(), end="")
     else:
         policy.save(output)
         print(policy)
-
-
-def _holds_policy(path: str) -> bool:
-    """A new policy may replace an earlier one unasked, and no other file."""
-    from samesay._policy import Policy
-
-    try:
-        return Path(path).is_file() and bool(Policy.load(path))
-    except SetupError:
-        return False

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.file_flags import Files, Overwrite
+from samesay._cli.file_flags import Encoding, Files, Overwrite
 from samesay._errors import SetupError, require_extra, unknown
 
 _BY_SUFFIX = {".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "table"}
@@ -44,6 +44,7 @@ def evaluate(
     confidence: Annotated[float, typer.Option(metavar="0..1", help="Of the intervals.")] = 0.95,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the bootstrap.")] = 0,
     overwrite: Overwrite = False,
+    encoding: Encoding = None,
 ) -> None:
     """Measure how well each method ranks and is calibrated, on scored rows with labels.
 
@@ -51,6 +52,7 @@ def evaluate(
     """
     from samesay import _evaluation
     from samesay._evaluation.formats import FORMATS
+    from samesay._evaluation.scored_rows import scored_rows
     from samesay._files import check_output
     from samesay._whole_file import write_whole
 
@@ -63,7 +65,7 @@ def evaluate(
         require_extra("plot", "--plots", "matplotlib")
 
     evaluation = _evaluation.evaluate(
-        files,
+        scored_rows(files, encoding),
         methods=method,
         refusals=refusals,
         against=against,

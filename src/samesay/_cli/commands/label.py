@@ -4,7 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import Columns, Files, GroupBy, Output, Overwrite, parse_columns
+from samesay._cli.file_flags import (
+    Columns,
+    Encoding,
+    Files,
+    GroupBy,
+    Output,
+    Overwrite,
+    parse_columns,
+)
 from samesay._cli.llm_flags import with_llm_flags
 from samesay._cli.scoring_flags import _limit
 from samesay._errors import SetupError, unknown
@@ -49,6 +57,7 @@ def label(
         typer.Option(metavar="NAME=N", help="Raise a limit, as in `samesay score`."),
     ] = None,
     overwrite: Overwrite = False,
+    encoding: Encoding = None,
 ) -> None:
     """Add `correct` and `sample_correct`, or `claim_labels`, from each row's references.
 
@@ -66,7 +75,7 @@ def label(
     _check_flags(by, llm, threshold=threshold, extract=extract, search=search, splitter=splitter)
     limits = Limits.raised(dict(map(_limit, limit or ())))
     final_part = None if extract is None else extractor(extract)
-    source = Source(input_files(files), parse_columns(column), group_by, limits)
+    source = Source(input_files(files), parse_columns(column), group_by, limits, encoding)
     models = [] if by in _WORD_RULES else _models(llm, splitter, store)
     labeller: AnswerLabeller | ClaimLabeller
     if by in _WORD_RULES:

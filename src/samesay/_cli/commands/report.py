@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.file_flags import Files, Overwrite
+from samesay._cli.file_flags import Encoding, Files, Overwrite
 from samesay._cli.messages import say
 from samesay._errors import SetupError
 
@@ -17,6 +17,7 @@ def report(
         str | None, typer.Option("--output", "-o", metavar="PAGE.html", help="The page to write.")
     ] = None,
     overwrite: Overwrite = False,
+    encoding: Encoding = None,
     label_rows: Annotated[
         int, typer.Option(min=1, metavar="N", help="The size of the random sample to label.")
     ] = 300,
@@ -29,8 +30,8 @@ def report(
     ] = 40,
 ) -> None:
     """Write one offline page that shows scored rows and lets you label them."""
-    from samesay._files import check_output, read_scored
-    from samesay._report.report import PageSize, Report, is_report_of
+    from samesay._files import check_output, is_earlier_output, read_scored
+    from samesay._report.report import PageSize, Report, page_heading
     from samesay._whole_file import write_whole
 
     if output is None and sys.stdout.isatty():
@@ -39,9 +40,9 @@ def report(
     if page is not None and page.suffix.lower() not in ("", ".html", ".htm"):
         raise SetupError(f"a report is a web page: end {page} in .html", "bad-output")
     title = ", ".join("standard input" if file == "-" else Path(file).name for file in files)
-    check_output(output, files, overwrite or (page is not None and is_report_of(page, title)))
+    check_output(output, files, overwrite or is_earlier_output(page, heading=page_heading(title)))
     size = PageSize(rows=max_rows, megabytes=max_megabytes, label_rows=label_rows)
-    made = Report(read_scored(files), size, seed)
+    made = Report(read_scored(files, encoding), size, seed)
     if page is None:
         sys.stdout.buffer.write(made.html(title).encode())
         sys.stdout.buffer.flush()

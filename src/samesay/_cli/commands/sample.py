@@ -8,6 +8,7 @@ import typer
 
 from samesay._cli.file_flags import (
     Columns,
+    Encoding,
     Files,
     GroupBy,
     Output,
@@ -45,6 +46,7 @@ def sample(
         bool, typer.Option("--dry-run", help="Count the requests and tokens, and send nothing.")
     ] = False,
     overwrite: Overwrite = False,
+    encoding: Encoding = None,
 ) -> None:
     """Top each row up to N samples, and draw a response where it has none."""
     from samesay._files import SourceRow, input_files, is_earlier_output, open_writer, read_rows
@@ -67,6 +69,7 @@ def sample(
             columns=columns,
             group_by=group_by,
             template=template,
+            encoding=encoding,
             limits=limits,
             quiet=quiet,
         )
@@ -76,7 +79,8 @@ def sample(
         print(estimate(rows(quiet=False), sampling, shortfalls))
         return
     # Replacing an earlier run's output loses nothing only while its replies are in the store.
-    is_rerun = store and is_earlier_output(output, inputs, rows, shortfalls.could_have_written)
+    names = [model.name for model in sampling.models]
+    is_rerun = store and is_earlier_output(output, inputs, rows, models=names)
     has_bar = output not in (None, "-") or not sys.stdout.isatty()
     progress = Progress("sampling", rows if can_read_twice(inputs) else None, has_bar=has_bar)
     try:

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import Columns, Files, GroupBy, Output, Overwrite, parse_columns
+from samesay._cli.file_flags import (
+    Columns,
+    Encoding,
+    Files,
+    GroupBy,
+    Output,
+    Overwrite,
+    parse_columns,
+)
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._errors import SetupError, require_extra, unknown
 
@@ -26,6 +34,7 @@ def score(
     scoring: dict[str, Any],
     output: Output = None,
     overwrite: Overwrite = False,
+    encoding: Encoding = None,
     column: Columns = None,
     group_by: GroupBy = None,
     view: Annotated[
@@ -61,7 +70,7 @@ def score(
 
         scoring = storing(scoring)
     checker = Checker(**scoring)
-    source = Source(files, parse_columns(column), group_by, checker.limits)
+    source = Source(files, parse_columns(column), group_by, checker.limits, encoding)
     is_viewed = view or (output is None and sys.stdout.isatty())
     destination = Destination(output, overwrite, _show if is_viewed else None)
     summary = Summary(fail_above)

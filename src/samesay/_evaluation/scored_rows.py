@@ -10,7 +10,7 @@ from samesay._results import Result
 
 
 @dataclass(frozen=True)
-class Source:
+class ScoredRow:
     """A row as read. `fault` says why it could not be."""
 
     fields: Any
@@ -28,14 +28,16 @@ class Source:
         return stored if isinstance(stored, Result) else Result.from_row(self.fields)
 
 
-def sources(rows: Any) -> Iterator[Source]:
+def scored_rows(rows: Any, encoding: str | None = None) -> Iterator[ScoredRow]:
     from samesay._files import frame_rows, input_files, read_scored
 
     paths = rows if isinstance(rows, list | tuple) and rows else [rows]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         for path in dict.fromkeys(input_files(paths)):
-            for row in read_scored([path]):
-                yield Source(row.fields, row.where, path, row.error.message if row.error else None)
+            for row in read_scored([path], encoding):
+                yield ScoredRow(
+                    row.fields, row.where, path, row.error.message if row.error else None
+                )
         return
     if any(hasattr(rows, way) for way in ("itertuples", "to_batches", "iter_rows")):
         rows = frame_rows(rows)
@@ -43,4 +45,4 @@ def sources(rows: Any) -> Iterator[Source]:
         message = f"give scored rows, a data frame or paths, not {type(rows).__name__}"
         raise SetupError(message, "bad-option")
     for number, fields in enumerate(rows, 1):
-        yield Source(fields, f"row {number}")
+        yield fields if isinstance(fields, ScoredRow) else ScoredRow(fields, f"row {number}")
