@@ -21,7 +21,7 @@ from samesay._store.replies import ReplyStore
 log = logging.getLogger("samesay")
 
 _RESERVED_FIELDS = ("model", "messages", "n", "stream")
-# These shape the reply to a proxy's caller, or set the temperature that the sampler is given anyway.
+# These shape the reply to a proxy's caller, except the temperature, which the sampler sets.
 _NOT_FOR_SAMPLES = (*_RESERVED_FIELDS, "stream_options", "logprobs", "top_logprobs", "temperature")
 _SAMPLING_FIELDS = frozenset({"temperature", "top_p", "seed", "logprobs", *LIMIT_NAMES})
 _CONCURRENCY = 8
