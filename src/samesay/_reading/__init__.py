@@ -1,5 +1,6 @@
 """From an answer's Markdown to its sentences and claims, with spans. No model is used."""
 
+from samesay._reading.document import read_document
 from samesay._reading.extract import extractor
 from samesay._reading.language import detect_language
 from samesay._reading.reading import SPLITTER_REVISION, read_answer
@@ -15,5 +16,6 @@ __all__ = [
     "extractor",
     "locate",
     "read_answer",
+    "read_document",
     "rebuild_without",
 ]

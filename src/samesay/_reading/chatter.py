@@ -10,7 +10,8 @@ from samesay._reading.verbs import lower_words
 # "answer" is a claim. "refusal" declines, asks back or refers the user elsewhere.
 # "courtesy" is a greeting or a sign-off.
 # "aside" is a claim unless the answer also declines: then it is only the excuse or the referral.
-Role = Literal["answer", "refusal", "courtesy", "aside"]
+# "filler" and "disclaimer" are claims only in an answer that has nothing else.
+Role = Literal["answer", "refusal", "courtesy", "aside", "filler", "disclaimer"]
 
 
 _LOWER_CASE_WORD = re.compile(

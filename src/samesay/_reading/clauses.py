@@ -6,7 +6,7 @@ from typing import NamedTuple
 from samesay._reading import verbs
 from samesay._reading.cuts import clause_after, possible_cuts
 from samesay._reading.grammar import Parse, next_word, parse_sentence
-from samesay._reading.predicates import MONTH_DAY, Clause, Sentence
+from samesay._reading.predicates import MONTH_DAY, Clause, CutCheck, Sentence
 from samesay._reading.referents import Referents, is_name
 
 _CONNECTIVE = re.compile(
@@ -58,7 +58,9 @@ class Split(NamedTuple):
     pieces: list[Piece]
 
 
-def split_sentence(text: str, mask: str, referents: Referents) -> Split:
+def split_sentence(
+    text: str, mask: str, referents: Referents, check: CutCheck | None = None
+) -> Split:
     connective = _CONNECTIVE.match(text)
     start = connective.end() if connective and connective.end() < len(text) else 0
     parse = parse_sentence(mask, start) if len(text) <= _LONGEST_SENTENCE else None
@@ -76,7 +78,7 @@ def split_sentence(text: str, mask: str, referents: Referents) -> Split:
     words = verbs.lower_words(mask)
     is_governed = not _MAY_GOVERN.isdisjoint(words) and _GOVERNS_ALL.search(mask, parse.subject)
     if not text.endswith("?") and not is_governed:
-        pieces = _pieces(Sentence(text, mask, words, referents), parse, opener, subject)
+        pieces = _pieces(Sentence(text, mask, words, referents, check), parse, opener, subject)
     return Split(whole, pieces or [Piece(whole, 0, len(text))])
 
 

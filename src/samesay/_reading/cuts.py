@@ -55,7 +55,8 @@ def clause_after(sentence: Sentence, clause: Clause, cut: re.Match[str]) -> Clau
         rules = (joined.own_subject,) if joined.own_subject in rules else ()
     for rule in rules:
         if following := rule(sentence, clause, left, cut):
-            return following
+            is_safe = not sentence.check or sentence.check(sentence, clause, left, cut, following)
+            return following if is_safe else None
     return None
 
 

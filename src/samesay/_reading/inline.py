@@ -1,6 +1,7 @@
 """Inline Markdown to plain text, remembering where each character came from."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -28,6 +29,11 @@ _MARKUP = re.compile(
     re.VERBOSE,
 )
 _BOXED = re.compile(r"\\boxed\{(.+)\}")
+_PICTOGRAPH = (
+    "[\\U0001f000-\\U0001faff\\u2600-\\u263f\\u2670-\\u27bf\\u2b05-\\u2b55\\u231a\\u231b"
+    "\\u23e9-\\u23fa]"
+)
+_EMOJI = re.compile(rf"(?:(?:.\ufe0f\u20e3?|{_PICTOGRAPH})\u200d? ?)++")
 _LITERALS = frozenset({"code", "code2", "math", "math2", "math3", "box"})
 
 
@@ -82,6 +88,31 @@ def plain_text(source: str, start: int, end: int) -> Plain:
         position = edit.end
     copy(position, end)
     return Plain("".join(pieces), starts, ends, literals)
+
+
+def without_emoji(plain: Plain) -> Plain:
+    """Emoji stay where they are all that the text says, and inside code."""
+    text = plain.text
+    if text.isascii() or not _EMOJI.search(text):
+        return plain
+    gone = {i for found in _EMOJI.finditer(text) for i in range(*found.span())}
+    gone.difference_update(*(range(*literal) for literal in plain.literals))
+    # The space before an emoji goes if nothing but a stop follows, and one stays between words.
+    for found in _EMOJI.finditer(text):
+        start, end = found.span()
+        if text[start - 1 : start] == " " and text[end : end + 1] in ".,:!?" and start in gone:
+            gone.add(start - 1)
+        elif start and text[start - 1] != " " and text[end - 1] == " ":
+            gone.discard(end - 1)
+    kept = [i for i in range(len(text)) if i not in gone]
+    if not any(text[i].isalnum() for i in kept):
+        return plain
+    return Plain(
+        "".join(text[i] for i in kept),
+        [plain.starts[i] for i in kept],
+        [plain.ends[i] for i in kept],
+        [(bisect_left(kept, start), bisect_left(kept, end)) for start, end in plain.literals],
+    )
 
 
 def _edits(source: str, start: int, end: int) -> list[_Edit]:

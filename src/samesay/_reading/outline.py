@@ -11,6 +11,7 @@ from samesay._reading.grammar import parse_sentence
 from samesay._reading.inline import Plain, plain_text
 from samesay._reading.referents import Referents
 from samesay._reading.sentences import masked
+from samesay._reading.spans import Span
 from samesay._reading.statements import GENERIC_HEADING, LABEL, Statement, statements_of, verbatim
 
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,100}\1:?")
@@ -22,6 +23,9 @@ _PRESENTING = re.compile(
     r"|breakdown|facts|information|details|points|answers?|table|comparison|methods?|ways?|tips"
     r"|steps|guide|examples?|instructions)\b(?: (?:of|about|on|for) )?)?",
     re.IGNORECASE,
+)
+_ENDS_WITH_VERB = re.compile(
+    r"\b(?:includes?|included|including|are|is|were|was|as|to|of|for|by|in)$"
 )
 _LONGEST_LABEL = 100
 _MOST_LABELS = 3
@@ -167,7 +171,13 @@ def _read(node: Node, referents: Referents, has_children: bool) -> None:
     referents.focus(above.title if above and not above.is_lead_in else "")
     if kind == "cell" and not text.strip("-–— "):
         return
-    node.statements = list(statements_of(node.plain, referents, kind == "item"))
+    node.statements = [
+        statement._replace(
+            sentence=in_context(node, statement, statement.whole),
+            claims=tuple(in_context(node, statement, clause) for clause in statement.clauses),
+        )
+        for statement in statements_of(node.plain, referents, kind == "item")
+    ]
     if text.endswith((":", "：")) and node.statements:
         last = node.statements[-1]
         introduces = node.is_lead_in or is_parent or _PRESENTING.match(last.said)
@@ -176,6 +186,18 @@ def _read(node: Node, referents: Referents, has_children: bool) -> None:
             node.title = _as_title(last.whole.text) if last.remark.role != "courtesy" else ""
     elif is_parent and node.statements:
         node.title = node.statements[0].label
+
+
+def in_context(node: Node, statement: Statement, span: Span) -> Span:
+    """The span with the headings above it, and its own label, in front."""
+    titles = [title for title in node.context if title.lower() not in span.text.lower()]
+    text = span.text
+    if statement.label and not text.startswith(statement.label):
+        text = f"{statement.label}: {text}"
+    if titles:
+        joint = " " if _ENDS_WITH_VERB.search(titles[-1]) else ", " if statement.label else ": "
+        text = ", ".join(titles[-1:] if joint == " " else titles) + joint + text
+    return span if text is span.text else Span(text, span.start, span.end)
 
 
 def _context(node: Node) -> tuple[str, ...]:

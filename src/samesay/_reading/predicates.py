@@ -1,6 +1,7 @@
 """A clause in the making, and what its predicate says so far."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from samesay._reading import verbs
@@ -23,6 +24,7 @@ class Sentence(NamedTuple):
     mask: str
     words: frozenset[str]
     referents: Referents
+    check: "CutCheck | None"
 
 
 class Clause(NamedTuple):
@@ -69,3 +71,7 @@ class Predicate(NamedTuple):
         """With no negation, modal or clause inside that could govern what follows."""
         governs = self.verb in verbs.MODALS or NEGATION.search(self.text)
         return not (governs or EMBEDDED.search(self.rest))
+
+
+# Given the clause before a cut, its predicate and the clause after, says whether to cut.
+CutCheck = Callable[[Sentence, Clause, Predicate, re.Match[str], Clause], bool]

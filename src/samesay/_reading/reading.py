@@ -1,7 +1,7 @@
 """Reads an answer: what kind it is, and its sentences and claims."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from samesay._reading.blocks import Block, split_lines
 from samesay._reading.chatter import may_be_chatter
@@ -20,14 +20,17 @@ _FEW_WORDS = re.compile(
     r"[^\W_]++(?:(?:[ '’-]|, | & )[^\W_]++){0,7}[.!]?"
 )
 _ONE_QUOTE = re.compile(r'"([^"\n\\]{1,100})"')
-_ENDS_WITH_VERB = re.compile(
-    r"\b(?:includes?|included|including|are|is|were|was|as|to|of|for|by|in)$"
-)
 _SHORT_COURTESY = 16
 
 
 def read_answer(text: str, question: str = "", max_depth: int = 64) -> Reading:
     """The `question` only tells what a leading "it" or "she" stands for."""
+    return read_with(outline, text, question, max_depth)
+
+
+def read_with(
+    outline: Callable[[str, str, int], list[Node]], text: str, question: str, max_depth: int
+) -> Reading:
     bare = text.strip()
     if _is_phrase(bare):
         return _literal(text, bare)
@@ -54,25 +57,15 @@ def claimed_statements(nodes: Sequence[Node]) -> list[tuple[Node, Statement]]:
     remarks = [statement.remark for _, statement in pairs]
     if any(remark.declines or (remark.role == "refusal" and not answers) for remark in remarks):
         return answers
+    if not answers:
+        return [pair for pair in pairs if pair[1].remark.role != "courtesy"]
     # A question among statements is rhetorical; alone, it may be the title that was asked for.
     return [
         (node, statement)
         for node, statement in pairs
         if statement.remark.role == "answer"
-        or (statement.remark.role == "aside" and not (answers and statement.said.endswith("?")))
+        or (statement.remark.role == "aside" and not statement.said.endswith("?"))
     ]
-
-
-def in_context(node: Node, statement: Statement, span: Span) -> Span:
-    """The span with the headings above it, and its own label, in front."""
-    titles = [title for title in node.context if title.lower() not in span.text.lower()]
-    text = span.text
-    if statement.label and not text.startswith(statement.label):
-        text = f"{statement.label}: {text}"
-    if titles:
-        joint = " " if _ENDS_WITH_VERB.search(titles[-1]) else ", " if statement.label else ": "
-        text = ", ".join(titles[-1:] if joint == " " else titles) + joint + text
-    return span if text is span.text else Span(text, span.start, span.end)
 
 
 def _literal(source: str, text: str) -> Reading:
@@ -89,8 +82,8 @@ def _as_prose(claimed: list[tuple[Node, Statement]]) -> Reading | None:
     parts: list[str] = []
     last: Node | None = None
     for node, statement in claimed:
-        sentences.append(in_context(node, statement, statement.whole))
-        claims.extend(in_context(node, statement, clause) for clause in statement.clauses)
+        sentences.append(statement.sentence)
+        claims.extend(statement.claims)
         # A cell, or an item under its heading, means nothing without it.
         said = sentences[-1].text if node.context and node is not last else statement.said
         gap = "" if parts and parts[-1].endswith(("。", "！", "？")) else " "
@@ -118,9 +111,9 @@ def _as_data(source: str, claimed: list[tuple[Node, Statement]], max_depth: int)
     claims: list[Span] = []
     for node, statement in claimed:
         if node.block.kind == "code":
-            claims.extend(list(_code_lines(source, node.block)) or statement.clauses)
+            claims.extend(list(_code_lines(source, node.block)) or statement.claims)
         else:
-            claims.extend(in_context(node, statement, clause) for clause in statement.clauses)
+            claims.extend(statement.claims)
     text = "\n".join(statement.said for _, statement in claimed)
     return Reading("code", text, tuple(claims), tuple(claims))
 

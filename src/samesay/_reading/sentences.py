@@ -37,14 +37,20 @@ _SENTENCE_OPENER = re.compile(
     r"|However|After|Despite|During|Throughout|Since|When|Born|Known|Some|Please)\b[ ,']"
 )
 _BARE_ANSWER = re.compile(r"(?:yes|no|true|false|correct|\(?\w{1,2}\)?)[.!]", re.IGNORECASE)
+# The library knows these only before a month. Other languages go on in lower case.
+_GERMAN_ORDINAL = re.compile(
+    r"\b(?:[ai]m|zu[mr]|vom|beim|ins|ab|als|bis|und|oder|d(?:e[mnrs]|ie|as)"
+    r"|(?:[ms]?ein|ihr|jed|dies)(?:e[mnrs]?)?) \d{1,3}\. $",
+    re.IGNORECASE,
+)
 _WINDOW = 4000
 
 
-def sentence_ranges(plain: Plain) -> list[tuple[int, int]]:
+def sentence_ranges(plain: Plain, language: str = "en") -> list[tuple[int, int]]:
     text = _hide_literals(plain)
     cuts = [0, len(text)]
     if _INNER_STOP.search(text):
-        found = set(_library_cuts(text))
+        found = set(_library_cuts(text, language))
         if any(stop.end() not in found for stop in _MISSED.finditer(text)):
             found.update(stop.end() for stop in _MISSED.finditer(_unquoted(text)))
         cuts[1:1] = [cut for cut in sorted(found) if _is_boundary(text, cut)]
@@ -87,14 +93,16 @@ def _unquoted(text: str) -> str:
     return _ENCLOSED.sub(lambda found: QUOTED * (len(found[0]) - 2) + found[0][-2:], text)
 
 
-def _library_cuts(text: str) -> Iterator[int]:
+def _library_cuts(text: str, language: str) -> Iterator[int]:
     """In windows, which keep the time linear whatever the text."""
     text = text if text.isascii() else _SURROGATE.sub("\ufffd", text)
     start = 0
     while start < len(text):
         window = text[start : start + _WINDOW]
-        cuts = [found["end_index"] for found in get_sentence_boundaries("en", window)][:-1]
-        yield from (start + cut for cut in cuts)
+        cuts = [found["end_index"] for found in get_sentence_boundaries(language, window)][:-1]
+        for cut in cuts:
+            if language != "de" or not _GERMAN_ORDINAL.search(window, max(0, cut - 20), cut):
+                yield start + cut
         is_last = start + _WINDOW >= len(text)
         start += cuts[-1] if not is_last and cuts and cuts[-1] > _WINDOW // 4 else _WINDOW
 

@@ -12,6 +12,8 @@ class Span:
     text: str
     start: int | None
     end: int | None
+    heading: str = ""  # the headings and labels above it that `text` lacks, nearest last
+    before: str = ""  # the preceding sentence, if a pronoun in `text` needs it
 
 
 @dataclass(frozen=True)

@@ -31,13 +31,15 @@ class Statement(NamedTuple):
     whole: Span
     clauses: tuple[Span, ...]
     remark: Remark
+    sentence: Span  # `whole` with its label or heading
+    claims: tuple[Span, ...]  # `clauses` with theirs
     label: str = ""
     person: str | None = None  # who "he" or "she" is at this point
 
 
 def verbatim(text: str, start: int, end: int) -> Statement:
     whole = Span(text, start, end)
-    return Statement(whole, text, whole, (whole,), PLAIN_ANSWER)
+    return Statement(whole, text, whole, (whole,), PLAIN_ANSWER, whole, (whole,))
 
 
 def statements_of(plain: Plain, referents: Referents, is_item: bool) -> Iterator[Statement]:
@@ -76,7 +78,9 @@ def statements_of(plain: Plain, referents: Referents, is_item: bool) -> Iterator
             whole = Span(shown(split.whole), whole.start, clauses[-1].end)
         written = Span(text[first:last], plain.starts[first], plain.ends[last - 1])
         said = shown(text[start:end])
-        yield Statement(written, said, whole, clauses, remark, label, referents.person)
+        yield Statement(
+            written, said, whole, clauses, remark, whole, clauses, label, referents.person
+        )
 
 
 def _label(plain: Plain, mask: str, start: int, end: int, is_item: bool) -> re.Match[str] | None:

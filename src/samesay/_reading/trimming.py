@@ -11,7 +11,7 @@ from samesay._reading.clauses import split_sentence
 from samesay._reading.dangling import Antecedents, pointer
 from samesay._reading.inline import plain_text
 from samesay._reading.outline import Node, outline
-from samesay._reading.reading import claimed_statements, in_context
+from samesay._reading.reading import claimed_statements
 from samesay._reading.reasoning import hide_reasoning
 from samesay._reading.referents import Referents
 from samesay._reading.sentences import masked
@@ -103,7 +103,7 @@ class _Trimmer:
             pieces = [statement.whole]
         else:
             fresh = [claim for claim in claims if claim.is_kept and claim not in self._used]
-            pieces = [_without_context(node, statement, claim) for claim in fresh]
+            pieces = [_without_context(statement, claim) for claim in fresh]
             self._used.update(fresh)
         # An item's label or heading is still there to be pointed at.
         if not (statement.label or node.block.kind == "cell"):
@@ -129,11 +129,11 @@ class _Trimmer:
         )
 
 
-def _without_context(node: Node, statement: Statement, claim: _Claim) -> Span:
+def _without_context(statement: Statement, claim: _Claim) -> Span:
     """The claim's text without the headings in front, which the trimmed answer shows anyway."""
-    for clause in statement.clauses:
+    for clause, ours in zip(statement.clauses, statement.claims, strict=True):
         if (clause.start, clause.end) == (claim.start, claim.end):
-            is_ours = in_context(node, statement, clause).text == claim.text
+            is_ours = ours.text == claim.text
             if is_ours or not pointer(clause.text):
                 return clause
     return Span(_as_sentence(claim.text), claim.start, claim.end)
