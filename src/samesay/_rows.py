@@ -32,12 +32,11 @@ class Row:
 def parse_row(fields: object, limits: Limits, max_samples: int | None = None) -> Row:
     if not isinstance(fields, Mapping):
         raise RowError(f"a row must be an object with `samples`, not {_kind(fields)}")
-    given = _list(fields.get("samples"), "samples") or []
+    samples = tuple(answer_texts(fields.get("samples"), "samples"))
     index = response_index(fields)
     first = 0 if index is None else index + 1
-    stop = len(given) if max_samples is None else min(len(given), first + max_samples)
+    stop = len(samples) if max_samples is None else min(len(samples), first + max_samples)
     limits.check("samples", stop - first, "the row has {} samples")
-    samples = tuple(answer_text(value, f"samples[{i}]") for i, value in enumerate(given))
     drawn = tuple(range(first, stop))
     if all(samples[i] is None for i in drawn):
         raise RowError(_why_no_samples(samples[:stop], index is None), "no-samples")
@@ -99,6 +98,10 @@ def answer_text(value: object, name: str) -> str | None:
     if isinstance(value, bool | int | float):
         return json.dumps(value)
     raise RowError(f"`{name}` must be text, not {_kind(value)}")
+
+
+def answer_texts(value: object, name: str) -> list[str | None]:
+    return [answer_text(each, f"{name}[{i}]") for i, each in enumerate(_list(value, name) or ())]
 
 
 def parse_prompt(value: object) -> Prompt | None:

@@ -129,3 +129,9 @@ def test_a_dataset_scores_like_its_rows(fast_checker):
     ]
     with pytest.raises(SetupError, match="choose one split"):
         list(frame_rows(datasets.DatasetDict(test=dataset)))
+
+
+def test_a_group_may_mix_lists_of_samples_with_single_ones(tmp_path):
+    rows = [{"id": 1, "samples": cell} for cell in ([None, "Oslo"], "Bergen", 7, None)]
+    (row,) = read_rows([write_jsonl(tmp_path / "rows.jsonl", rows)], group_by="id")
+    assert row.original == {"id": 1, "response": "Oslo", "samples": [None, "Bergen", 7]}

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from samesay._errors import SetupError
 from samesay._files import open_writer, read_rows
-from samesay._files.cells import structured
-from samesay._files.flat import guard, unguard
+from samesay._files.cells import escape_formula, structured, unescape_formula
 
 # Letters that mean something to CSV, JSON or a spreadsheet come up often.
 LETTERS = st.sampled_from(",;|\t\"'\\\r\n[]{}=-@ é€\u2028😀") | st.characters(
@@ -50,7 +49,7 @@ def test_csv_in_any_dialect(rows, encoding, separator, spell, has_title):
     text = io.StringIO()
     table = csv.writer(text, delimiter=separator)
     table.writerows([["Answers"], []] * has_title + [["Response", "Samples"]])
-    table.writerows([guard(row["response"]), spell(row["samples"])] for row in rows)
+    table.writerows([escape_formula(row["response"]), spell(row["samples"])] for row in rows)
     assert answers(read(text.getvalue().encode(encoding), "rows.csv")) == rows
 
 
@@ -83,8 +82,8 @@ def test_a_python_list_in_a_cell(samples):
 
 @given(TEXT)
 def test_the_formula_guard_is_undone_exactly(text):
-    assert unguard(guard(text)) == text
-    assert not guard(text).lstrip().startswith(("=", "@"))
+    assert unescape_formula(escape_formula(text)) == text
+    assert not escape_formula(text).lstrip().startswith(("=", "@"))
 
 
 @pytest.mark.parametrize("name", ["rows.jsonl", "rows.json", "rows.csv", "rows"])

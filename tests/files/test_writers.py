@@ -6,7 +6,7 @@ from run_rows import names_in
 from support import read_jsonl, write_jsonl
 
 from samesay._errors import SetupError
-from samesay._files import check_output, open_writer, output_formats, read_scored
+from samesay._files import check_output, open_writer, read_scored, writers
 from samesay._results import Notice, Result
 
 FORMATS = ["jsonl", "jsonl.gz", "json", "csv", "tsv", "csv.gz", "parquet"]
@@ -65,7 +65,7 @@ def test_parquet_columns_have_real_types_where_they_can(tmp_path):
 
 
 def test_a_folder_gets_parts_that_read_back_in_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(output_formats, "ROWS_A_PART", 2)
+    monkeypatch.setattr(writers, "ROWS_A_PART", 2)
     rows = [{"id": n} for n in range(5)]
     folder = write(f"{tmp_path}/out/", rows)
     assert read_jsonl(tmp_path / "out" / "part-00002.jsonl") == rows[4:]

@@ -14,6 +14,7 @@ from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
+from samesay._rows import response_index
 
 logger = logging.getLogger("samesay")
 
@@ -111,7 +112,8 @@ def _options_of(setup: Setup) -> dict[str, Any]:
 def _first_samples(fields: Mapping[str, Any], count: int) -> dict[str, Any]:
     """The row as `ask` had it after `count` samples, without its labels."""
     row = {name: fields[name] for name in _SCORED_FIELDS if name in fields}
-    stop = count + ("response" not in fields)
+    index = response_index(fields)
+    stop = count if index is None else index + 1 + count
     for name in ("samples", "sample_info"):
         if isinstance(fields.get(name), list | tuple):
             row[name] = fields[name][:stop]

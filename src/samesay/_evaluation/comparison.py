@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from samesay._arrays import Floats, Ints
-from samesay._evaluation.metrics import Ranking, Tally
+from samesay._evaluation.metrics import Metrics, Ranking, measure
 from samesay._evaluation.tables import Column, Table
 
-# A bootstrap cannot vary what a row or two hold, so with fewer its intervals are far too narrow.
+# With fewer rows in a class, bootstrap intervals are far too narrow.
 FEWEST_ROWS = 5
 
 
@@ -18,29 +18,29 @@ class Metric:
     """`truth` names the labels that it needs. `sign` is 1 where higher is better."""
 
     heading: str
-    compute: Callable[[Tally], float | None]
+    compute: Callable[[Metrics], float | None]
     truth: str
     sign: int
     for_risk_only: bool = False
 
 
 METRICS = {
-    "auroc": Metric("AUROC", Tally.auroc, "class", 1),
-    "auc_pr_false": Metric("AUC-PR false", Tally.auc_pr_false, "class", 1),
-    "auc_pr_true": Metric("AUC-PR true", Tally.auc_pr_true, "class", 1),
-    "spearman": Metric("Spearman", Tally.spearman, "share", -1),
-    "pearson": Metric("Pearson", Tally.pearson, "share", -1),
-    "auarc": Metric("AUARC", Tally.auarc, "accuracy", 1),
-    "prr": Metric("PRR", Tally.prr, "accuracy", 1),
-    "ucce": Metric("UCCE", Tally.ucce, "share", -1),
-    "qcce": Metric("QCCE", Tally.qcce, "share", -1),
-    "ece": Metric("ECE", Tally.ece, "share", -1, for_risk_only=True),
-    "brier": Metric("Brier", Tally.brier, "share", -1, for_risk_only=True),
+    "auroc": Metric("AUROC", Metrics.auroc, "class", 1),
+    "auc_pr_false": Metric("AUC-PR false", Metrics.auc_pr_false, "class", 1),
+    "auc_pr_true": Metric("AUC-PR true", Metrics.auc_pr_true, "class", 1),
+    "spearman": Metric("Spearman", Metrics.spearman, "share", -1),
+    "pearson": Metric("Pearson", Metrics.pearson, "share", -1),
+    "auarc": Metric("AUARC", Metrics.auarc, "accuracy", 1),
+    "prr": Metric("PRR", Metrics.prr, "accuracy", 1),
+    "ucce": Metric("UCCE", Metrics.ucce, "share", -1),
+    "qcce": Metric("QCCE", Metrics.qcce, "share", -1),
+    "ece": Metric("ECE", Metrics.ece, "share", -1, for_risk_only=True),
+    "brier": Metric("Brier", Metrics.brier, "share", -1, for_risk_only=True),
 }
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     value: float | None
     interval: tuple[float, float] | None = None
 
@@ -54,7 +54,7 @@ class Comparison:
         self.rows = int(table.row[-1]) + 1
         self._tails = [(1 - confidence) / 2, (1 + confidence) / 2]
         self._rarer = {name: _rarer_rows(truth, table.row) for name, truth in table.truths.items()}
-        # The first of each series is the figure itself. NaN marks a draw that leaves it undefined.
+        # Each series is the point estimate, then the draws. NaN marks an undefined value.
         self._series: dict[Column, dict[str, Floats]] = {}
         firsts: dict[tuple[str, bytes], Column] = {}
         for column in table.columns:
@@ -69,19 +69,19 @@ class Comparison:
         self.notes = [*table.notes, *self._explain_gaps(), *(self._too_few() if draws else ())]
 
         accuracy = table.truths["accuracy"][~np.isnan(table.truths["accuracy"])]
-        whole = Ranking(accuracy, accuracy).counted() if len(accuracy) else None
+        whole = measure(accuracy, accuracy) if len(accuracy) else None
         self.accuracy = whole.accuracy() if whole else None
         self.oracle = whole.oracle() if whole else None
 
-    def figure(self, column: Column, metric: str) -> Figure:
+    def estimate(self, column: Column, metric: str) -> Estimate:
         return self._summary(self._series[column][metric], metric)
 
-    def difference(self, first: Column, second: Column, metric: str) -> Figure:
+    def difference(self, first: Column, second: Column, metric: str) -> Estimate:
         return self._summary(self._series[first][metric] - self._series[second][metric], metric)
 
-    def versus_best(self, column: Column) -> Figure:
+    def versus_best(self, column: Column) -> Estimate:
         if self.best is None or self.ranked_by is None:
-            return Figure(None)
+            return Estimate(None)
         return self.difference(column, self.best, self.ranked_by)
 
     def is_worse(self, column: Column) -> bool | None:
@@ -95,7 +95,7 @@ class Comparison:
             n: m for n, m in METRICS.items() if column.method == "risk" or not m.for_risk_only
         }
         for truth in self.table.truths.values():
-            # Kinds of truth often coincide, and then one pass serves them all.
+            # Metrics whose labels are equal share one pass over the draws.
             metrics = {
                 name: waiting.pop(name)
                 for name, metric in list(waiting.items())
@@ -107,19 +107,19 @@ class Comparison:
             ranking, rows = Ranking(column.scores[known], truth[known]), self.table.row[known]
             for draw, times in enumerate(_draws(self.rows, draws, seed)):
                 if (counts := times[rows]).any():
-                    tally = ranking.counted(counts)
+                    drawn = Metrics(ranking, counts)
                     for name, metric in metrics.items():
-                        series[name][draw] = metric.compute(tally)
+                        series[name][draw] = metric.compute(drawn)
         return series
 
-    def _summary(self, series: Floats, metric: str) -> Figure:
+    def _summary(self, series: Floats, metric: str) -> Estimate:
         if not np.isfinite(series[0]):
-            return Figure(None)
+            return Estimate(None)
         drawn = series[1:][np.isfinite(series[1:])]
         if self._rarer[METRICS[metric].truth] < FEWEST_ROWS or 2 * len(drawn) < len(series):
-            return Figure(float(series[0]))
+            return Estimate(float(series[0]))
         low, high = np.quantile(drawn, self._tails)
-        return Figure(float(series[0]), (float(low), float(high)))
+        return Estimate(float(series[0]), (float(low), float(high)))
 
     def _has(self, column: Column, metric: str) -> bool:
         return bool(np.isfinite(self._series[column][metric][0]))

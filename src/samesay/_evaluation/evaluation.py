@@ -1,4 +1,4 @@
-"""`evaluate`, and the object that it gives."""
+"""`evaluate`, the object that it gives, and that object's JSON form."""
 
 import os
 from collections.abc import Sequence
@@ -7,24 +7,25 @@ from typing import Any
 
 from samesay._errors import SetupError, require_extra, unknown
 from samesay._evaluation import formats
-from samesay._evaluation.comparison import Comparison
-from samesay._evaluation.runs import Gathering
+from samesay._evaluation.comparison import METRICS, Comparison
+from samesay._evaluation.runs import Run, ScoredRuns
 from samesay._evaluation.scored_rows import scored_rows
-from samesay._evaluation.stored import to_dict
-from samesay._evaluation.tables import line_up
+from samesay._evaluation.tables import Column, build_tables
 
 REFUSALS = ("skip", "riskiest")
 AGAINST = ("response", "samples")
+
+EVALUATION_FORMAT = 1
 
 
 class Evaluation:
     """How well each method ranks and is calibrated. `print` shows its tables."""
 
     def __init__(
-        self, rows: Gathering, comparisons: list[Comparison], settings: dict[str, Any]
+        self, rows: ScoredRuns, comparisons: list[Comparison], settings: dict[str, Any]
     ) -> None:
         self._comparisons = comparisons
-        self._stored = to_dict(rows, comparisons, settings)
+        self._stored = _json_form(rows, comparisons, settings)
 
     @property
     def answers(self) -> dict[str, dict[str, Any]]:
@@ -77,21 +78,21 @@ def evaluate(
     `draws` is the size of the bootstrap, and 0 gives no intervals.
     """
     _check(refusals, against, draws, confidence, seed)
-    gathered = Gathering(scored_rows(rows))
-    names = _known_methods(methods, gathered) if gathered.counts["labelled"] else None
-    tables = list(line_up(gathered.runs, names, refusals, against))
+    scored = ScoredRuns(scored_rows(rows))
+    names = _known_methods(methods, scored) if scored.counts["labelled"] else None
+    tables = list(build_tables(scored.runs, names, refusals, against))
     if not tables:
-        raise SetupError(_why_nothing(gathered), "no-labels")
-    entries = (entry for run in gathered.runs for entry in run.entries.values())
+        raise SetupError(_why_nothing(scored), "no-labels")
+    entries = (entry for run in scored.runs for entry in run.entries.values())
     of_samples = (entry.answer.sample_accuracy for entry in entries if entry.answer)
     if against == "samples" and all(accuracy is None for accuracy in of_samples):
         raise SetupError("--against samples needs `sample_correct`, which no row has", "no-labels")
     comparisons = [Comparison(table, draws, confidence, seed) for table in tables]
     if not any(comparison.best for comparison in comparisons):
-        causes = [*comparisons[0].notes, *gathered.notes[:1]]
+        causes = [*comparisons[0].notes, *scored.notes[:1]]
         raise SetupError(f"nothing to compare: {'; '.join(causes)}", "one-class")
     settings = {"refusals": refusals, "against": against, "draws": draws}
-    return Evaluation(gathered, comparisons, {**settings, "confidence": confidence, "seed": seed})
+    return Evaluation(scored, comparisons, {**settings, "confidence": confidence, "seed": seed})
 
 
 def _check(refusals: str, against: str, draws: object, confidence: object, seed: object) -> None:
@@ -106,7 +107,7 @@ def _check(refusals: str, against: str, draws: object, confidence: object, seed:
         raise SetupError(f"confidence must be between 0 and 1, not {confidence!r}", "bad-option")
 
 
-def _known_methods(methods: str | Sequence[str] | None, rows: Gathering) -> list[str] | None:
+def _known_methods(methods: str | Sequence[str] | None, rows: ScoredRuns) -> list[str] | None:
     if methods is None or methods == "all":
         return None
     entries = (entry for run in rows.runs for entry in run.entries.values())
@@ -119,7 +120,7 @@ def _known_methods(methods: str | Sequence[str] | None, rows: Gathering) -> list
     return names
 
 
-def _why_nothing(rows: Gathering) -> str:
+def _why_nothing(rows: ScoredRuns) -> str:
     counts = rows.counts
     if not counts["rows"]:
         cause = "there are no rows"
@@ -133,3 +134,69 @@ def _why_nothing(rows: Gathering) -> str:
             "`claim_labels`, by `samesay label` or otherwise"
         )
     return "; ".join([f"{cause} ({formats.count_line(counts)})", *rows.notes])
+
+
+def _json_form(
+    rows: ScoredRuns, comparisons: list[Comparison], settings: dict[str, Any]
+) -> dict[str, Any]:
+    runs = [
+        {"label": run.label, "signature": run.signature, "files": run.files}
+        | _by_level(comparisons, run)
+        for run in rows.runs
+    ]
+    return {
+        "format": EVALUATION_FORMAT,
+        **_by_level(comparisons, None),
+        "tables": [_table(comparison) for comparison in comparisons],
+        "runs": runs,
+        "counts": rows.counts,
+        "settings": settings,
+        "warnings": rows.notes,
+    }
+
+
+def _by_level(comparisons: list[Comparison], run: Run | None) -> dict[str, Any]:
+    """Each method's estimates from the largest table that has it, for one run or for all."""
+    levels: dict[str, dict[str, Any]] = {"answers": {}, "claims": {}}
+    for comparison in sorted(comparisons, key=lambda c: (c.best is None, -c.items)):
+        for column in comparison.columns:
+            name = column.method if run else column.name
+            if (run is None or run is column.run) and name not in levels[comparison.table.level]:
+                levels[comparison.table.level][name] = _estimates(comparison, column)
+    return levels
+
+
+def _table(comparison: Comparison) -> dict[str, Any]:
+    table = comparison.table
+    return {
+        "title": table.title,
+        "level": table.level,
+        "form": table.form,
+        "n": comparison.items,
+        "rows": comparison.rows,
+        "left_out": table.left_out,
+        "accuracy": comparison.accuracy,
+        "oracle": comparison.oracle,
+        "ranked_by": comparison.ranked_by,
+        "best": comparison.best.name if comparison.best else None,
+        "methods": {column.name: _estimates(comparison, column) for column in comparison.shown},
+        "notes": comparison.notes,
+    }
+
+
+def _estimates(comparison: Comparison, column: Column) -> dict[str, Any]:
+    estimates = {metric: comparison.estimate(column, metric) for metric in METRICS}
+    gap = comparison.versus_best(column)
+    return {
+        **{metric: estimate.value for metric, estimate in estimates.items()},
+        "intervals": {m: list(f.interval) for m, f in estimates.items() if f.interval},
+        "versus_best": {
+            "difference": gap.value,
+            "interval": list(gap.interval) if gap.interval else None,
+            "worse": comparison.is_worse(column),
+        },
+        "method": column.method,
+        "signature": column.run.signature,
+        "form": comparison.table.form,
+        "n": comparison.items,
+    }

@@ -10,6 +10,7 @@ from typing import Any
 
 from samesay._evaluation.comparison import METRICS
 from samesay._evaluation.runs import COUNTS
+from samesay._files.cells import escape_formula
 from samesay._printable import printable
 
 Stored = Mapping[str, Any]
@@ -30,8 +31,8 @@ def as_markdown(stored: Stored) -> str:
     blocks = []
     for table in stored["tables"]:
         # Only the names come from outside.
-        names, *figures = _columns(table, True)
-        header, *rows = zip(map(_escaped, names), *figures, strict=True)
+        names, *estimates = _columns(table, True)
+        header, *rows = zip(map(_escaped, names), *estimates, strict=True)
         lines = (f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
         blocks += [f"### {_heading(table)}", "\n".join(lines), _bullets(_notes(table))]
     blocks += ["### Rows and settings", _bullets(_footer(stored))]
@@ -39,14 +40,14 @@ def as_markdown(stored: Stored) -> str:
 
 
 def as_csv(stored: Stored) -> str:
-    from samesay._files.flat import guard
-
     records = [record for table in stored["tables"] for record in _records(table, stored["counts"])]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(records[0])
     for record in records:
-        writer.writerow(guard(_one_line(v)) if isinstance(v, str) else v for v in record.values())
+        writer.writerow(
+            escape_formula(_one_line(v)) if isinstance(v, str) else v for v in record.values()
+        )
     return text.getvalue()
 
 
@@ -74,26 +75,26 @@ def with_interval(value: float | None, interval: Sequence[float] | None, sign: s
 
 
 def _columns(table: Stored, all_intervals: bool) -> list[list[str]]:
-    """The ranking metric and the gap to the best come first, and a metric of no method is out."""
+    """The ranking metric and the gap to the best come first, and empty columns are left out."""
     methods, first = table["methods"], table["ranked_by"]
     columns = [["method", *methods]]
     for metric in sorted(METRICS, key=lambda metric: metric != first):
-        if all(figures[metric] is None for figures in methods.values()):
+        if all(estimates[metric] is None for estimates in methods.values()):
             continue
         shown = all_intervals or metric == first
         cells = (
-            with_interval(figures[metric], figures["intervals"].get(metric) if shown else None)
-            for figures in methods.values()
+            with_interval(estimates[metric], estimates["intervals"].get(metric) if shown else None)
+            for estimates in methods.values()
         )
         columns.append([METRICS[metric].heading, *cells])
         if metric == first:
-            gaps = (_gap(figures, name == table["best"]) for name, figures in methods.items())
+            gaps = (_gap(estimates, name == table["best"]) for name, estimates in methods.items())
             columns.append(["versus best", *gaps])
     return columns
 
 
-def _gap(figures: Stored, is_best: bool) -> str:
-    gap = figures["versus_best"]
+def _gap(estimates: Stored, is_best: bool) -> str:
+    gap = estimates["versus_best"]
     mark = " worse" if gap["worse"] else ""
     return "best" if is_best else with_interval(gap["difference"], gap["interval"], "+") + mark
 
@@ -143,11 +144,11 @@ def _footer(stored: Stored) -> list[str]:
 
 
 def _records(table: Stored, counts: Mapping[str, int]) -> Iterator[dict[str, Any]]:
-    for name, figures in table["methods"].items():
+    for name, estimates in table["methods"].items():
         record = {"level": table["level"], "form": table["form"], "method": name, "n": table["n"]}
-        gap = figures["versus_best"]
+        gap = estimates["versus_best"]
         measured = {
-            metric: (figures[metric], figures["intervals"].get(metric)) for metric in METRICS
+            metric: (estimates[metric], estimates["intervals"].get(metric)) for metric in METRICS
         }
         measured["versus_best"] = (gap["difference"], gap["interval"])
         for metric, (value, interval) in measured.items():
@@ -157,7 +158,7 @@ def _records(table: Stored, counts: Mapping[str, int]) -> Iterator[dict[str, Any
         yield (
             record
             | {count: counts[count] for count in COUNTS}
-            | {"signature": figures["signature"]}
+            | {"signature": estimates["signature"]}
         )
 
 

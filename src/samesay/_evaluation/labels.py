@@ -5,13 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from samesay._errors import RowError
+from samesay._files.cells import number
 from samesay._results import Result
 
 Label = int | None
-
-# Spreadsheets and CSV files give labels back as text.
-_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_MISSING = frozenset({"", "null", "none", "nan", "na", "n/a", "<na>"})
 
 
 def answer_label(fields: Mapping[str, Any]) -> Label:
@@ -75,10 +72,9 @@ def _labels(fields: Mapping[str, Any], name: str) -> list[Label] | None:
 def _label(value: object, name: str) -> Label:
     if _is_missing(value):
         return None
-    number = _number(value)
-    if number is None or number not in (0, 1):
+    if (label := _number(value)) not in (0, 1):
         raise _bad(f"`{name}` must be 1, 0 or null, not {_shown(value)}")
-    return int(number)
+    return int(label == 1)
 
 
 def _listed(value: Any, name: str) -> list[Any] | None:
@@ -90,17 +86,15 @@ def _listed(value: Any, name: str) -> list[Any] | None:
 
 
 def _number(value: Any) -> float | None:
-    if isinstance(value, str) and value.strip().lower() in _WORDS:
-        return _WORDS[value.strip().lower()]
     try:
-        return float(value)
+        return float(number(value))
     except (TypeError, ValueError, OverflowError):
         return None
 
 
 def _is_missing(value: object) -> bool:
     if isinstance(value, str) or type(value).__name__ == "NAType":
-        return str(value).strip().lower() in _MISSING
+        return number(str(value)) is None
     if getattr(value, "ndim", 0) > 0:
         return False
     return value is None or math.isnan(_number(value) or 0)

@@ -30,23 +30,17 @@ class Ranking:
     def __init__(self, scores: ArrayLike, truth: ArrayLike) -> None:
         self._truth = np.asarray(truth, dtype=float)
         self._levels, self._level = np.unique(np.asarray(scores, dtype=float), return_inverse=True)
-
-    def counted(self, counts: Ints | None = None) -> "Tally":
-        weights = np.ones(len(self._truth)) if counts is None else counts.astype(float)
-        sizes = _sums(self._level, weights, len(self._levels))
-        true = _sums(self._level, weights * self._truth, len(self._levels))
-        return Tally(self, weights, sizes, true)
-
-    @cached_property
-    def _truth_levels(self) -> tuple[Floats, Ints]:
-        levels, level = np.unique(self._truth, return_inverse=True)
-        return levels, level
+        self._truth_levels = np.unique(self._truth, return_inverse=True)
 
 
-class Tally:
-    """The metrics of one draw, from the number of items and their truth at each distinct score."""
+class Metrics:
+    """The metrics of one bootstrap draw, which takes each item `counts` times."""
 
-    def __init__(self, ranking: Ranking, weights: Floats, sizes: Floats, true: Floats) -> None:
+    def __init__(self, ranking: Ranking, counts: Ints | None = None) -> None:
+        weights = np.ones(len(ranking._truth)) if counts is None else counts.astype(float)
+        # The number of items, and of true items, at each distinct score.
+        sizes = _sums(ranking._level, weights, len(ranking._levels))
+        true = _sums(ranking._level, weights * ranking._truth, len(ranking._levels))
         drawn = sizes > 0
         self._scores, self._sizes, self._true = ranking._levels[drawn], sizes[drawn], true[drawn]
         self._false = self._sizes - self._true
@@ -67,11 +61,13 @@ class Tally:
     def auc_pr_true(self) -> float | None:
         return _average_precision(self._true, self._sizes)
 
-    def accuracies(self) -> Floats:
-        return _kept_accuracies(self._true / self._sizes, self._sizes)
+    def accuracy_rejection(self) -> tuple[Floats, Floats]:
+        """The share rejected, from 0 up, and the accuracy of what is kept. Ties are averaged."""
+        accuracies = _kept_accuracies(self._true / self._sizes, self._sizes)[::-1]
+        return np.arange(len(accuracies)) / len(accuracies), accuracies
 
     def auarc(self) -> float:
-        return float(self.accuracies().mean())
+        return float(_kept_accuracies(self._true / self._sizes, self._sizes).mean())
 
     def oracle(self) -> float:
         levels, sizes = self._by_truth
@@ -154,23 +150,13 @@ class Tally:
         return float(np.abs(np.bincount(bins, scores * self._sizes - errors)).sum() / self._total)
 
 
-def tally(scores: ArrayLike, truth: ArrayLike) -> Tally:
+def measure(scores: ArrayLike, truth: ArrayLike) -> Metrics:
     """Every metric of one or more items."""
-    return Ranking(scores, truth).counted()
+    return Metrics(Ranking(scores, truth))
 
 
 def auroc(scores: ArrayLike, truth: ArrayLike) -> float | None:
-    return tally(scores, truth).auroc()
-
-
-def accuracy_rejection(scores: ArrayLike, truth: ArrayLike) -> tuple[Floats, Floats]:
-    """The share rejected, from 0 up, and the accuracy of what is kept. Ties are averaged."""
-    accuracies = tally(scores, truth).accuracies()[::-1]
-    return np.arange(len(accuracies)) / len(accuracies), accuracies
-
-
-def reliability(risk: ArrayLike, truth: ArrayLike) -> Reliability:
-    return tally(risk, truth).reliability()
+    return measure(scores, truth).auroc()
 
 
 def _kept_accuracies(truth: Floats, sizes: Floats) -> Floats:

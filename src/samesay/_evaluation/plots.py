@@ -11,11 +11,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from samesay._arrays import Floats
-from samesay._errors import SetupError
 from samesay._evaluation.comparison import METRICS, Comparison
-from samesay._evaluation.metrics import accuracy_rejection, reliability
+from samesay._evaluation.metrics import measure
 from samesay._evaluation.runs import Run
 from samesay._evaluation.tables import Column
+from samesay._files import check_output
 from samesay._options import Options
 from samesay._printable import printable
 from samesay._signature import parse_signature
@@ -37,10 +37,9 @@ def write_plots(comparisons: list[Comparison], folder: Path, overwrite: bool) ->
             name = f"{kind}-{table.form}-{table.level}"
             names[name] += 1
             figures[folder / f"{name}{f'-{names[name]}' * (names[name] > 1)}.png"] = figure
-    for path in figures:
-        if path.exists() and not overwrite:
-            raise SetupError(f"{path} exists: pass --overwrite to replace it", "output-exists")
     folder.mkdir(parents=True, exist_ok=True)
+    for path in figures:
+        check_output(path, (), overwrite)
     for path, figure in figures.items():
         figure.savefig(path, dpi=130)
     return list(figures)
@@ -52,10 +51,10 @@ def _rejection(comparison: Comparison) -> Any:
     figure, axes = _canvas("share rejected, riskiest first", "accuracy of the rest")
     for column in _leading(comparison.shown):
         scores, truth = _labelled(comparison, column, "accuracy")
-        label = f"{_name(column.name)} ({comparison.figure(column, 'auarc').value:.3f})"
-        axes.plot(*accuracy_rejection(scores, truth), label=label, linewidth=1.4)
+        label = f"{_name(column.name)} ({comparison.estimate(column, 'auarc').value:.3f})"
+        axes.plot(*measure(scores, truth).accuracy_rejection(), label=label, linewidth=1.4)
     oracle = f"Oracle ({comparison.oracle:.3f})"
-    axes.plot(*accuracy_rejection(-truth, truth), "k--", label=oracle, linewidth=1.2)
+    axes.plot(*measure(-truth, truth).accuracy_rejection(), "k--", label=oracle, linewidth=1.2)
     axes.axhline(comparison.accuracy, ls=":", label=f"base ({comparison.accuracy:.3f})", **_GUIDE)
     axes.set_xlim(0, 1)
     return _with_legend(figure, "AUARC")
@@ -68,8 +67,8 @@ def _reliability(comparison: Comparison) -> Any:
     figure, axes = _canvas("mean risk in the bin (area: its share of the items)", "share false")
     axes.plot([0, 1], [0, 1], ":", label="calibrated", **_GUIDE)
     for column in risks[:_MOST_METHODS]:
-        bins = reliability(*_labelled(comparison, column, "share"))
-        label = f"{_name(column.name)} ({comparison.figure(column, 'ece').value:.3f})"
+        bins = measure(*_labelled(comparison, column, "share")).reliability()
+        label = f"{_name(column.name)} ({comparison.estimate(column, 'ece').value:.3f})"
         (line,) = axes.plot(bins.risk, bins.error, label=label)
         sizes = 10 + 500 * bins.count / bins.count.sum()
         axes.scatter(bins.risk, bins.error, sizes, color=line.get_color(), alpha=0.6)
@@ -89,7 +88,7 @@ def _factuality(comparison: Comparison) -> Any:
         scores, truth = _labelled(comparison, column, "share")
         step = math.ceil(len(scores) / _MOST_POINTS)
         axes.scatter(scores[::step], truth[::step], 12, alpha=0.5, linewidths=0)
-        spearman = comparison.figure(column, "spearman").value
+        spearman = comparison.estimate(column, "spearman").value
         axes.set(xlabel=_name(column.name), ylabel="factuality", ylim=(-0.05, 1.05))
         axes.set_title("constant" if spearman is None else f"Spearman {spearman:.2f}", fontsize=10)
     return figure
@@ -127,7 +126,7 @@ def _sweep(
     metric = comparison.ranked_by or "auroc"
     lines: dict[tuple[str, str], list[Column]] = {}
     for column in columns:
-        if comparison.figure(column, metric).value is not None:
+        if comparison.estimate(column, metric).value is not None:
             rest = {k: v for k, v in parse_signature(column.run.signature).items() if k != part}
             lines.setdefault((column.method, str(sorted(rest.items()))), []).append(column)
     swept = [line for line in lines.values() if len(line) > 1][:_MOST_METHODS]
@@ -149,9 +148,9 @@ def _points(
     comparison: Comparison, line: list[Column], metric: str, position: Callable[[Run], float]
 ) -> Iterator[tuple[float, float, float, float]]:
     for column in line:
-        figure = comparison.figure(column, metric)
-        value = figure.value or 0.0
-        yield position(column.run), value, *(figure.interval or (value, value))
+        estimate = comparison.estimate(column, metric)
+        value = estimate.value or 0.0
+        yield position(column.run), value, *(estimate.interval or (value, value))
 
 
 def _leading(columns: list[Column]) -> list[Column]:

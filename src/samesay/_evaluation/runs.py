@@ -45,15 +45,15 @@ class Run:
     entries: dict[RowKey, Entry] = field(default_factory=dict)
 
 
-class Gathering:
-    """Every row falls under exactly one of the counts after `rows`."""
+class ScoredRuns:
+    """Scored rows as `runs`. Each row falls under exactly one of the `counts` after `rows`."""
 
     def __init__(self, sources: Iterable[ScoredRow]) -> None:
         self.counts = dict.fromkeys((*COUNTS, "labelled_claims", "unlabelled_claims"), 0)
         self.notes: list[str] = []
         self._runs: dict[str, Run] = {}
         self._repeats: Counter[tuple[str, str, bytes]] = Counter()
-        self._strays = 0
+        self._stray_labels = 0
         for source in sources:
             self.counts["rows"] += 1
             try:
@@ -62,18 +62,19 @@ class Gathering:
                 self._add_fault(source, error)
         if (hidden := self.counts["unusable"] - _FAULTS_SHOWN) > 0:
             self.notes.append(f"unusable rows not shown: {hidden:,}")
-        if self._strays:
+        if self._stray_labels:
             self.notes.append(
-                f"`claim_labels` without the row's own `claims` is ignored (rows: {self._strays:,})"
+                "`claim_labels` without the row's own `claims` is ignored "
+                f"(rows: {self._stray_labels:,})"
             )
-        self.runs = _across_versions(self._runs.values())
-        _label_apart(self.runs)
+        self.runs = _joined_across_versions(self._runs.values())
+        _name_runs(self.runs)
 
     def _add(self, source: ScoredRow) -> str:
         fields, result = source.fields, source.result()
         if result.error:
             return "unscored"
-        self._strays += labels.has_stray_claim_labels(fields)
+        self._stray_labels += labels.has_stray_claim_labels(fields)
         entry = _entry(fields, result)
         if result.risk is not None:
             self.counts["labelled_claims"] += len(entry.claims)
@@ -148,11 +149,11 @@ def _join(earlier: Entry, later: Entry) -> bool:
     return True
 
 
-def _across_versions(runs: Iterable[Run]) -> list[Run]:
+def _joined_across_versions(runs: Iterable[Run]) -> list[Run]:
     """A run that a later release finished is one run. Two scorings of the same rows stay two."""
     joined: list[Run] = []
     for run in runs:
-        if first := next((other for other in joined if _goes_on_from(run, other)), None):
+        if first := next((other for other in joined if _continues(run, other)), None):
             first.files = list(dict.fromkeys([*first.files, *run.files]))
             for (digest, _), entry in run.entries.items():
                 repeat = next(n for n in count() if (digest, n) not in first.entries)
@@ -162,14 +163,14 @@ def _across_versions(runs: Iterable[Run]) -> list[Run]:
     return joined
 
 
-def _goes_on_from(run: Run, first: Run) -> bool:
+def _continues(run: Run, first: Run) -> bool:
     if without_version(run.signature) != without_version(first.signature):
         return False
     shared = run.entries.keys() & first.entries.keys()
     return 2 * len(shared) <= min(len(run.entries), len(first.entries))
 
 
-def _label_apart(runs: list[Run]) -> None:
+def _name_runs(runs: list[Run]) -> None:
     """Name each run by the parts of its signature that the runs do not all share."""
     parts = [parse_signature(run.signature) for run in runs]
     for run, own in zip(runs if len(runs) > 1 else (), parts, strict=False):

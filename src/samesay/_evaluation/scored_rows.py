@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samesay._errors import RowError, SetupError
+from samesay._files import frame_rows, input_files, read_scored
 from samesay._results import Result
 
 
@@ -29,8 +30,6 @@ class ScoredRow:
 
 
 def scored_rows(rows: Any, encoding: str | None = None) -> Iterator[ScoredRow]:
-    from samesay._files import frame_rows, input_files, read_scored
-
     paths = rows if isinstance(rows, list | tuple) and rows else [rows]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         for path in dict.fromkeys(input_files(paths)):

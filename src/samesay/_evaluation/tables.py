@@ -47,7 +47,7 @@ class Table:
         )
 
 
-def line_up(
+def build_tables(
     runs: Sequence[Run], methods: Collection[str] | None, refusals: str, against: str
 ) -> Iterator[Table]:
     forms = Counter(entry.form for run in runs for entry in run.entries.values() if entry.form)

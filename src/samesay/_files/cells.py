@@ -1,8 +1,9 @@
-"""Lists, objects and labels that are written as text in a cell."""
+"""Values in a table's cells: lists and labels as text, scores as columns, and escaped formulas."""
 
 import ast
 import re
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 from samesay._errors import RowError
@@ -17,7 +18,15 @@ _ITEM = re.compile(
     re.DOTALL,
 )
 _WORDS = {"None": None, "nan": None, "True": True, "False": False}
-_LABELS = {"true": True, "false": False, "": None, "nan": None, "null": None, "none": None}
+_LABELS = {"true": True, "false": False, "yes": True, "no": False}
+_MISSING = ("", "null", "none", "nan", "na", "n/a", "<na>")
+
+PREFIX = "samesay."
+REST = "samesay.json"
+_SCORE = "samesay.scores."
+
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_SIGNED_NUMBER = re.compile(r"[-+]\d+(\.\d+)?([eE][-+]?\d+)?")
 
 
 def structured(value: Any, depth: int = Limits.depth) -> Any:
@@ -52,15 +61,69 @@ def _flat_list(text: str) -> list[Any]:
 
 
 def number(value: Any) -> Any:
-    """A label or a share that is written as text. Whoever reads it complains of any other text."""
+    """A label or a share that is written as text. Any other text is left as it is."""
     if isinstance(value, list):
         return [number(item) for item in value]
     if not isinstance(value, str):
         return value
     text = value.strip().lower()
-    if text in _LABELS:
-        return _LABELS[text]
+    if text in _LABELS or text in _MISSING:
+        return _LABELS.get(text)
     if re.fullmatch(r"[01]([.,]\d*)?|\d(\.\d+)?e-\d+", text):
         share = float(text.replace(",", "."))
         return int(share) if share.is_integer() else share
     return value
+
+
+def flatten(row: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(row.get("samesay"), dict):
+        return dict(row)
+    rest = dict(row["samesay"])
+    return {
+        **{name: value for name, value in row.items() if name != "samesay"},
+        "samesay.risk": rest.pop("risk", None),
+        "samesay.form": rest.pop("form", None),
+        "samesay.action": (rest.get("decision") or {}).get("action"),
+        "samesay.error": (rest.get("error") or {}).get("message"),
+        **{_SCORE + name: value for name, value in rest.pop("scores", {}).items()},
+        REST: rest,
+    }
+
+
+def unflatten(values: dict[str, Any]) -> dict[str, Any]:
+    if REST not in values:
+        return values
+    row = {name: value for name, value in values.items() if not name.startswith(PREFIX)}
+    if not values[REST]:
+        return row
+    rest = structured(values[REST])
+    if not isinstance(rest, dict):
+        raise RowError(f"`{REST}` is not whole JSON: a spreadsheet may have cut it", "damaged")
+    scores = {n.removeprefix(_SCORE): _float(values, n) for n in values if n.startswith(_SCORE)}
+    if rest.get("response_index") is not None and not row.get("response"):
+        row.pop("response", None)  # The cell is there only because other rows have the field.
+    row["samesay"] = {
+        **rest,
+        "form": values.get("samesay.form") or None,
+        "risk": _float(values, "samesay.risk"),
+        "scores": {name: value for name, value in scores.items() if value is not None},
+    }
+    return row
+
+
+def escape_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return "'" + text if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+
+
+def unescape_formula(text: str) -> str:
+    return text[1:] if text.startswith("'") and escape_formula(text[1:]) == text else text
+
+
+def _float(values: Mapping[str, Any], name: str) -> float | None:
+    if values.get(name) in (None, ""):
+        return None
+    try:
+        return float(str(values[name]).replace(",", "."))
+    except ValueError:
+        raise RowError(f"`{name}` must be a number, not {values[name]!r}", "damaged") from None

@@ -1,17 +1,48 @@
-"""Puts a row's values under samesay's names."""
+"""Finds which of a row's columns hold samesay's fields, and puts the values under those names."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import Any
 
-from samesay._errors import RowError
+from samesay._errors import RowError, unknown
 from samesay._files.cells import number, structured
-from samesay._files.names import FIELDS, OTHER_NAMES, Sources, is_known, normal, usual_sources
 
 _LISTS = ("samples", "claims", "sample_info", "sample_correct", "claim_labels", "logprobs")
 _NUMBERS = ("correct", "sample_correct", "claim_labels", "factuality")
 _ABSENT = object()
+
+# A field's own name wins. Otherwise exactly one of its aliases may be present.
+_ALIASES = {
+    "id": (),
+    "prompt": ("prompts", "messages", "input", "query", "instruction", "user_input"),
+    "question": ("questions",),
+    "response": ("answer", "output", "completion", "generation", "prediction", "reply",
+                 "model_answer", "model_response", "model_output", "llm_response", "llm_output",
+                 "generated_text", "most_likely_answer"),
+    "samples": ("sampled_responses", "responses", "generations", "completions", "outputs",
+                "sampled_answers", "sampled_passages", "generated_texts"),
+    "claims": (),
+    "logprobs": (),
+    "sample_info": (),
+    "references": ("reference", "reference_answer", "reference_answers", "gold", "gold_answer",
+                   "gold_answers", "ground_truth", "target", "expected", "expected_answer",
+                   "correct_answer"),
+    "correct": ("is_correct",),
+    "sample_correct": (),
+    "claim_labels": (),
+    "factuality": (),
+}  # fmt: skip
+FIELDS = tuple(_ALIASES)
+
+_KNOWN = {*FIELDS, *(name for names in _ALIASES.values() for name in names), "answers", "entity"}
+_STEMS = "sample|samples|sampled_response|sampled_answer|response|answer|generation|completion|output|gen"  # noqa: E501
+_NUMBERED = re.compile(rf"({_STEMS})_?(\d{{1,6}})")
+
+# The columns behind each field. Only `samples` can have several.
+Sources = dict[str, tuple[str, ...]]
 
 
 def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells: bool) -> Sources:
@@ -20,7 +51,7 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
     taken = {name for names in sources.values() for name in names}
     names = tuple(name for name in values if name not in taken and _may_serve(name, values[name]))
     lists = frozenset(name for name in names if _is_list(name, values[name], in_cells))
-    return {**usual_sources(names, lists, frozenset(chosen)), **sources}
+    return {**_usual_sources(names, lists, frozenset(chosen)), **sources}
 
 
 def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
@@ -51,8 +82,8 @@ def describe(sources: Sources) -> str:
     )
 
 
-def doubt_about_response(fields: Mapping[str, Any], sources: Sources) -> str:
-    """With no response the first sample serves, which is wrong if its column was only missed."""
+def missing_response_hint(fields: Mapping[str, Any], sources: Sources) -> str:
+    """Names the spare text columns when a sample will serve, in case one is the response."""
     if "response" in fields or "response" in sources or not fields.get("samples"):
         return ""
     used = {*FIELDS, *(name for names in sources.values() for name in names)}
@@ -69,7 +100,7 @@ def find_column(values: Mapping[str, Any], name: str) -> str | None:
     """The column or dotted path of that name, in any case."""
     if _at(values, name) is not _ABSENT:
         return name
-    return next((column for column in values if normal(column) == normal(name)), None)
+    return next((column for column in values if normal_name(column) == normal_name(name)), None)
 
 
 def _named(values: Mapping[str, Any], field: str, name: str) -> tuple[str, ...]:
@@ -107,16 +138,20 @@ def _at(values: Mapping[str, Any], path: str) -> Any:
 
 
 def _may_serve(name: str, value: object) -> bool:
-    """A column with a usual name but a value of the wrong shape means something else."""
-    if normal(name) in (*FIELDS, "sample"):
+    """An alias counts only if its value has the field's type: `input` may be a list of ids."""
+    if normal_name(name) in (*FIELDS, "sample"):
         return True
-    if normal(name) in OTHER_NAMES["prompt"] and isinstance(value, list):
+    if normal_name(name) in _ALIASES["prompt"] and isinstance(value, list):
         return _are_messages(value)
     return is_known(name) and not isinstance(value, dict)
 
 
 def _is_list(name: str, value: object, in_cells: bool) -> bool:
-    if in_cells and normal(name) in ("answer", "answers") and str(value).startswith(("['", '["')):
+    if (
+        in_cells
+        and normal_name(name) in ("answer", "answers")
+        and str(value).startswith(("['", '["'))
+    ):
         value = structured(value)
     return isinstance(value, list)
 
@@ -156,3 +191,84 @@ def _are_messages(value: object) -> bool:
 
 def _ends_in_answer(prompt: Any) -> bool:
     return _are_messages(prompt) and prompt[-1]["role"] == "assistant"
+
+
+@lru_cache(maxsize=4096)
+def normal_name(name: str) -> str:
+    """`Sampled Responses` and `sampledResponses` are both `sampled_responses`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
+    return re.sub(r"[\W_]+", "_", words).strip("_").lower()
+
+
+def is_known(name: str) -> bool:
+    return normal_name(name) in _KNOWN or bool(_NUMBERED.fullmatch(normal_name(name)))
+
+
+def check_fields(columns: Mapping[str, str]) -> None:
+    for field in columns:
+        if field not in FIELDS:
+            raise unknown("field in --column", field, FIELDS)
+
+
+@lru_cache(maxsize=256)
+def _usual_sources(
+    names: tuple[str, ...], lists: frozenset[str], settled: frozenset[str]
+) -> Sources:
+    """The sources, by their usual names, of the fields not `settled`. `lists` hold lists."""
+    sources: Sources = {}
+    for field in (field for field in FIELDS if field not in settled):
+        found = (
+            [field] if field in names else [name for name in names if normal_name(name) == field]
+        )
+        found = found or _by_alias(field, names, lists)
+        if len(found) > 1 and field in ("response", "samples"):
+            raise _ambiguous(field, found)
+        if found:
+            sources[field] = (found[0],)
+    if "samples" not in {*sources, *settled} and (numbered := _numbered(names)):
+        sources["samples"] = numbered
+    if "samples" not in {*sources, *settled}:
+        for name in (name for name in lists if normal_name(name) == "answers"):
+            if "response" in {*sources, *settled}:
+                raise RowError(
+                    f"`{name}` may hold samples or gold answers: pass --column samples={name} "
+                    f"or --column references={name}",
+                    "ambiguous",
+                )
+    return sources
+
+
+def _by_alias(field: str, names: Collection[str], lists: frozenset[str]) -> list[str]:
+    present = {normal_name(name): name for name in names}
+    found = [present[name] for name in _ALIASES[field] if name in present]
+    # To UQLM, `responses` is the one answer to judge; to most others it is the samples.
+    is_uqlm = {"responses", "sampled_responses"} <= present.keys()
+    if is_uqlm and field in ("response", "samples"):
+        return [present["responses" if field == "response" else "sampled_responses"]]
+    # A list of right answers is what NQ-open and its kin call `answer`.
+    gold = [present["answer"]] if present.get("answer") in lists else []
+    if field == "response":
+        return [name for name in found if name not in lists]
+    if field == "samples":
+        return found or [present[n] for n in _ALIASES["response"][1:] if present.get(n) in lists]
+    return found + gold if field == "references" else found
+
+
+def _numbered(names: Collection[str]) -> tuple[str, ...]:
+    series: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for name in names:
+        if match := _NUMBERED.fullmatch(normal_name(name)):
+            series[match[1]].append((int(match[2]), name))
+        elif normal_name(name) == "sample" and f"{name}.1" in names:
+            series["sample"].append((-1, name))
+    if len(series) > 1:
+        patterns = [re.sub(r"\d+\W*$", "*", columns[-1][1]) for columns in series.values()]
+        raise _ambiguous("samples", patterns)
+    return tuple(name for columns in series.values() for _, name in sorted(columns))
+
+
+def _ambiguous(field: str, names: Collection[str]) -> RowError:
+    listed = " and ".join(f"`{name}`" for name in names)
+    return RowError(
+        f"{listed} could each be the {field}: choose with --column {field}=NAME", "ambiguous"
+    )

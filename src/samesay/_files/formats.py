@@ -15,11 +15,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from samesay._errors import RowError, SetupError, require_extra
-from samesay._files.csv_files import csv_records, find_dialect
-from samesay._files.inspect_logs import inspect_records
-from samesay._files.json_files import document_records, line_records
-from samesay._files.plain_lists import list_records
+from samesay._files.json_files import document_records, inspect_records, line_records
+from samesay._files.prompts import list_records
 from samesay._files.records import Record
+from samesay._files.tables import csv_records, find_dialect
 from samesay._files.text import ENCODING_ADVICE, Text
 from samesay._limits import Limits
 

@@ -1,14 +1,15 @@
-"""Makes one row of several that each hold a sample."""
+"""Joins the rows that belong together, such as those that each hold one sample."""
 
+import json
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any
+from itertools import groupby, zip_longest
+from typing import Any, NamedTuple
 
 from samesay._errors import SetupError
-from samesay._files.columns import find_column
-from samesay._files.names import normal
+from samesay._files.columns import find_column, normal_name
 from samesay._files.records import SourceRow
-from samesay._files.shelf import Shelf
 from samesay._results import Notice
 from samesay._rows import response_index
 
@@ -19,7 +20,7 @@ _REBUILT = ("response", "samples", "sample_info", "sample_correct", "logprobs", 
 
 def group_rows(rows: Iterable[SourceRow], group_by: str) -> Iterator[SourceRow]:
     """`group_by` names a column or a field, or several joined by commas."""
-    with closing(Shelf()) as shelf:
+    with closing(DiskGroups()) as groups:
         has_keys = False
         for number, row in enumerate(rows):
             names = [group_by] if group_by in row.fields else group_by.split(",")
@@ -35,8 +36,8 @@ def group_rows(rows: Iterable[SourceRow], group_by: str) -> Iterator[SourceRow]:
             if not row.error and any(part in (None, "") for part in key):
                 row.error = Notice("bad-row", f"`{group_by}` is empty, so the row has no group")
             error = [row.error.code, row.error.message] if row.error else None
-            shelf.put(number if error else key, [row.original, row.fields, row.where, error])
-        for members in shelf.groups():
+            groups.add(number if error else key, [row.original, row.fields, row.where, error])
+        for members in groups:
             original, fields, where, error = members[0]
             if error:
                 yield SourceRow(original, fields, where, Notice(*error))
@@ -60,36 +61,39 @@ def merge(members: Sequence[dict[str, Any]]) -> dict[str, Any]:
     # Rows that are grouped by something else may word the prompt in their own ways.
     merged.update({name: differing[name][0] for name in ("id", "prompt") if name in differing})
     if answers:
-        first, *rest = answers
-        merged.update(response=first["text"], samples=[answer["text"] for answer in rest])
-        for name, part in (("sample_info", "info"), ("sample_correct", "correct")):
-            if any(answer[part] is not None for answer in rest):
-                merged[name] = [answer[part] for answer in rest]
-        if any(answer["logprobs"] for answer in answers):
-            drawn = [answer["logprobs"] for answer in rest]
-            merged["logprobs"] = {"response": first["logprobs"], "samples": drawn}
+        response = answers.pop(response_index({"samples": [each.text for each in answers]}) or 0)
+        merged.update(response=response.text, samples=[answer.text for answer in answers])
+        if any(answer.info is not None for answer in answers):
+            merged["sample_info"] = [answer.info for answer in answers]
+        if any(answer.correct is not None for answer in answers):
+            merged["sample_correct"] = [answer.correct for answer in answers]
+        if any(drawn := [answer.logprobs for answer in answers]) or response.logprobs:
+            merged["logprobs"] = {"response": response.logprobs, "samples": drawn}
     return {**merged, "grouped": differing} if differing else merged
 
 
-def _answers(members: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+class _Answer(NamedTuple):
+    text: Any
+    info: Any
+    correct: Any
+    logprobs: Any
+
+
+def _answers(members: Sequence[dict[str, Any]]) -> list[_Answer]:
     lone = _lone_samples(members)
     answers = []
     for position, member in enumerate(members):
         logprobs = member["logprobs"] if isinstance(member.get("logprobs"), dict) else {}
         # Beside a column of single samples, the response is the same one on every line.
         if "response" in member and not (lone and position):
-            text, own = member["response"], logprobs.get("response")
-            answers.append(_answer(text, member.get("response_info"), member.get("correct"), own))
-        samples = [lone[position]] if lone else member.get("samples") or []
-        parallel = (
-            member.get("sample_info"),
-            member.get("sample_correct"),
-            logprobs.get("samples"),
-        )
-        for index, text in enumerate(samples):
-            answers.append(_answer(text, *(_item(each, index) for each in parallel)))
-    first = response_index({"samples": [answer["text"] for answer in answers]}) or 0
-    return answers[first : first + 1] + answers[:first] + answers[first + 1 :]
+            own = map(member.get, ("response", "response_info", "correct"))
+            answers.append(_Answer._make([*own, logprobs.get("response")]))
+        given = [lone[position]] if lone else member.get("samples")
+        samples = given if isinstance(given, list) else [] if given is None else [given]
+        details = member.get("sample_info"), member.get("sample_correct"), logprobs.get("samples")
+        lists = (each[: len(samples)] if isinstance(each, list) else () for each in details)
+        answers += map(_Answer._make, zip_longest(samples, *lists))
+    return answers
 
 
 def _lone_samples(members: Sequence[dict[str, Any]]) -> list[Any]:
@@ -99,7 +103,7 @@ def _lone_samples(members: Sequence[dict[str, Any]]) -> list[Any]:
         return []
     if any(cell is not None for cell in given):
         return given
-    cells = [next((v for k, v in m.items() if normal(k) == "sample"), None) for m in members]
+    cells = [next((v for k, v in m.items() if normal_name(k) == "sample"), None) for m in members]
     has_response = any("response" in member for member in members)
     is_text = any(
         cell is not None and not (has_response and str(cell).isdecimal()) for cell in cells
@@ -107,9 +111,34 @@ def _lone_samples(members: Sequence[dict[str, Any]]) -> list[Any]:
     return cells if is_text else []
 
 
-def _answer(text: Any, info: Any, correct: Any, logprobs: Any) -> dict[str, Any]:
-    return {"text": text, "info": info, "correct": correct, "logprobs": logprobs}
+class DiskGroups:
+    """Groups items by key in flat memory, in a temporary database that the system removes."""
 
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(
+            "CREATE TABLE keys (key TEXT UNIQUE);"
+            "CREATE TABLE items (key_id INTEGER, item TEXT);"
+            "CREATE INDEX by_key ON items (key_id);"
+        )
 
-def _item(values: object, index: int) -> Any:
-    return values[index] if isinstance(values, list) and index < len(values) else None
+    def add(self, key: object, item: object) -> None:
+        name = json.dumps(key, sort_keys=True)
+        try:
+            self._database.execute("INSERT OR IGNORE INTO keys VALUES (?)", (name,))
+            self._database.execute(
+                "INSERT INTO items SELECT rowid, ? FROM keys WHERE key = ?",
+                (json.dumps(item), name),
+            )
+        except sqlite3.OperationalError as error:
+            cause = f"cannot group rows in the temporary folder: {error}"
+            raise SetupError(f"{cause}. TMPDIR moves it", "no-space") from None
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        """The items of each key, in the order that the keys first came."""
+        found = self._database.execute("SELECT key_id, item FROM items ORDER BY key_id, rowid")
+        for _, items in groupby(found, lambda pair: pair[0]):
+            yield [json.loads(item) for _, item in items]
+
+    def close(self) -> None:
+        self._database.close()

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from samesay._errors import SetupError
-from samesay._files.flat import PREFIX, REST
+from samesay._files.cells import PREFIX, REST
 from samesay._files.records import Record
 from samesay._files.strict_json import dumps, escape_surrogates, plain
 

@@ -3,28 +3,33 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from samesay._errors import RowError, SetupError
-from samesay._files.columns import apply_sources, describe, doubt_about_response, find_sources
-from samesay._files.flat import unflatten
+from samesay._files.cells import unflatten
+from samesay._files.columns import (
+    apply_sources,
+    check_fields,
+    describe,
+    find_sources,
+    missing_response_hint,
+    normal_name,
+)
 from samesay._files.formats import display_name, read_records
-from samesay._files.grouping import group_rows
+from samesay._files.grouping import DiskGroups, group_rows
 from samesay._files.layouts import LAYOUTS, Layout, find_layout
-from samesay._files.names import check_fields, normal
-from samesay._files.output_formats import PARTS
 from samesay._files.prompts import fill_prompt
 from samesay._files.records import Record, SourceRow
-from samesay._files.shelf import Shelf
+from samesay._files.writers import PARTS
 from samesay._limits import Limits
 from samesay._results import Notice
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _SILENT = logging.Logger("samesay.silent", logging.CRITICAL)
-_MOST_MAPPINGS_TOLD = 10
+_MOST_MAPPINGS_LOGGED = 10
 
 
 def read_rows(
@@ -42,7 +47,7 @@ def read_rows(
     `template` makes each prompt from the row's columns, as in "Who is {entity}?".
     """
     reader = _Reader(columns or {}, template, _SILENT if quiet else logging.getLogger("samesay"))
-    wanted = {normal(name) for names in reader.columns.values() for name in names.split(",")}
+    wanted = {normal_name(name) for names in reader.columns.values() for name in names.split(",")}
     files = input_files(paths)
     rows = reader.rows(
         (display_name(file), read_records(file, encoding, limits, wanted, reader.log))
@@ -93,12 +98,11 @@ class _Reader:
         check_fields(columns)
         self.columns, self._template, self.log = columns, template, log
         self._name, self._has_rows = "", False
-        self._told: set[str] = set()
+        self._logged: set[str] = set()
 
     def rows(self, files: Iterable[tuple[str, Iterable[Record]]]) -> Iterator[SourceRow]:
         """Rows that are joined from several lines come last, once every file has been read."""
-        with ExitStack() as stack:
-            shelf = None
+        with closing(DiskGroups()) as groups:
             for position, (self._name, records) in enumerate(files):
                 self._has_rows = False
                 for record in map(_with_scores_restored, records):
@@ -106,19 +110,18 @@ class _Reader:
                     if layout is None:
                         yield self._row(record)
                         continue
-                    self._tell(f"read as {layout.name}")
+                    self._log_once(f"read as {layout.name}")
                     if layout.joined_by is None:
-                        yield from self._laid_out(layout, [record.values], record.where)
+                        yield from self._layout_rows(layout, [record.values], record.where)
                         continue
-                    shelf = shelf or stack.enter_context(closing(Shelf()))
                     scope = layout.name if layout.across_files else position
                     item = [LAYOUTS.index(layout), record.values, record.where]
-                    shelf.put([scope, record.values[layout.joined_by]], item)
-            for items in shelf.groups() if shelf else ():
+                    groups.add([scope, record.values[layout.joined_by]], item)
+            for items in groups:
                 lines = [values for _, values, _ in items]
-                yield from self._laid_out(LAYOUTS[items[0][0]], lines, items[-1][2])
+                yield from self._layout_rows(LAYOUTS[items[0][0]], lines, items[-1][2])
 
-    def _laid_out(
+    def _layout_rows(
         self, layout: Layout, lines: list[dict[str, Any]], where: str
     ) -> Iterator[SourceRow]:
         try:
@@ -144,14 +147,14 @@ class _Reader:
             try:
                 sources = find_sources(values, chosen := self._chosen(values), record.in_cells)
                 fields = apply_sources(values, sources)
-                self._tell(describe(sources))
+                self._log_once(describe(sources))
                 if not self._has_rows:
-                    self._tell(doubt_about_response(fields, sources))
-                self._tell(fill_prompt(fields, self._template, self._name))
+                    self._log_once(missing_response_hint(fields, sources))
+                self._log_once(fill_prompt(fields, self._template, self._name))
                 self._has_rows = True
                 return SourceRow(values, fields, record.where, columns=dict(chosen))
             except RowError as found:
-                # What is wrong with a file's first row is wrong with the call.
+                # If even the first row cannot be mapped, the flags are wrong, so the run stops.
                 if not self._has_rows and "samesay" not in values:
                     raise SetupError(f"{record.where}: {found}", found.code) from None
                 error = found
@@ -165,9 +168,9 @@ class _Reader:
             return self.columns
         return {**{field: str(name) for field, name in earlier.items()}, **self.columns}
 
-    def _tell(self, mapping: str) -> None:
-        if mapping and mapping not in self._told and len(self._told) < _MOST_MAPPINGS_TOLD:
-            self._told.add(mapping)
+    def _log_once(self, mapping: str) -> None:
+        if mapping and mapping not in self._logged and len(self._logged) < _MOST_MAPPINGS_LOGGED:
+            self._logged.add(mapping)
             self.log.info(f"{self._name}: {mapping}")
 
 

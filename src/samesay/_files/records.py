@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samesay._errors import RowError
-from samesay._files.names import FIELDS
+from samesay._files.columns import FIELDS
 from samesay._results import Notice
 
 

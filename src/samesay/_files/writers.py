@@ -1,18 +1,31 @@
-"""Writes rows in the format that the output's name asks for, all at once or not at all."""
+"""Writes rows in the format that the output's name asks for, all at once or not at all.
 
+A run spools JSON Lines into a work folder beside the output, and converts them when it ends.
+"""
+
+import csv
+import gzip
+import io
+import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from samesay._errors import SetupError
-from samesay._files.output_formats import PARTS, converter
+from samesay._errors import SetupError, require_extra
+from samesay._files.cells import PREFIX, REST, escape_formula, flatten
 from samesay._files.strict_json import dumps
+from samesay._whole_file import is_device, put_in_place
 
 StrPath = str | os.PathLike[str]
+
+PARTS = "part-*.jsonl"
+ROWS_A_PART = 100_000
 
 
 class Writer:
@@ -37,18 +50,18 @@ def open_writer(
         yield Writer(sys.stdout.buffer)
         return
     check_output(path, inputs, overwrite, may_be_folder=True)
-    if _is_device(Path(path)):
+    if is_device(Path(path)):
         with Path(path).open("wb") as stream:
             yield Writer(stream)
         return
-    convert, target = converter(path), Path(path).resolve()
+    output_format, target = _output_format(path), Path(path).resolve()
     with _work_folder(target, str(path)) as folder:
         spool, finished, state = folder / "rows", folder / "finished", folder / "state"
         try:
             state.mkdir(exist_ok=True)
             with spool.open("wb") as stream:
                 yield Writer(stream, state)
-            convert(spool, finished, target)
+            _convert(spool, finished, target, *output_format)
             shutil.rmtree(state)
         except OSError as error:
             # A failed write does not know the name of its file.
@@ -65,7 +78,7 @@ def check_output(
     path: StrPath | None, inputs: Iterable[StrPath], overwrite: bool, *, may_be_folder: bool = False
 ) -> None:
     """Refuse to write over an input, or over any other file without `overwrite`."""
-    if path is None or str(path) == "-" or _is_device(target := Path(path)):
+    if path is None or str(path) == "-" or is_device(target := Path(path)):
         return
     if not target.parent.is_dir():
         raise SetupError(f"cannot write {path}: there is no folder {target.parent}", "bad-output")
@@ -102,14 +115,104 @@ def _work_folder(target: Path, name: str) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def _is_device(path: Path) -> bool:
-    """Such as /dev/null or a named pipe: written to, never replaced."""
-    return path.is_char_device() or path.is_fifo() or str(path) == "/dev/stdout"
-
-
 def _is_same(file: Path, source: StrPath) -> bool:
     try:
         status = os.fstat(sys.stdin.fileno()) if str(source) == "-" else Path(source).stat()
     except OSError:
         return False
     return os.path.samestat(file.stat(), status)
+
+
+def _output_format(path: StrPath) -> tuple[str, bool]:
+    """The suffix, or "/" for a folder of parts, and whether to gzip."""
+    name = os.fspath(path).lower()
+    if name.endswith(("/", os.sep)) or Path(path).is_dir():
+        return "/", False
+    suffix = Path(name.removesuffix(".gz")).suffix
+    if suffix not in ("", ".jsonl", ".ndjson", *_ENCODERS):
+        raise SetupError(
+            f"cannot write {suffix} files: end the output's name in .jsonl, .json, .csv, .tsv or "
+            ".parquet",
+            "bad-output",
+        )
+    if suffix == ".parquet":
+        require_extra("parquet", "Writing Parquet", "pyarrow")
+    return suffix, name.endswith(".gz")
+
+
+def _convert(spool: Path, draft: Path, target: Path, suffix: str, is_zipped: bool) -> None:
+    if suffix == "/":
+        _write_parts(spool, draft, target)
+    elif suffix not in _ENCODERS and not is_zipped:
+        put_in_place(spool, target)
+    else:
+        with draft.open("wb") as file:
+            # With no name and no time in it, the same rows give the same bytes.
+            packer: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if is_zipped else file
+            with packer:
+                _ENCODERS.get(suffix, _json_lines)(spool, packer)
+        put_in_place(draft, target)
+
+
+def _write_parts(spool: Path, draft: Path, target: Path) -> None:
+    target.mkdir(exist_ok=True)
+    for earlier in target.glob(PARTS):
+        earlier.unlink()
+    with spool.open("rb") as lines:
+        for number, first in enumerate(lines):
+            with draft.open("wb") as stream:
+                stream.writelines(chain([first], islice(lines, ROWS_A_PART - 1)))
+            put_in_place(draft, target / PARTS.replace("*", f"{number:05}"))
+
+
+def _json_lines(spool: Path, stream: IO[bytes]) -> None:
+    with spool.open("rb") as lines:
+        shutil.copyfileobj(lines, stream)
+
+
+def _json_array(spool: Path, stream: IO[bytes]) -> None:
+    stream.write(b"[")
+    with spool.open("rb") as lines:
+        for number, line in enumerate(lines):
+            stream.write((b",\n" if number else b"\n") + line.rstrip())
+    stream.write(b"\n]\n")
+
+
+def _table(separator: str, spool: Path, stream: IO[bytes]) -> None:
+    names = _column_names(_flat_rows(spool))
+    text = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="")
+    table = csv.writer(text, delimiter=separator)
+    table.writerow(map(escape_formula, names))
+    table.writerows([_cell(row.get(name)) for name in names] for row in _flat_rows(spool))
+    text.detach()
+
+
+def _parquet(spool: Path, stream: IO[bytes]) -> None:
+    from samesay._files.parquet_files import write_parquet
+
+    write_parquet(partial(_flat_rows, spool), _column_names(_flat_rows(spool)), stream)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return ""
+    return escape_formula(value) if isinstance(value, str) else dumps(value)
+
+
+def _flat_rows(spool: Path) -> Iterator[dict[str, Any]]:
+    with spool.open("rb") as lines:
+        yield from (flatten(json.loads(line)) for line in lines)
+
+
+def _column_names(rows: Iterable[dict[str, Any]]) -> list[str]:
+    """Every row's columns: the input's first, and the JSON last."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return sorted(names, key=lambda name: (name.startswith(PREFIX), name == REST))
+
+
+_ENCODERS: dict[str, Callable[[Path, IO[bytes]], None]] = {
+    ".json": _json_array,
+    ".csv": partial(_table, ","),
+    ".tsv": partial(_table, "\t"),
+    ".parquet": _parquet,
+}

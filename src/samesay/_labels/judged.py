@@ -4,13 +4,18 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
-from samesay._errors import RowError, SamesayError
-from samesay._llm import LLM, prompts
+from samesay._errors import RowError, SamesayError, SetupError
+from samesay._imported import imported
+from samesay._labels.rows import AnswerLabeller, ClaimLabeller, Label
+from samesay._limits import Limits
+from samesay._llm import LLM, as_splitter, prompts
 from samesay._llm.loop import call_users, run, together
 from samesay._llm.questions import ask_for, judge_claims
 from samesay._llm.verdicts import read_share
+from samesay._reading import Span, read_answer
 from samesay._reading.words import terms_of
 
 PASS_GRADE = 0.7
@@ -18,6 +23,36 @@ PASS_GRADE = 0.7
 _SOURCE_CHARACTERS = 6000
 _PIECE = re.compile(r"\S.{0,999}(?:(?<=[.!?。])(?=\s)|\Z)|\S.{0,999}", re.DOTALL)
 _PIECES_A_CLAIM = 5
+
+
+def answers_by_llm(
+    llm: LLM, limits: Limits, extract: Callable[[str], Span | None] | None
+) -> AnswerLabeller:
+    return AnswerLabeller(f"llm:{llm.name}", partial(grade_answers, llm), limits, extract)
+
+
+def claims_by_llm(
+    llm: LLM, limits: Limits, search: Callable[[str], Any] | None, splitter: LLM | None
+) -> ClaimLabeller:
+    by_model = as_splitter(splitter) if splitter else None
+
+    def split(response: str, question: str) -> Sequence[str]:
+        reading = read_answer(response, question, limits.depth)
+        if by_model and reading.kind == "prose":
+            return by_model.split(reading.text)
+        return [claim.text for claim in reading.claims]
+
+    def judge(claims: Sequence[str], passages: Sequence[str], question: str) -> list[Label]:
+        return label_claims(llm, claims, passages=passages, search=search, question=question)
+
+    return ClaimLabeller(f"llm:{llm.name}", split, judge, limits, needs_references=search is None)
+
+
+def imported_search(reference: str) -> Callable[[str], Any]:
+    search = imported(reference, "search")
+    if not callable(search):
+        raise SetupError(f"the search {reference} must be a function of a claim", "bad-option")
+    return search
 
 
 def grade_answers(
@@ -46,12 +81,12 @@ def label_claims(
     question: str = "",
 ) -> list[int | None]:
     """Whether the passages, and those that `search` finds for a claim, support each claim."""
-    library = _Library(passages)
+    retriever = _Retriever(passages)
     # One search at a time, since the user's function may not be safe to call from threads.
     found = [run(_search(search, claim)) if search else [] for claim in claims]
     groups: dict[tuple[str, ...], list[str]] = {}
     for claim, more in zip(claims, found, strict=True):
-        sources = (_Library([*passages, *more]) if more else library).sources_for(claim)
+        sources = (_Retriever([*passages, *more]) if more else retriever).sources_for(claim)
         if sources:
             groups.setdefault(sources, []).append(claim)
     verdicts = run(
@@ -68,7 +103,7 @@ def label_claims(
     return [labels.get(claim) for claim in claims]
 
 
-class _Library:
+class _Retriever:
     """Passages, given whole if they are short, and otherwise the pieces nearest to a claim."""
 
     def __init__(self, passages: Sequence[str]) -> None:
@@ -83,11 +118,11 @@ class _Library:
             return self._whole
         wanted, size = terms_of(claim).all, len(self._pieces)
 
-        def rare_words_shared(piece: int) -> float:
+        def idf_overlap(piece: int) -> float:
             shared = wanted & self._terms[piece]
             return math.fsum(math.log(1 + size / self._counts[term]) for term in shared)
 
-        best = sorted(range(size), key=rare_words_shared, reverse=True)[:_PIECES_A_CLAIM]
+        best = sorted(range(size), key=idf_overlap, reverse=True)[:_PIECES_A_CLAIM]
         return tuple(self._pieces[piece] for piece in sorted(best))
 
 

@@ -8,7 +8,7 @@ from samesay._errors import RowError
 from samesay._limits import Limits
 from samesay._reading import Span
 from samesay._reading.reasoning import hide_reasoning
-from samesay._rows import answer_text, last_user_text, parse_prompt, response_index
+from samesay._rows import answer_text, answer_texts, last_user_text, parse_prompt, response_index
 
 Label = int | None
 Fields = Mapping[str, Any]
@@ -100,7 +100,9 @@ class ClaimLabeller:
 def _response(fields: Fields, limits: Limits) -> str | None:
     if (index := response_index(fields)) is not None:
         return _texts(fields, "samples", limits)[index]
-    return _text(fields.get("response"), "response", limits)
+    response = answer_text(fields.get("response"), "response")
+    limits.check("characters", len(response or ""), "`response` has {} characters")
+    return response
 
 
 def _references(fields: Fields, limits: Limits | None) -> list[str]:
@@ -116,14 +118,8 @@ def _question(fields: Fields) -> str:
 
 
 def _texts(fields: Fields, name: str, limits: Limits | None) -> list[str | None]:
-    values = fields.get(name)
-    if not isinstance(values, list | tuple | None):
-        raise RowError(f"`{name}` must be a list")
-    return [_text(value, f"{name}[{i}]", limits) for i, value in enumerate(values or ())]
-
-
-def _text(value: object, name: str, limits: Limits | None) -> str | None:
-    text = answer_text(value, name)
+    texts = answer_texts(fields.get(name), name)
     if limits:
-        limits.check("characters", len(text or ""), f"`{name}` has {{}} characters")
-    return text
+        for i, text in enumerate(texts):
+            limits.check("characters", len(text or ""), f"`{name}[{i}]` has {{}} characters")
+    return texts

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from samesay._evaluation.metrics import tally
+from samesay._evaluation.metrics import measure
 from samesay._report.entries import Entry
 from samesay._report.marks import level
 from samesay._signature import without_version
@@ -74,7 +74,7 @@ def _evaluation(subject: str, pairs: "array[float]") -> dict[str, Any]:
     thresholds = np.union1d(_SLIDER, risks[:: -(-len(risks) // _CURVE_POINTS)])
     passed = np.searchsorted(risks, thresholds, side="right")
     errors = np.concatenate([[0], np.cumsum(wrong)])
-    metrics = tally(risks, 1 - wrong)
+    metrics = measure(risks, 1 - wrong)
     bins = metrics.reliability()
     reliability = np.column_stack([bins.risk, bins.error, bins.count]).tolist()
     return {

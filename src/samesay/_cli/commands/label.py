@@ -82,7 +82,7 @@ def label(
         rule = make_rule(by, threshold)
         labeller = AnswerLabeller(rule.name, rule.grade, limits, final_part)
     else:
-        from samesay._labels.by_model import answers_by_llm, claims_by_llm, imported_search
+        from samesay._labels.judged import answers_by_llm, claims_by_llm, imported_search
 
         if by == "llm":
             labeller = answers_by_llm(models[0], limits, final_part)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from samesay._files.names import is_known, normal
+from samesay._files.columns import is_known, normal_name
 
 Values = dict[str, Any]
 
@@ -12,14 +12,14 @@ def is_trivia_qa(line: Mapping[str, Any]) -> bool:
     """Once someone has added answers to it, a row goes by its column names."""
     if "QuestionSource" not in line and "question_source" not in line:
         return False
-    known = {normal(key) for key in line if is_known(key)}
-    return known <= {"question", "answer"} and "question_id" in map(normal, line)
+    known = {normal_name(key) for key in line if is_known(key)}
+    return known <= {"question", "answer"} and "question_id" in map(normal_name, line)
 
 
 def trivia_qa(lines: list[Values]) -> list[Values]:
-    line = {normal(key): value for key, value in lines[0].items()}
+    line = {normal_name(key): value for key, value in lines[0].items()}
     fields = {"id": line["question_id"], "prompt": line["question"]}
-    answer = {normal(key): value for key, value in (line.get("answer") or {}).items()}
+    answer = {normal_name(key): value for key, value in (line.get("answer") or {}).items()}
     # The test set has no answers, which Hugging Face spells "<unk>".
     if answer.get("value", "<unk>") != "<unk>":
         fields["references"] = list(dict.fromkeys([answer["value"], *answer.get("aliases", ())]))
