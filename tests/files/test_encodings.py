@@ -9,7 +9,7 @@ from mock_chat import MockChat
 from support import SAMESAY, run_samesay
 
 from samesay._errors import SetupError
-from samesay._files import read_rows
+from samesay._files import read_rows, read_scored
 
 ROW = {"response": "Zürich", "samples": ["Zürich", "“Bern”"]}
 LINE = json.dumps(ROW, ensure_ascii=False) + "\n"
@@ -25,8 +25,10 @@ def read(tmp_path):
     return read
 
 
-def test_a_guessed_encoding_is_named(read, caplog):
-    assert read(LINE.encode("cp1252"))[0].original == ROW
+@pytest.mark.parametrize("reader", [read_rows, read_scored])
+def test_a_guessed_encoding_is_named(tmp_path, caplog, reader):
+    (tmp_path / "rows.jsonl").write_bytes(LINE.encode("cp1252"))
+    assert [row.original for row in reader(tmp_path / "rows.jsonl")] == [ROW]
     assert "rows.jsonl is not UTF-8: it is read as Windows-1252" in caplog.text
     assert "--encoding" in caplog.text
 

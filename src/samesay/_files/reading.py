@@ -28,6 +28,9 @@ from samesay._results import Notice
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
+_LOG = logging.getLogger("samesay")
+_WARNINGS_ONLY = _LOG.getChild("scored")
+_WARNINGS_ONLY.setLevel(logging.WARNING)
 _SILENT = logging.Logger("samesay.silent", logging.CRITICAL)
 _MOST_MAPPINGS_LOGGED = 10
 
@@ -41,12 +44,13 @@ def read_rows(
     encoding: str | None = None,
     limits: Limits = Limits(),  # noqa: B008
     quiet: bool = False,
+    log: logging.Logger = _LOG,
 ) -> Iterator[SourceRow]:
     """The rows of files in any format, lazily. `-` is standard input.
 
     `template` makes each prompt from the row's columns, as in "Who is {entity}?".
     """
-    reader = _Reader(columns or {}, template, _SILENT if quiet else logging.getLogger("samesay"))
+    reader = _Reader(columns or {}, template, _SILENT if quiet else log)
     wanted = {normal_name(name) for names in reader.columns.values() for name in names.split(",")}
     files = input_files(paths)
     rows = reader.rows(
@@ -58,7 +62,8 @@ def read_rows(
 
 def read_scored(paths: Paths, encoding: str | None = None) -> Iterator[SourceRow]:
     """The rows that `score` wrote. Scores add to a row's size, so the limits are wider."""
-    return read_rows(paths, encoding=encoding, limits=Limits(bytes=2**30, depth=500), quiet=True)
+    limits = Limits(bytes=2**30, depth=500)
+    return read_rows(paths, encoding=encoding, limits=limits, log=_WARNINGS_ONLY)
 
 
 def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
@@ -70,7 +75,7 @@ def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
     else:
         rows = frame.iter_rows(named=True) if hasattr(frame, "iter_rows") else iter(frame)
     records = (Record(_lists(row), f"row {n}", in_cells=True) for n, row in enumerate(rows, 1))
-    reader = _Reader({}, None, logging.getLogger("samesay"))
+    reader = _Reader({}, None, _LOG)
     return (row.fields for row in reader.rows([("the frame", records)]))
 
 
