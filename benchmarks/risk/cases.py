@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from samesay._evidence.parts import Parts
+
 from benchmarks.data import load
 from samesay._evidence import Facts
-from samesay._evidence.parts import Parts
 from samesay._models import available_cores
 from samesay._options import Options
 from samesay._ordered import map_in_order

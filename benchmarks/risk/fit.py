@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from samesay._evidence.matching import SIGNALS
+from samesay._evidence.support import Support
+from samesay._methods.risk.answer import answer_features
+from samesay._methods.risk.claim import claim_features, risk_bounds
 
 from benchmarks.data import DATA
 from benchmarks.risk.cases import SAMPLES, Case, gather
 from benchmarks.risk.regression import FALLING, FREE, RISING, UNUSED, fit_risk, fit_verdicts
 from samesay._arrays import Floats
-from samesay._evidence.matching import SIGNALS
-from samesay._evidence.support import Support
-from samesay._methods.risk.answer import answer_features
-from samesay._methods.risk.claim import claim_features, risk_bounds
 from samesay._options import Options
 from samesay._weights import WEIGHTS_FORMAT, Linear, Weights, weights_for
 

@@ -10,9 +10,8 @@ if TYPE_CHECKING:
     from samesay._checker import Checker
     from samesay._errors import SamesayError
     from samesay._evaluation import evaluate
-    from samesay._evidence import Facts
     from samesay._llm import LLM
-    from samesay._methods import Method, gauss_interval, gauss_samples_needed
+    from samesay._methods import Facts, Method, gauss_interval, gauss_samples_needed
     from samesay._policy import Policy
     from samesay._protocols import Embedder, Judge, Nli, Splitter
     from samesay._results import Claim, Decision, Evidence, Group, Notice, Result
@@ -23,9 +22,8 @@ _HOMES = {
     "_checker": ("Checker",),
     "_errors": ("SamesayError",),
     "_evaluation": ("evaluate",),
-    "_evidence": ("Facts",),
     "_llm": ("LLM",),
-    "_methods": ("Method", "gauss_interval", "gauss_samples_needed"),
+    "_methods": ("Facts", "Method", "gauss_interval", "gauss_samples_needed"),
     "_policy": ("Policy",),
     "_protocols": ("Embedder", "Judge", "Nli", "Splitter"),
     "_results": ("Claim", "Decision", "Evidence", "Group", "Notice", "Result"),

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol
 
 from samesay._errors import RowError, unknown
@@ -14,7 +15,7 @@ from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._policy import Policy
 from samesay._policy.rounds import Rounds
-from samesay._results import Notice, Result
+from samesay._results import Notice, Result, rescorable, rescored
 from samesay._rows import Prompt, answer_text
 
 Fields = dict[str, Any]
@@ -52,14 +53,14 @@ async def ask_row(
     n: int | None = None,
     temperature: float = 1.0,
     response: str | None = None,
-    policy: Any = None,
+    policy: Policy | None = None,
     **more: Any,
 ) -> tuple[Fields, Result]:
     """The row that was drawn, and its result. Raises if it cannot be scored."""
     for name in more.keys() - _MORE_OPTIONS:
         raise unknown("option", name, _MORE_OPTIONS)
     # Whatever can fail without the model does so before anything is paid for.
-    own_policy = await in_thread(_prepare, checker, policy)
+    await in_thread(_prepare, checker, own_policy := policy)
     policy = own_policy or checker.policy
     n = sample_budget(checker, policy, n)
     left = threading.Event()
@@ -132,14 +133,10 @@ async def sample_and_score(
     return row, _with_warnings(rounds.result, sampler)
 
 
-def _prepare(checker: Scorer, given: Any) -> Policy | None:
-    """Load the models, and the policy if the call brings its own."""
-    policy = None
-    if given is not None:
-        policy = given if isinstance(given, Policy) else Policy.load(given)
+def _prepare(checker: Scorer, policy: Policy | None) -> None:
+    if policy:
         policy.check_setup(checker.signature)
     checker.load()
-    return policy
 
 
 def _undecided(result: Result) -> Result:
@@ -155,4 +152,4 @@ def _with_warnings(result: Result, sampler: Sampler) -> Result:
         notices.append(Notice("failed-draws", f"{failed} samples could not be drawn: {error}"))
     codes = {notice.code for notice in notices}
     others = (warning for warning in result.warnings if warning.code not in codes)
-    return replace(result, warnings=(*notices, *others))
+    return rescorable(replace(result, warnings=(*notices, *others)), partial(rescored, result))

@@ -1,52 +1,106 @@
 """The entry class."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from samesay._errors import RowError, SamesayError, SetupError
-from samesay._evidence import Facts
-from samesay._evidence.parts import Parts
-from samesay._methods import choose
+from samesay._methods import Facts, Method, choose
 from samesay._options import Options
 from samesay._ordered import map_in_order
 from samesay._policy import Policy
+from samesay._policy.policy import as_policy
 from samesay._policy.rounds import Rounds
-from samesay._results import Notice, Result
+from samesay._protocols import Embedder, Judge, Nli, Splitter
+from samesay._results import Notice, Result, rescorable
 from samesay._rows import Prompt, Row, parse_row
-from samesay._scoring.assemble import score_facts
-from samesay._scoring.setup import describe
+from samesay._scoring import pipeline
+from samesay._scoring.setup import Setup
+from samesay._weights import load_weights
+
+if TYPE_CHECKING:
+    from samesay._llm import LLM
+
+_Path = str | os.PathLike[str]
+_Method = str | Method | Callable[[Facts], Any]
+
+
+class CheckerOptions(TypedDict, total=False):
+    """The options of `Checker`, for editors and type checkers. None means the default."""
+
+    preset: (
+        Literal["fast", "default", "thorough", "multilingual", "gauss-paper", "css-paper"] | None
+    )
+    recipe: int | None
+    method: _Method | Sequence[_Method] | None
+    form: Literal["auto", "short", "long"] | None
+    max_samples: int | None
+    extract: str | Callable[[str], str | None] | None
+    detail: bool | None
+    policy: Policy | _Path | None
+    nli: _Path | Nli | None
+    embedder: _Path | Embedder | None
+    precision: Literal["auto", "fp32", "fp16", "int8"] | None
+    device: Literal["auto", "cpu", "cuda", "mps"] | None
+    threads: int | None
+    cache: bool | None
+    weights: _Path | None
+    alpha: float | None
+    loss: Literal["absolute", "squared"] | None
+    gate: Literal["words", "cascade", "graded", "binary"] | None
+    structure: Literal["cosine", "heat", "nli"] | None
+    anchor: Literal["response", "each"] | None
+    encoder: _Path | Embedder | None
+    reduction: Literal["pca", "umap", "none"] | None
+    dimensions: int | None
+    laplacian: Literal["normalised", "unnormalised"] | None
+    sharpen: float | None
+    splitter: "LLM | Splitter | Callable[..., Any] | str | None"
+    judge: "LLM | Judge | Callable[..., Any] | str | None"
+    llm: "LLM | Callable[..., Any] | str | None"
+    limit: Mapping[str, int] | None
 
 
 class Checker:
-    """Scores an answer against other answers to the same prompt. Threads can share one.
+    """Scores an answer against other answers to the same prompt.
 
     The options are the flags of `samesay score`, such as `preset="fast"` or `max_samples=5`.
+    Threads can share a checker. It pickles as its options, and loads its models again when used.
+
+    Attributes:
+        policy: The `Policy` that decides on each result, or None.
     """
 
-    def __init__(self, **options: Any) -> None:
-        self.policy = _policy(options.get("policy"))
-        selected = self.policy.checker_options if self.policy else {}
-        given = {name: value for name, value in options.items() if value is not None}
-        self.options = Options.resolve({**options, **selected, **given})
-        self._parts = Parts.open(self.options)
+    def __init__(self, **options: Unpack[CheckerOptions]) -> None:
+        self.policy = as_policy(options.get("policy"))
+        self._given: dict[str, Any] = {**options, "policy": self.policy}
+        self._siblings: dict[int, Checker] = {}
+        self.options = _resolved(options, self.policy)
+        self._setup = Setup.open(self.options)
         self._choice = choose(self.options.method, self.options)
-        self.limits = self._parts.limits
+        self.limits = self._setup.limits
         self._is_loaded = False
         if self.policy:
             self.policy.check_setup(self.signature)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self._given
+
+    def __setstate__(self, options: dict[str, Any]) -> None:
+        Checker.__init__(self, **options)
+
     @cached_property
     def signature(self) -> str:
-        """The models and every other setting that moves a score."""
-        return describe(self._parts)
+        """The recipe as text: the models and every other setting that moves a score."""
+        return self._setup.signature()
 
     def load(self) -> None:
         """Fetch and load the models now. Otherwise the first row does."""
-        if not self._is_loaded and (models := self._parts.models):
+        if not self._is_loaded and (models := self._setup.models):
             with ThreadPoolExecutor(len(models)) as pool:
                 list(pool.map(lambda model: model.load(), models))
         self._is_loaded = True
@@ -98,7 +152,7 @@ class Checker:
 
             rows = frame_rows(rows)
         # The user's own models were not promised to be safe to call from several threads.
-        if not self._parts.models or self._parts.has_user_objects:
+        if not self._setup.models or self._setup.has_user_objects:
             return map(self.score_row, rows)
         from samesay._models import available_cores
 
@@ -127,8 +181,9 @@ class Checker:
         """
         from samesay._asking import ask
 
+        checker, policy = self._for_policy(policy)
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
-        return ask(self, prompt, llm=llm, **named, **sampling)
+        return ask(checker, prompt, llm=llm, **named, **sampling)
 
     async def ask_async(
         self,
@@ -144,8 +199,13 @@ class Checker:
         """`ask`, without blocking the event loop."""
         from samesay._asking import ask_async
 
+        checker, policy = self._for_policy(policy)
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
-        return await ask_async(self, prompt, llm=llm, **named, **sampling)
+        return await ask_async(checker, prompt, llm=llm, **named, **sampling)
+
+    def _for_policy(self, given: Any) -> tuple["Checker", Policy | None]:
+        policy = as_policy(given)
+        return under_recipe(self, policy.setup.recipe.number) if policy else self, policy
 
     def _score(self, fields: object, cancelled: Callable[[], bool] | None) -> Result:
         row = parse_row(_named(fields), self.limits, self.options.max_samples)
@@ -159,11 +219,29 @@ class Checker:
         return self._decided(rounds.result, row.sample_info)
 
     def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
-        result = score_facts(Facts(row, self._parts, cancelled), row, self._choice)
-        return replace(result, signature=self.signature)
+        result = pipeline.score(row, self._setup, self._choice, cancelled)
+        return rescorable(
+            replace(result, signature=self.signature),
+            lambda recipe: under_recipe(self, recipe)._result(row, None),
+        )
 
     def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
         return self.policy.apply(result, sample_info) if self.policy else result
+
+
+def under_recipe(checker: Checker, recipe: int) -> Checker:
+    """The same options under another recipe, unless they themselves chose one.
+
+    This is how a policy or a run of an earlier release selects its recipe.
+    """
+    given = checker._given
+    is_chosen = any(given.get(name) is not None for name in ("recipe", "policy", "weights"))
+    if is_chosen or recipe == checker.options.recipe:
+        return checker
+    if recipe not in checker._siblings:
+        options: dict[str, Any] = {**given, "recipe": recipe}
+        checker._siblings[recipe] = Checker(**options)
+    return checker._siblings[recipe]
 
 
 def _named(fields: object) -> object:
@@ -176,7 +254,18 @@ def _named(fields: object) -> object:
     return apply_sources(named, find_sources(named, {}, in_cells=False))
 
 
-def _policy(given: Any) -> Policy | None:
-    if given is None:
-        return None
-    return given if isinstance(given, Policy) else Policy.load(given)
+def _resolved(options: Mapping[str, Any], policy: Policy | None) -> Options:
+    """A policy selects its own recipe, preset and weights, and weights select their recipe."""
+    given = {name: value for name, value in options.items() if value is not None}
+    given = {**options, **(policy.checker_options if policy else {}), **given}
+    if policy and given["recipe"] != policy.setup.recipe.number:
+        raise SetupError(
+            f"the policy was calibrated under recipe {policy.setup.recipe.number}, not recipe "
+            f"{given['recipe']!r}: leave out --recipe, or score the labelled rows again and "
+            "calibrate",
+            "policy-setup",
+        )
+    resolved = Options.resolve(given)
+    if resolved.weights and given.get("recipe") is None:
+        return Options.resolve({**given, "recipe": load_weights(resolved.weights).recipe})
+    return resolved

@@ -1,15 +1,18 @@
 """The options of a `Checker`, which are also the scoring flags of every command."""
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from samesay._errors import SetupError, unknown
 from samesay._protocols import Embedder, Nli
+from samesay._recipe import LATEST_RECIPE
 
 DEFAULT_NLI = "cross-encoder/nli-deberta-v3-xsmall"
 THOROUGH_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+ENGLISH_NLI = (DEFAULT_NLI,)
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -33,10 +36,15 @@ def _option(
     between: tuple[float, float] | None = None,
     flag: type | None = str,
     metavar: str | None = None,
+    takes: tuple[Any, str] | None = None,
 ) -> Any:
-    """`flag` is the type on the command line; None marks an option with flags of its own."""
+    """`flag` is the type on the command line; None marks an option with flags of its own.
+
+    `takes` is the types that Python callers may give, and their description.
+    """
+    takes = (bool, "True or False") if flag is bool else takes
     about = {"help": help, "choices": choices, "between": between, "flag": flag}
-    return field(default=default, metadata={**about, "metavar": metavar})
+    return field(default=default, metadata={**about, "metavar": metavar, "takes": takes})
 
 
 def _count(default: int | None, help: str) -> Any:
@@ -46,6 +54,13 @@ def _count(default: int | None, help: str) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     preset: str = _option("default", "A named set-up; other options change it.", choices=[*PRESETS])
+    recipe: int = _option(
+        LATEST_RECIPE,
+        "How answers are read and judged. 1 gives the numbers of release 0.1.0.",
+        between=(1, LATEST_RECIPE),
+        flag=int,
+        metavar="1|2",
+    )
     method: Any = _option(
         None, "Methods to run, or `all`. See `samesay methods`.", metavar="A,B|all"
     )
@@ -71,7 +86,12 @@ class Options:
     device: str = _option("auto", "Where models run.", choices=["auto", "cpu", "cuda", "mps"])
     threads: int | None = _count(None, "Cores to use. Default: all that the process may use.")
     cache: bool = _option(True, "Keep model results (numbers, no text) on disk.", flag=bool)
-    weights: str | None = _option(None, "Risk weights: a shipped name or a file.", metavar="NAME")
+    weights: str | None = _option(
+        None,
+        "Risk weights: a shipped name or a file.",
+        metavar="NAME",
+        takes=(str | os.PathLike, "a name or a path"),
+    )
 
     alpha: float = _option(
         0.5, "GAUSS: the weight of structure.", between=(0, 1), flag=float, metavar="0..1"
@@ -107,7 +127,12 @@ class Options:
     splitter: Any = _option(None, "An LLM or a `Splitter` that makes the claims.", flag=None)
     judge: Any = _option(None, "An LLM or a `Judge` that decides support.", flag=None)
     llm: Any = _option(None, "The generating model, for methods that question it.", flag=None)
-    limit: Mapping[str, int] | None = _option(None, "Limits to raise, by name.", flag=None)
+    limit: Mapping[str, int] | None = _option(
+        None,
+        "Limits to raise, by name.",
+        flag=None,
+        takes=(Mapping, 'a dict such as {"samples": 500}'),
+    )
 
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> "Options":
@@ -123,11 +148,14 @@ class Options:
 
 
 def _check(name: str, value: Any, about: Mapping[str, Any]) -> None:
-    if about["choices"] and value not in about["choices"]:
+    if about["takes"] and not isinstance(value, about["takes"][0]):
+        raise SetupError(f"{name} must be {about['takes'][1]}, not {value!r}", "bad-option")
+    if about["choices"] and not (isinstance(value, str) and value in about["choices"]):
         raise unknown(name, value, about["choices"])
     if about["between"]:
         low, high = about["between"]
         is_number = isinstance(value, int | about["flag"]) and not isinstance(value, bool)
         if not is_number or not low <= value <= high:
-            wanted = f"a whole number from {low}" if high == math.inf else f"from {low} to {high}"
+            wanted = f"from {low}" if high == math.inf else f"from {low} to {high}"
+            wanted = f"a whole number {wanted}" if about["flag"] is int else wanted
             raise SetupError(f"{name} must be {wanted}, not {value!r}", "bad-option")

@@ -17,7 +17,12 @@ Action = Literal["answer", "abstain", "trim"]
 
 @dataclass(frozen=True)
 class Notice:
-    """A warning or an error."""
+    """A warning or an error.
+
+    Attributes:
+        code: A stable name, for programs.
+        message: The cause and, if any, the fix, for people.
+    """
 
     code: str
     message: str
@@ -25,7 +30,14 @@ class Notice:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What one sample says of a claim. The span indexes that sample; a silent one has none."""
+    """What one sample says of a claim.
+
+    Attributes:
+        sample: Its index in the row's `samples`.
+        start: Where the sample says so, by code point. None if it is silent.
+        end: The end of those words.
+        verdict: "supports", "contradicts" or "silent".
+    """
 
     sample: int
     start: int | None
@@ -35,7 +47,17 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Claim:
-    """One claim of the response. The span indexes the response, where the claim is found in it."""
+    """One claim of the response.
+
+    Attributes:
+        text: The claim, worded to stand alone.
+        start: Where the response makes it, by code point. None if it is not found there.
+        end: The end of those words.
+        risk: The chance that it is false.
+        scores: The score of each method that rates claims.
+        evidence: One entry for each usable sample.
+        keep: Whether the policy shows it. None without a policy.
+    """
 
     text: str
     start: int | None
@@ -48,7 +70,13 @@ class Claim:
 
 @dataclass(frozen=True)
 class Group:
-    """Short answers that mean the same. The count includes the response."""
+    """Short answers that mean the same.
+
+    Attributes:
+        text: Their commonest wording.
+        count: How many there are, the response included.
+        has_response: Whether the response is one of them.
+    """
 
     text: str
     count: int
@@ -57,7 +85,13 @@ class Group:
 
 @dataclass(frozen=True)
 class Decision:
-    """What a policy says to show. `probability` is the risk, calibrated on the policy's labels."""
+    """What a policy says to show.
+
+    Attributes:
+        action: "answer", "trim" or "abstain".
+        text: The response, what is left of it, or the policy's text for abstaining.
+        probability: The risk, calibrated on the policy's labels.
+    """
 
     action: Action
     text: str
@@ -66,7 +100,30 @@ class Decision:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """The scores of one answer. Higher always means less trustworthy."""
+    """The scores of one answer. Higher always means less trustworthy.
+
+    Attributes:
+        response: The answer that was judged.
+        samples: The row's samples, as given.
+        form: "short" if it was judged whole, "long" if claim by claim.
+        kind: "prose", "json", "code" or "extracted".
+        language: The response's language, as an ISO 639-1 code.
+        risk: The chance that a short answer is wrong, or the share of a long one's claims that
+            are false. None for a refusal, a blank response or an error.
+        scores: Each method's score, by name.
+        claims: The claims of a long answer.
+        groups: The distinct meanings among short answers, largest first.
+        samples_used: How many samples were neither null nor blank.
+        response_index: The sample that served as the response, in a row without one.
+        decision: What the policy says to show. None without a policy.
+        warnings: Reasons to trust the scores less.
+        error: Why the row could not be scored, if it could not.
+        signature: The recipe behind the numbers, as text.
+        detail: The claim graphs and transport plans, under `detail=True`.
+    """
+
+    # No field, so that it is never compared, printed or stored. See `rescorable`.
+    __slots__ = ("__dict__", "__weakref__", "_rescore")
 
     response: str | None = None
     samples: tuple[str | None, ...] = ()
@@ -84,6 +141,9 @@ class Result:
     error: Notice | None = None
     signature: str = ""
     detail: dict[str, Any] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The `samesay` key of an output row."""
@@ -133,6 +193,18 @@ class Result:
         # Found by name, since the page's code stands above this module.
         render: Callable[[Result], str] = import_module("samesay._report").notebook_html
         return render(self)
+
+
+def rescorable(result: Result, rescore: Callable[[int], Result]) -> Result:
+    """Lets `rescored` score the row under another recipe, for a policy that was made under it."""
+    object.__setattr__(result, "_rescore", rescore)
+    return result
+
+
+def rescored(result: Result, recipe: int) -> Result:
+    """The result itself, if it came from a file or from a checker that chose its recipe."""
+    rescore: Callable[[int], Result] | None = getattr(result, "_rescore", None)
+    return rescore(recipe) if rescore else result
 
 
 def _text(value: object) -> str | None:

@@ -77,7 +77,8 @@ def test_what_does_not_move_risk_is_neither_recorded_nor_refused(policy):
 
 
 def test_it_selects_its_own_preset_weights_and_budget(policy):
-    assert policy.checker_options == {"preset": "fast", "weights": "test", "max_samples": 10}
+    selected = {"recipe": 1, "preset": "fast", "weights": "test", "max_samples": 10}
+    assert policy.checker_options == selected
     assert policy.rounds(10) == policy.rounds(15) == [10]
     with pytest.raises(SamesayError, match="calibrated with 10 samples a row, not 5"):
         policy.rounds(5)

@@ -43,4 +43,4 @@ def test_a_stored_policy_scores_decides_and_trims_as_it_did(name):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_other_options_score_as_they_did(name):
-    assert_as_recorded(name, samesay.Checker(**VARIANTS[name]))
+    assert_as_recorded(name, samesay.Checker(recipe=1, **VARIANTS[name]))

@@ -62,6 +62,14 @@ def test_a_limit_can_be_raised_and_max_samples_takes_the_first():
         ({"max_samples": 1.5}, "whole number"),
         ({"weights": "nowhere.json"}, "default-1"),
         ({"limit": {"rows": 5}}, "unknown limit"),
+        ({"limit": 5}, "limit must be a dict"),
+        ({"cache": "no"}, "cache must be True or False"),
+        ({"detail": 1}, "detail must be True or False"),
+        ({"weights": 7}, "weights must be a name or a path"),
+        ({"policy": {}}, "must be a Policy or the path"),
+        ({"preset": ["fast"]}, "unknown preset"),
+        ({"recipe": 3}, "whole number from 1 to 2"),
+        ({"recipe": 2, "weights": "default-1"}, "fitted for recipe 1"),
         ({"nli": 3}, "`classify`"),
         ({"preset": "fast", "gate": "graded"}, "needs an NLI model"),
     ],
@@ -162,7 +170,7 @@ def test_results_do_not_depend_on_neighbours_threads_or_the_cache(checker):
 def test_the_signature_names_what_moves_a_score(checker):
     parts = dict(part.split(":", 1) for part in checker.signature.split("|"))
     assert parts["nli"].startswith("cross-encoder/nli-deberta-v3-xsmall@")
-    assert (parts["gate"], parts["weights"]) == ("cascade", "default-1")
+    assert (parts["gate"], parts["weights"]) == ("cascade", "default-2")
     assert list(parts)[-1] == "version"
     assert "|alpha:0.2|" in samesay.Checker(alpha=0.2, threads=1).signature
 
@@ -181,8 +189,8 @@ def test_weights_can_come_from_a_file(tmp_path):
     result = samesay.Checker(preset="fast", weights=str(path)).score("Lima", ["Quito"])
     assert result.risk == 0.5
     assert "|weights:mine@" in result.signature
-    path.write_text(json.dumps({**stored, "format": 2}))
-    with pytest.raises(samesay.SamesayError, match="format 2"):
+    path.write_text(json.dumps({**stored, "format": 3}))
+    with pytest.raises(samesay.SamesayError, match="format 3"):
         samesay.Checker(preset="fast", weights=str(path))
 
 

@@ -12,8 +12,8 @@ from samesay import Claim, Decision, Evidence, Group, Policy, Result
 from samesay._policy.rule import Rule
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop
+from samesay._recipe import stored_recipe
 from samesay._server.replies import samesay_field
-from samesay._signature import risk_setup
 
 serving = pytest.importorskip("serving").serving
 
@@ -38,7 +38,11 @@ def write_policy(path, checker, level, stops=()):
         rows=1000,
     )
     setup = Setup(
-        scoring=risk_setup(checker.signature), samples=6, max_samples=6, models=(), temperatures=()
+        scoring=stored_recipe(checker.signature).risk_parts(),
+        samples=6,
+        max_samples=6,
+        models=(),
+        temperatures=(),
     )
     Policy(
         promise="",

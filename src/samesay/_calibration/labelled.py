@@ -10,8 +10,8 @@ from samesay._errors import RowError, SetupError
 from samesay._evaluation.labels import has_stray_claim_labels
 from samesay._evaluation.scored_rows import ScoredRow, scored_rows
 from samesay._policy.setup import Setup, describe_differences, generators
+from samesay._recipe import stored_recipe
 from samesay._results import Result
-from samesay._signature import risk_setup
 
 logger = logging.getLogger("samesay")
 
@@ -29,7 +29,7 @@ class Labelled:
 
     def add(self, fields: Mapping[str, Any], result: Result, level: str) -> bool:
         """Take in a row, and say whether it has a risk."""
-        scoring = risk_setup(result.signature)
+        scoring = stored_recipe(result.signature).risk_parts()
         case = read_case(fields, result, level, _samples_drawn(result, scoring))
         if case is None:
             self.unscored += 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from samesay._calibration.cases import Round
 from samesay._calibration.labelled import Labelled
-from samesay._checker import Checker
+from samesay._checker import Checker, under_recipe
 from samesay._errors import SetupError
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
@@ -85,7 +85,8 @@ def _matching_checker(setup: Setup, given: Checker | None) -> Checker:
     if given and given.policy:
         raise SetupError("adaptive calibration needs a checker without a policy", "bad-option")
     try:
-        checker = given or Checker(**_options_of(setup))
+        number = setup.recipe.number
+        checker = under_recipe(given, number) if given else Checker(**_options_of(setup))
         if not (problem := setup.differences(checker.signature)):
             return checker
     except SetupError as error:
@@ -98,15 +99,23 @@ def _matching_checker(setup: Setup, given: Checker | None) -> Checker:
 
 
 def _options_of(setup: Setup) -> dict[str, Any]:
-    scoring = setup.scoring
-    options = {part: scoring.get(part) for part in ("preset", "gate", "weights", "form", "extract")}
-    for role in {"nli", "embedder"} & scoring.keys():
-        options[role] = scoring[role].rpartition("@")[0]
+    recipe = setup.recipe
+    options = {name: value for name, value in recipe.options if name in ("form", "extract")}
+    for role, model in (("nli", recipe.nli), ("embedder", recipe.embedder)):
+        if model:
+            options[role] = model.rpartition("@")[0]
     # Two precisions, one for each model, come only from `auto`.
-    if "+" not in scoring.get("precision", "+"):
-        options["precision"] = scoring["precision"]
+    if recipe.precision and "+" not in recipe.precision:
+        options["precision"] = recipe.precision
+    named = {"recipe": recipe.number, "preset": recipe.preset, "gate": recipe.gate}
     # Risk needs no method, and `length` costs nothing.
-    return {**options, "max_samples": setup.max_samples, "method": "length"}
+    return {
+        **options,
+        **named,
+        "weights": recipe.weights,
+        "max_samples": setup.max_samples,
+        "method": "length",
+    }
 
 
 def _first_samples(fields: Mapping[str, Any], count: int) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from typing import Any
 from samesay._errors import RowError
 from samesay._evaluation import labels
 from samesay._evaluation.scored_rows import ScoredRow
+from samesay._recipe import stored_recipe
 from samesay._results import Result
-from samesay._signature import parse_signature, without_version
+from samesay._signature import parse_signature
 
 RowKey = tuple[bytes, int]
 COUNTS = ("rows", "labelled", "unlabelled", "refusals", "unscored", "unusable")
@@ -164,7 +165,7 @@ def _joined_across_versions(runs: Iterable[Run]) -> list[Run]:
 
 
 def _continues(run: Run, first: Run) -> bool:
-    if without_version(run.signature) != without_version(first.signature):
+    if stored_recipe(run.signature) != stored_recipe(first.signature):
         return False
     shared = run.entries.keys() & first.entries.keys()
     return 2 * len(shared) <= min(len(run.entries), len(first.entries))

@@ -1,6 +1,1 @@
-"""The facts of one row, each computed once, on demand, and shared by all methods."""
-
-from samesay._evidence.answers import Answer
-from samesay._evidence.facts import Facts
-
-__all__ = ["Answer", "Facts"]
+"""Weighs claims against sources: chooses the passages that bear on each, and judges them."""

@@ -1,22 +1,26 @@
 """Whether two short answers mean the same: by their words where that is plain, else by NLI."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from samesay._arrays import ENTAILS, Floats
-from samesay._evidence.answers import Answer
-from samesay._evidence.data import leaves_agreement
-from samesay._evidence.matching import SPECIFIC_WEIGHT
+from samesay._arrays import ENTAILS
+from samesay._evidence.answers import Answer, Answers, with_question
+from samesay._evidence.grid import Grid
+from samesay._evidence.inference import Inference
+from samesay._reading.leaves import leaf_value_text
 from samesay._reading.words import Terms, values_clash
+from samesay._results import Group
 from samesay._values import value_kind
 
-if TYPE_CHECKING:
-    from samesay._evidence.facts import Facts
+TermsOf = Callable[[str], Terms]
 
+_SPECIFIC_WEIGHT = 3.0
+# A string with this many terms is free text, which is never the same to the letter.
+_FREE_TEXT = 5
 # Answers with no word in common are worth asking NLI about from this cosine up.
 _MAYBE_SYNONYMS = 0.62
 _STANCE = re.compile(r"(?:(yes|true)|no|false)(?:$|[,.!;:]| [-–—])", re.IGNORECASE)
@@ -36,39 +40,79 @@ class Likeness:
     is_plain: bool
 
 
-@dataclass(frozen=True)
-class Agreement:
-    """One value from 0 to 1 for each other answer."""
-
-    overlap: Floats
-    meaning: Floats
-
-
 _SAME, _DIFFERENT = Likeness(1.0, 1.0, True), Likeness(0.0, 0.0, True)
 
 
-def agreement(facts: "Facts", anchor: Answer, others: Sequence[Answer], *, ask: bool) -> Agreement:
-    """How far each of the others agrees with the anchor. NLI is used only if `ask` allows it.
+def weigh_whole(
+    anchor: Answer, others: Sequence[Answer], question: str, inference: Inference, gate: str
+) -> Grid:
+    """How far each of the others agrees with the anchor, taken as one claim.
 
     Each value depends on its own pair of answers alone, so the order of samples cannot matter.
     """
     distinct = {other.text: other for other in others if not other.refuses}
-    alike = {text: _compare(facts, anchor, other) for text, other in distinct.items()}
+    alike = {t: _compare(anchor, other, question, inference.terms) for t, other in distinct.items()}
     meanings = {text: likeness.meaning for text, likeness in alike.items()}
-    if ask and facts.options.gate != "words":
-        unsure = _worth_asking(facts, anchor.text, alike)
+    if gate != "words":
+        unsure = _worth_asking(anchor.text, alike, inference, gate)
         # The longer answer is the premise: adding detail is not disagreeing.
         pairs = [sorted((anchor.text, text), key=lambda t: (-len(t), t)) for text in unsure]
-        asked = [(facts.with_question(long), facts.with_question(short)) for long, short in pairs]
-        meanings.update(zip(unsure, facts.classify(asked)[:, ENTAILS], strict=True))
-    return Agreement(
-        overlap=np.array([0.0 if o.refuses else alike[o.text].overlap for o in others]),
-        meaning=np.array([0.0 if o.refuses else meanings[o.text] for o in others]),
+        asked = [(with_question(question, a), with_question(question, b)) for a, b in pairs]
+        meanings.update(zip(unsure, inference.classify(asked)[:, ENTAILS], strict=True))
+    meaning = np.array([[0.0 if other.refuses else meanings[other.text] for other in others]])
+    return Grid(
+        entails=meaning,
+        contradicts=1 - meaning,
+        leaning=1 - meaning,
+        overlap=np.array([[0.0 if o.refuses else alike[o.text].overlap for o in others]]),
+        refuses=np.array([other.refuses for other in others], dtype=bool),
     )
 
 
-def _worth_asking(facts: "Facts", anchor: str, alike: dict[str, Likeness]) -> list[str]:
-    if facts.options.gate != "cascade":
+def meaning_groups(answers: Answers, grid: Grid, inference: Inference) -> tuple[Group, ...]:
+    """Largest first. The response's group is the one that `risk` counts; a refusal is in none."""
+    own, rest = _split(answers.samples, grid.entails[0] > 0.5)
+    groups = [_group([answers.response, *own], has_response=True)]
+    counts = Counter(answer.text for answer in rest)
+    rest.sort(key=lambda answer: (-counts[answer.text], len(answer.text), answer.text))
+    while rest:
+        leader = rest.pop(0)
+        by_words = weigh_whole(leader, rest, answers.question, inference, "words")
+        members, rest = _split(rest, by_words.entails[0] > 0.5)
+        groups.append(_group([leader, *members], has_response=False))
+    return tuple(sorted(groups, key=lambda group: -group.count))
+
+
+def leaf_agreement(value: object, other: object, terms: TermsOf) -> float:
+    """How far two values of JSON answers agree."""
+    first, second = (" ".join(leaf_value_text(v).casefold().split()) for v in (value, other))
+    if first == second:
+        return 1.0
+    own, said = terms(first), terms(second)
+    if len(own.all) < _FREE_TEXT or own.negated != said.negated or own.values - said.values:
+        return 0.0
+    return len(own.all & said.all) / len(own.all)
+
+
+def _split(answers: Sequence[Answer], agrees: Iterable[bool]) -> tuple[list[Answer], list[Answer]]:
+    inside: list[Answer] = []
+    outside: list[Answer] = []
+    for answer, is_inside in zip(answers, agrees, strict=True):
+        if not answer.refuses:
+            (inside if is_inside else outside).append(answer)
+    return inside, outside
+
+
+def _group(members: Sequence[Answer], *, has_response: bool) -> Group:
+    counts = Counter(member.text for member in members)
+    text = min(counts, key=lambda text: (-counts[text], len(text), text))
+    return Group(text, len(members), has_response)
+
+
+def _worth_asking(
+    anchor: str, alike: dict[str, Likeness], inference: Inference, gate: str
+) -> list[str]:
+    if gate != "cascade":
         # Every pair, but for those that are the same, or that differ in a value, a sign or a leaf.
         return [
             text
@@ -78,7 +122,7 @@ def _worth_asking(facts: "Facts", anchor: str, alike: dict[str, Likeness]) -> li
     unsure = [text for text, likeness in alike.items() if not likeness.is_plain]
     if not unsure:
         return []
-    vectors = facts.embed([anchor, *unsure])
+    vectors = inference.embed([anchor, *unsure])
     stance = _stance(anchor) is not None
     return [
         text
@@ -87,39 +131,41 @@ def _worth_asking(facts: "Facts", anchor: str, alike: dict[str, Likeness]) -> li
     ]
 
 
-def _compare(facts: "Facts", first: Answer, second: Answer) -> Likeness:
+def _compare(first: Answer, second: Answer, question: str, terms: TermsOf) -> Likeness:
     if first.leaves and second.leaves:
-        leaves = leaves_agreement(facts, first, second)
+        shared = sorted(first.leaves.keys() & second.leaves.keys())
+        values = ((first.leaves[path].value, second.leaves[path].value) for path in shared)
+        leaves = [leaf_agreement(*pair, terms) for pair in values]
+        leaves += [0.0] * len(first.leaves.keys() ^ second.leaves.keys())
         return _SAME if min(leaves) == 1 else Likeness(float(np.mean(leaves)), min(leaves), True)
     if _bare(first.text) == _bare(second.text):
         return _SAME
     stances = _stance(first.text), _stance(second.text)
     if None not in stances:
         return _SAME if stances[0] == stances[1] else _DIFFERENT
-    one, two = facts.terms(first.text), facts.terms(second.text)
+    one, two = terms(first.text), terms(second.text)
     if one.negated != two.negated or not one.all or not two.all:
         return Likeness(0.0, 0.0, False)
     # NLI can neither do algebra nor read code, so there any difference counts.
     signs = _signs(first.text), _signs(second.text)
     if all(signs) and (signs[0] != signs[1] or not _in_order(one, two, one.all & two.all)):
         return _DIFFERENT
-    likeness = _compare_terms(facts, one, two)
+    likeness = _compare_terms(one, two, question, terms(question).all)
     if "code" in (first.kind, second.kind):
         return Likeness(likeness.overlap, 0.0, True)
     return likeness
 
 
-def _compare_terms(facts: "Facts", one: Terms, two: Terms) -> Likeness:
-    asked = facts.terms(facts.question).all
+def _compare_terms(one: Terms, two: Terms, question: str, asked: frozenset[str]) -> Likeness:
     own, said = one.all - asked, two.all - asked
     # The question's words are the answer when it offers a choice, or when there are no others.
     is_choice = bool(one.all & asked - two.all and two.all & asked - one.all)
     is_echo = not own or not said
-    if is_echo or (is_choice and _OFFERS_CHOICE.search(facts.question)):
+    if is_echo or (is_choice and _OFFERS_CHOICE.search(question)):
         own, said = one.all, two.all
 
     def size(terms: frozenset[str]) -> float:
-        return len(terms) + (SPECIFIC_WEIGHT - 1) * len(terms & (one.values | two.values))
+        return len(terms) + (_SPECIFIC_WEIGHT - 1) * len(terms & (one.values | two.values))
 
     shared = size(own & said)
     contained = shared / min(size(own), size(said))

@@ -1,12 +1,15 @@
-"""One row's calls to the models: each input is sent once, and each output is checked."""
+"""One row's use of the models: each input is sent once, and each output is checked."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from samesay._arrays import Floats
 from samesay._errors import RowError, SetupError
+from samesay._protocols import Embedder, Judge, Nli
+from samesay._reading.words import Terms, terms_of
 
 Input = TypeVar("Input", bound=Hashable)
 
@@ -14,19 +17,48 @@ Input = TypeVar("Input", bound=Hashable)
 _CHUNK = 128
 
 
-class Inference(Generic[Input]):
+class Inference:
+    """`embed` and `encode` give unit vectors. `classify` and `features` take pairs of texts."""
+
+    def __init__(
+        self,
+        nli: Nli | None,
+        embedder: Embedder | None,
+        encoder: Embedder | None,
+        judge: Judge | None,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> None:
+        def remembered(role: str, model: object, method: str, **shape: Any) -> "_Remembered[Any]":
+            return _Remembered(role, getattr(model, method, None), cancelled, **shape)
+
+        self.embed = self.encode = remembered("an embedder", embedder, "embed", unit=True)
+        if encoder is not embedder:
+            self.encode = remembered("an encoder", encoder, "embed", unit=True)
+        self.classify = remembered("an NLI model", nli, "classify", width=3)
+        self.features = remembered("an NLI model with `features`", nli, "features")
+        self.terms: Callable[[str], Terms] = cache(terms_of)
+        self.judge = judge
+        self.cancelled = cancelled
+
+
+def stop_if(cancelled: Callable[[], bool] | None) -> None:
+    if cancelled and cancelled():
+        raise RowError("scoring was cancelled", "cancelled")
+
+
+class _Remembered(Generic[Input]):
     def __init__(
         self,
         role: str,
         run: Callable[[Sequence[Input]], Any] | None,
-        checkpoint: Callable[[], None],
+        cancelled: Callable[[], bool] | None,
         *,
         width: int | None = None,
         unit: bool = False,
     ) -> None:
         self._role = role
         self._run = run
-        self._checkpoint = checkpoint
+        self._cancelled = cancelled
         self._width = width
         self._unit = unit
         self._known: dict[Input, Floats] = {}
@@ -36,7 +68,7 @@ class Inference(Generic[Input]):
             raise SetupError(f"this needs {self._role}, and the set-up has none", "missing-part")
         new = [item for item in dict.fromkeys(inputs) if item not in self._known]
         for start in range(0, len(new), _CHUNK):
-            self._checkpoint()
+            stop_if(self._cancelled)
             chunk = new[start : start + _CHUNK]
             self._known.update(zip(chunk, self._checked(self._run(chunk), len(chunk)), strict=True))
         if not inputs:

@@ -3,7 +3,7 @@
 from samesay._files.earlier_output import is_earlier_output
 from samesay._files.reading import can_read_twice, frame_rows, input_files, read_rows, read_scored
 from samesay._files.records import SourceRow
-from samesay._files.writers import Writer, check_output, open_writer
+from samesay._files.writers import Writer, check_output, open_writer, state_folder
 
 __all__ = [
     "SourceRow",
@@ -16,4 +16,5 @@ __all__ = [
     "open_writer",
     "read_rows",
     "read_scored",
+    "state_folder",
 ]

@@ -9,7 +9,7 @@ from samesay._errors import SamesayError
 from samesay._files.reading import Paths, can_read_twice, read_scored
 from samesay._files.records import SourceRow
 from samesay._files.strict_json import dumps
-from samesay._signature import risk_setup
+from samesay._recipe import Recipe, stored_recipe
 
 _HEAD_BYTES = 16_384
 
@@ -19,7 +19,7 @@ def is_earlier_output(
     inputs: Paths = (),
     rows: Callable[[], Iterable[SourceRow]] = tuple,
     *,
-    signature: str | None = None,
+    recipes: Collection[Recipe] = (),
     models: Collection[str] = (),
     heading: str | None = None,
 ) -> bool:
@@ -27,7 +27,7 @@ def is_earlier_output(
 
     A page or a policy is known by `heading`, a pattern near its start. Rows must be those that
     `rows` reads afresh from `inputs`, which may have grown since, and either scored with the
-    set-up of `signature` or sampled from one of `models`.
+    risk of one of `recipes` or sampled from one of `models`.
     """
     if path is None or not (Path(path).is_file() or Path(path).is_dir()):
         return False
@@ -44,8 +44,8 @@ def is_earlier_output(
                 source is not None
                 and _keeps_answers(output, source)
                 and (
-                    _is_scored(output, source, signature)
-                    if signature
+                    _is_scored(output, source, recipes)
+                    if recipes
                     else _is_sampled(output.fields, models)
                 )
             )
@@ -63,12 +63,14 @@ def _keeps_answers(output: SourceRow, source: SourceRow) -> bool:
     return all(text is None or kept.get(name) == text for name, text in given.items())
 
 
-def _is_scored(output: SourceRow, source: SourceRow, signature: str) -> bool:
+def _is_scored(output: SourceRow, source: SourceRow, recipes: Collection[Recipe]) -> bool:
     """Other methods are cheap to run again. Other models' scores, labels and edits are not."""
     cells = dict(output.original)
     stored = cells.pop("samesay", None)
     earlier = stored.get("signature") if isinstance(stored, dict) else None
-    if not isinstance(earlier, str) or risk_setup(earlier) != risk_setup(signature):
+    if not isinstance(earlier, str) or stored_recipe(earlier).risk_parts() not in map(
+        Recipe.risk_parts, recipes
+    ):
         return False
     pairs = ((kept, source.original.get(name)) for name, kept in cells.items())
     return all(kept in (None, "", given) or _cell(kept) == _cell(given) for kept, given in pairs)

@@ -56,7 +56,7 @@ def open_writer(
         return
     output_format, target = _output_format(path), Path(path).resolve()
     with _work_folder(target, str(path)) as folder:
-        spool, finished, state = folder / "rows", folder / "finished", folder / "state"
+        spool, finished, state = folder / "rows", folder / "finished", state_folder(path)
         try:
             state.mkdir(exist_ok=True)
             with spool.open("wb") as stream:
@@ -93,11 +93,16 @@ def check_output(
         raise SetupError(f"{path} exists: pass --overwrite to replace it", "output-exists")
 
 
+def state_folder(path: StrPath) -> Path:
+    """Where a run that writes `path` keeps what it needs in order to resume."""
+    return Path(f"{Path(path).resolve()}.partial", "state")
+
+
 @contextmanager
 def _work_folder(target: Path, name: str) -> Iterator[Path]:
     from filelock import FileLock, Timeout
 
-    folder = target.with_name(target.name + ".partial")
+    folder = state_folder(target).parent
     folder.mkdir(exist_ok=True)
     lock = FileLock(folder / "lock")
     try:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from samesay._methods.facts import Facts
+
 if TYPE_CHECKING:
-    from samesay._evidence import Facts
     from samesay._llm.prompts import Task
     from samesay._llm.replies import Reply
 
 
-def gen_binary(facts: "Facts") -> list[float | None]:
+def gen_binary(facts: Facts) -> list[float | None]:
     """For each claim, 1 − the share of samples that the judge says support it."""
     from samesay._llm import judge_passages
 
@@ -25,21 +26,21 @@ def gen_binary(facts: "Facts") -> list[float | None]:
     return [1 - fmean(given) if given else None for given in known]
 
 
-def dis_single(facts: "Facts") -> list[float | None]:
+def dis_single(facts: Facts) -> list[float | None]:
     """For each claim, 1 if the model says that it is false."""
     from samesay._llm import prompts, verdicts
 
     return _doubts(facts, "dis-single", prompts.TRUE_OR_FALSE, verdicts.read_yes_no)
 
 
-def dis_rating(facts: "Facts") -> list[float | None]:
+def dis_rating(facts: Facts) -> list[float | None]:
     """For each claim, 1 − a tenth of the model's confidence from 0 to 10."""
     from samesay._llm import prompts, verdicts
 
     return _doubts(facts, "dis-rating", prompts.RATE, lambda reply: verdicts.read_share(reply, 10))
 
 
-def p_true(facts: "Facts") -> float | None:
+def p_true(facts: Facts) -> float | None:
     """1 − the model's probability that its answer is true, having seen its other answers."""
     from samesay._llm.loop import run
     from samesay._llm.questions import probability_of_true
@@ -58,7 +59,7 @@ def p_true(facts: "Facts") -> float | None:
 
 
 def _doubts(
-    facts: "Facts", method: str, task: "Task", read: Callable[["Reply"], float | None]
+    facts: Facts, method: str, task: "Task", read: Callable[["Reply"], float | None]
 ) -> list[float | None]:
     from samesay._llm.loop import run, together
     from samesay._llm.questions import ask_for
@@ -70,7 +71,7 @@ def _doubts(
     return [None if belief is None else 1 - belief for belief in beliefs]
 
 
-def _warn_of_gaps(facts: "Facts", method: str, verdicts: Sequence[float | None]) -> None:
+def _warn_of_gaps(facts: Facts, method: str, verdicts: Sequence[float | None]) -> None:
     if gaps := sum(verdict is None for verdict in verdicts):
         facts.warn(
             "unreadable-verdict",

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from samesay._arrays import Floats
 from samesay._methods import asked, centrality, css, entailment, gauss, lexical, luq, spectral
 from samesay._methods.distinct import answer_pairs
+from samesay._methods.facts import Facts
 from samesay._methods.method import Method
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 _LIN = "Lin et al. 2023"
 _KUHN = "Kuhn et al. 2023"
@@ -28,7 +25,7 @@ _short_nli = partial(_short, needs=("nli",), pairs=answer_pairs)
 
 
 def _graph_scores(
-    graph: str, affinity: Callable[["Facts"], Floats], kind: Callable[..., Method], of: str
+    graph: str, affinity: Callable[[Facts], Floats], kind: Callable[..., Method], of: str
 ) -> Iterator[Method]:
     yield kind(
         f"{graph}-deg",

@@ -1,14 +1,10 @@
 """Scores from the bipartite graph of all answers and the claims that they support."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from samesay._arrays import ENTAILS, Bools, Floats, Ints
+from samesay._methods.facts import Facts
 from samesay._methods.spectral import cosines
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 # A graded gate gives silence a half, so support begins midway from there to 1.
 _SUPPORTED = 0.75
@@ -39,11 +35,11 @@ def frequency(edges: Bools) -> Floats:
     return shares
 
 
-def claim_frequency(facts: "Facts") -> Floats:
+def claim_frequency(facts: Facts) -> Floats:
     return 1 - frequency(facts.gate().T >= _SUPPORTED)
 
 
-def claim_centrality(facts: "Facts") -> Floats:
+def claim_centrality(facts: Facts) -> Floats:
     said = [set() if a.refuses else {claim.text for claim in a.claims} for a in facts.answers]
     texts = sorted(set().union(*said))
     roots, nodes = np.unique(_merge(facts, texts), return_inverse=True)
@@ -63,12 +59,12 @@ def claim_centrality(facts: "Facts") -> Floats:
     return -closeness(edges)[own]
 
 
-def centrality_pairs(facts: "Facts") -> int:
+def centrality_pairs(facts: Facts) -> int:
     pooled = {claim.text for answer in facts.answers for claim in answer.claims}
     return len(pooled) * (len(facts.answers) - 1)
 
 
-def _merge(facts: "Facts", texts: list[str]) -> Ints:
+def _merge(facts: Facts, texts: list[str]) -> Ints:
     """For each text, the first text of its component under entailment both ways."""
     vectors = facts.embed(texts)
     candidates: list[tuple[float, int, int]] = []

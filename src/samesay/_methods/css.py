@@ -3,16 +3,14 @@
 import threading
 import warnings
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
 from samesay._methods.distinct import distinct_answers
+from samesay._methods.facts import Facts
 from samesay._methods.spectral import cosines
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 _UMAP_NEIGHBOURS = 15
 # Numba's default threading layer aborts the process when two threads enter it at once.
@@ -21,7 +19,7 @@ _ONE_UMAP = threading.Lock()
 _ONE_PCA = threading.Lock()
 
 
-def css_affinity(facts: "Facts") -> Floats:
+def css_affinity(facts: Facts) -> Floats:
     def compute() -> Floats:
         options, answers = facts.options, distinct_answers(facts)
         if len(answers.texts) == 1:

@@ -1,24 +1,19 @@
 """The `detail` of a result: GAUSS's graphs and plans, thinned for storing and drawing."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from samesay._errors import RowError
+from samesay._methods.facts import Facts
 from samesay._methods.gauss import ClaimGraph, alignments, claim_graph, gauss_pairs, has_graph
 from samesay._methods.transport import Alignment
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 DETAIL_FORMAT = 1
 _NEIGHBOURS = 3
 _DIGITS = 6
 
 
-def detail(facts: "Facts") -> dict[str, Any]:
-    if not facts.has_embedder:
-        raise RowError("--detail needs an embedder (--embedder MODEL)", "missing-part")
+def detail(facts: Facts) -> dict[str, Any]:
     facts.limits.check("pairs", gauss_pairs(facts), "--detail needs {} pairs of texts")
     return {
         "format": DETAIL_FORMAT,
@@ -27,7 +22,7 @@ def detail(facts: "Facts") -> dict[str, Any]:
     }
 
 
-def _sample(facts: "Facts", position: int, found: Alignment) -> dict[str, Any]:
+def _sample(facts: Facts, position: int, found: Alignment) -> dict[str, Any]:
     stored = {"sample": facts.answers[position].index, "cost": round(found.cost, _DIGITS)}
     if not has_graph(facts, position):
         return {**stored, "claims": [], "edges": [], "plan": []}

@@ -2,14 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
+from samesay._methods.facts import Facts
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Distinct:
         return spread
 
 
-def distinct_answers(facts: "Facts") -> Distinct:
+def distinct_answers(facts: Facts) -> Distinct:
     def count() -> Distinct:
         counts = Counter(answer.text for answer in facts.answers if not answer.refuses)
         texts = sorted(counts)
@@ -41,6 +38,6 @@ def distinct_answers(facts: "Facts") -> Distinct:
     return facts.once("distinct-answers", count)
 
 
-def answer_pairs(facts: "Facts") -> int:
+def answer_pairs(facts: Facts) -> int:
     count = len(distinct_answers(facts).texts)
     return count * (count - 1)

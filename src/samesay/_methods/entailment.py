@@ -1,26 +1,22 @@
 """Short-form methods that rest on NLI between whole answers."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from samesay._arrays import ENTAILS, NEUTRAL, Floats, Ints
 from samesay._methods.distinct import distinct_answers
+from samesay._methods.facts import Facts
 from samesay._methods.spectral import heat_kernel
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 _KLE_TIME = 0.3
 
 
-def nli_affinity(facts: "Facts") -> Floats:
+def nli_affinity(facts: Facts) -> Floats:
     entails = facts.answer_nli[:, :, ENTAILS].astype(float)
     affinity: Floats = (entails + entails.T) / 2
     return affinity
 
 
-def nli_feature_affinity(facts: "Facts") -> Floats:
+def nli_feature_affinity(facts: Facts) -> Floats:
     def compute() -> Floats:
         answers = distinct_answers(facts)
         texts = [facts.with_question(text) for text in answers.texts]
@@ -34,16 +30,16 @@ def nli_feature_affinity(facts: "Facts") -> Floats:
     return facts.once("nli-feature-affinity", compute)
 
 
-def semantic_sets(facts: "Facts") -> float:
+def semantic_sets(facts: Facts) -> float:
     return len(np.unique(_groups(facts)))
 
 
-def semantic_entropy(facts: "Facts") -> float:
+def semantic_entropy(facts: Facts) -> float:
     shares = np.unique(_groups(facts), return_counts=True)[1] / len(facts.answers)
     return float(-(shares * np.log(shares)).sum())
 
 
-def weighted_semantic_entropy(facts: "Facts") -> float:
+def weighted_semantic_entropy(facts: Facts) -> float:
     by_group: dict[int, list[float]] = {}
     for group, answer in zip(_groups(facts), facts.answers, strict=True):
         if answer.logprobs:
@@ -56,7 +52,7 @@ def weighted_semantic_entropy(facts: "Facts") -> float:
     return float(np.logaddexp.reduce(masses) - masses.mean())
 
 
-def kernel_language_entropy(facts: "Facts") -> float:
+def kernel_language_entropy(facts: Facts) -> float:
     verdicts = facts.answer_nli.argmax(axis=2)
     weights = (verdicts == ENTAILS) + 0.5 * (verdicts == NEUTRAL)
     answered = np.array([not answer.refuses for answer in facts.answers])
@@ -66,7 +62,7 @@ def kernel_language_entropy(facts: "Facts") -> float:
     return max(0.0, float(-(values * np.log(values)).sum()))
 
 
-def _groups(facts: "Facts") -> Ints:
+def _groups(facts: Facts) -> Ints:
     """Connected components under entailment both ways, which no order of the answers changes."""
     entails = facts.answer_nli.argmax(axis=2) == ENTAILS
     groups = np.arange(len(entails))

@@ -3,18 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samesay._arrays import ENTAILS, Floats, Ints
 from samesay._errors import RowError, SetupError
+from samesay._methods.facts import Facts
 from samesay._methods.spectral import cosines, heat_kernel
 from samesay._methods.transport import Alignment, Transport
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
-    from samesay._reading import Span
+from samesay._reading import Span
 
 # A sample may be longer than a response, but its graph must fit in memory: 128 MB by default.
 _NODES_PER_CLAIM = 8
@@ -24,25 +21,25 @@ _NODES_PER_CLAIM = 8
 class ClaimGraph:
     """Node i is `claims[order[i]]`. Nodes are sorted by text, so ties break the same way always."""
 
-    claims: tuple["Span", ...]
+    claims: tuple[Span, ...]
     order: Ints
     vectors: Floats
     structure: Floats
 
 
-def gauss(facts: "Facts") -> float:
+def gauss(facts: Facts) -> float:
     return float(np.mean([found.cost for found in _counted(facts)]))
 
 
-def gauss_semantic(facts: "Facts") -> float:
+def gauss_semantic(facts: Facts) -> float:
     return float(np.mean([found.semantic.mean() for found in _counted(facts)]))
 
 
-def gauss_structural(facts: "Facts") -> float:
+def gauss_structural(facts: Facts) -> float:
     return float(np.mean([found.structural.mean() for found in _counted(facts)]))
 
 
-def gauss_atomic(facts: "Facts") -> list[float]:
+def gauss_atomic(facts: Facts) -> list[float]:
     by_node = np.mean([found.node_costs for found in alignments(facts, 0).values()], axis=0)
     # A repeated claim's copies are interchangeable, so they share their cost.
     by_text: dict[str, list[float]] = {}
@@ -51,7 +48,7 @@ def gauss_atomic(facts: "Facts") -> list[float]:
     return [float(np.mean(by_text[claim.text])) for claim in facts.claims]
 
 
-def gauss_pairs(facts: "Facts") -> int:
+def gauss_pairs(facts: Facts) -> int:
     sizes = [len(answer.claims) for answer in facts.answers]
     if max(sizes) > (most := _NODES_PER_CLAIM * facts.limits.claims):
         raise RowError(
@@ -64,7 +61,7 @@ def gauss_pairs(facts: "Facts") -> int:
     return gated + within
 
 
-def alignments(facts: "Facts", anchor: int) -> dict[int, Alignment]:
+def alignments(facts: Facts, anchor: int) -> dict[int, Alignment]:
     """The anchor's alignment with each other answer, by position in `facts.answers`."""
 
     def align_all() -> dict[int, Alignment]:
@@ -81,12 +78,12 @@ def alignments(facts: "Facts", anchor: int) -> dict[int, Alignment]:
     return facts.once(f"gauss-alignments-{anchor}", align_all)
 
 
-def has_graph(facts: "Facts", position: int) -> bool:
+def has_graph(facts: Facts, position: int) -> bool:
     answer = facts.answers[position]
     return bool(answer.claims) and not answer.refuses
 
 
-def claim_graph(facts: "Facts", position: int) -> ClaimGraph:
+def claim_graph(facts: Facts, position: int) -> ClaimGraph:
     # A copy of the response has the response's graph, also where the row gives the claims.
     if facts.answers[position].raw == facts.answers[0].raw:
         position = 0
@@ -102,17 +99,17 @@ def claim_graph(facts: "Facts", position: int) -> ClaimGraph:
     return build() if position else facts.once("gauss-response-graph", build)
 
 
-def _anchors(facts: "Facts") -> list[int]:
+def _anchors(facts: Facts) -> list[int]:
     if facts.options.anchor == "response":
         return [0]
     return [position for position in range(len(facts.answers)) if has_graph(facts, position)]
 
 
-def _counted(facts: "Facts") -> list[Alignment]:
+def _counted(facts: Facts) -> list[Alignment]:
     return [found for anchor in _anchors(facts) for found in alignments(facts, anchor).values()]
 
 
-def _align(facts: "Facts", first: ClaimGraph, anchor: int, other: int) -> Alignment:
+def _align(facts: Facts, first: ClaimGraph, anchor: int, other: int) -> Alignment:
     options = facts.options
     if not has_graph(facts, other):
         # A copy of the anchor's graph with every gate closed, whose best plan is known.
@@ -125,7 +122,7 @@ def _align(facts: "Facts", first: ClaimGraph, anchor: int, other: int) -> Alignm
     return problem.solve()
 
 
-def _structure(facts: "Facts", texts: list[str], vectors: Floats) -> Floats:
+def _structure(facts: Facts, texts: list[str], vectors: Floats) -> Floats:
     n = len(texts)
     closeness = cosines(vectors, vectors)
     closeness = (closeness + closeness.T) / 2

@@ -3,23 +3,20 @@
 import math
 from collections import Counter
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samesay._arrays import Floats
 from samesay._methods.distinct import distinct_answers
+from samesay._methods.facts import Facts
 from samesay._reading.rouge import rouge_l
 from samesay._reading.words import tokens
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 _SNNE_TEMPERATURE = 1.0
 _LARGEST_EXPONENT = 700
 
 
-def jaccard_affinity(facts: "Facts") -> Floats:
+def jaccard_affinity(facts: Facts) -> Floats:
     def compute() -> Floats:
         answers = distinct_answers(facts)
         words = [set(tokens(text)) for text in answers.texts]
@@ -32,16 +29,16 @@ def jaccard_affinity(facts: "Facts") -> Floats:
     return facts.once("jaccard-affinity", compute)
 
 
-def lexical_similarity(facts: "Facts") -> float:
+def lexical_similarity(facts: Facts) -> float:
     affinity = _rouge_affinity(facts)
     return float(1 - affinity[np.triu_indices(len(affinity), 1)].mean())
 
 
-def nearest_neighbour_entropy(facts: "Facts") -> float:
+def nearest_neighbour_entropy(facts: Facts) -> float:
     return float(-np.log(np.exp(_rouge_affinity(facts) / _SNNE_TEMPERATURE).sum(axis=1)).mean())
 
 
-def selfcheck_unigram(facts: "Facts") -> list[float]:
+def selfcheck_unigram(facts: Facts) -> list[float]:
     counts: Counter[str] = Counter()
     for answer in facts.answers:
         if not answer.refuses:
@@ -54,15 +51,15 @@ def selfcheck_unigram(facts: "Facts") -> list[float]:
     return [math.log(total / max(count, 1)) for count in rarest]
 
 
-def perplexity(facts: "Facts") -> float:
+def perplexity(facts: Facts) -> float:
     return math.exp(min(-float(np.mean(facts.response.logprobs or 0)), _LARGEST_EXPONENT))
 
 
-def length(facts: "Facts") -> float:
+def length(facts: Facts) -> float:
     return len(facts.response.raw)
 
 
-def _rouge_affinity(facts: "Facts") -> Floats:
+def _rouge_affinity(facts: Facts) -> Floats:
     def compute() -> Floats:
         answers = distinct_answers(facts)
         overlap = np.eye(len(answers.texts))

@@ -1,18 +1,15 @@
 """LUQ and SelfCheck: NLI with a whole sample as the premise."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samesay._arrays import CONTRADICTS, ENTAILS, Floats
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
-    from samesay._reading import Span
+from samesay._methods.facts import Facts
+from samesay._reading import Span
 
 
-def luq(facts: "Facts") -> float:
+def luq(facts: Facts) -> float:
     doubts = []
     for anchor, answer in enumerate(facts.answers):
         sentences = () if answer.refuses else answer.sentences or answer.claims
@@ -20,19 +17,19 @@ def luq(facts: "Facts") -> float:
     return float(np.mean(doubts))
 
 
-def luq_pairs(facts: "Facts") -> int:
+def luq_pairs(facts: Facts) -> int:
     return sum(len(answer.sentences) for answer in facts.answers) * (len(facts.answers) - 1)
 
 
-def claim_doubt(facts: "Facts") -> Floats:
+def claim_doubt(facts: Facts) -> Floats:
     return _doubt(facts, facts.claims, 0)
 
 
-def claim_pairs(facts: "Facts") -> int:
+def claim_pairs(facts: Facts) -> int:
     return len(facts.claims) * (len(facts.answers) - 1)
 
 
-def _doubt(facts: "Facts", hypotheses: Sequence["Span"], anchor: int) -> Floats:
+def _doubt(facts: Facts, hypotheses: Sequence[Span], anchor: int) -> Floats:
     """For each hypothesis, the mean over the other answers of c / (c + e). A refusal gives 1."""
     texts = [span.text for span in hypotheses]
     doubts = []

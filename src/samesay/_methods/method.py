@@ -3,13 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from samesay._errors import SetupError, unknown
+from samesay._methods.facts import Facts
 from samesay._options import Options
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 FORMS = ("short", "long", "any")
 
@@ -30,7 +28,7 @@ _SETUP_NEEDS: dict[str, tuple[Callable[[Options], bool], str]] = {
     "judge": (lambda o: o.judge is not None, "an LLM judge (--judge MODEL)"),
     "llm": (lambda o: o.llm is not None, "the generating model (--generator MODEL)"),
 }
-_ROW_NEEDS: dict[str, tuple[Callable[["Facts"], bool], str]] = {
+_ROW_NEEDS: dict[str, tuple[Callable[[Facts], bool], str]] = {
     "logprobs": (lambda f: bool(f.answers[0].logprobs), "`logprobs` of the response"),
     "sample-logprobs": (
         lambda f: sum(bool(answer.logprobs) for answer in f.answers) > 1,
@@ -49,14 +47,14 @@ class Method:
     """
 
     name: str
-    function: Callable[["Facts"], float | Iterable[float | None] | None]
+    function: Callable[[Facts], float | Iterable[float | None] | None]
     form: Literal["short", "long", "any"] = "any"
     needs: tuple[str, ...] = ()
     per_claim: bool = False
     range: str = ""
     paper: str = ""
     summary: str = ""
-    pairs: Callable[["Facts"], int] | None = None
+    pairs: Callable[[Facts], int] | None = None
 
     def __post_init__(self) -> None:
         well_formed = isinstance(self.name, str) and re.fullmatch(r"\w[\w.-]*", self.name)
@@ -84,7 +82,7 @@ def lacks_in_setup(method: Method, options: Options) -> Iterator[str]:
             yield wanted
 
 
-def lacks_in_row(method: Method, facts: "Facts") -> Iterator[str]:
+def lacks_in_row(method: Method, facts: Facts) -> Iterator[str]:
     for need, (is_met, wanted) in _ROW_NEEDS.items():
         if need in method.needs and not is_met(facts):
             yield wanted

@@ -3,22 +3,19 @@
 import math
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING
 
 from samesay._errors import RowError, SamesayError
 from samesay._methods.catalogue import METHODS
 from samesay._methods.choice import Choice
+from samesay._methods.facts import Facts
 from samesay._methods.method import Method, lacks_in_row, lacks_in_setup
-
-if TYPE_CHECKING:
-    from samesay._evidence import Facts
 
 # Past this digit lies only the noise of summing in another order.
 _DIGITS = 12
 
 
 def run_methods(
-    choice: Choice, facts: "Facts"
+    choice: Choice, facts: Facts
 ) -> tuple[dict[str, float], dict[str, Sequence[float | None]]]:
     """The scores of the answer and of its claims. Limits are checked before any method runs."""
     left_out: dict[str, list[str]] = {}
@@ -53,7 +50,7 @@ def run_methods(
     return scores, claim_scores
 
 
-def _obstacle(method: Method, facts: "Facts", required: bool) -> str | None:
+def _obstacle(method: Method, facts: Facts, required: bool) -> str | None:
     """Why the method cannot run here. For a required one, that fails the row."""
     for wanted in (*lacks_in_setup(method, facts.options), *lacks_in_row(method, facts)):
         if required:
@@ -70,7 +67,7 @@ def _obstacle(method: Method, facts: "Facts", required: bool) -> str | None:
     return None
 
 
-def _values(method: Method, facts: "Facts") -> list[float | None]:
+def _values(method: Method, facts: Facts) -> list[float | None]:
     try:
         given = method.function(facts)
         values = list(given) if method.per_claim and isinstance(given, Iterable) else [given]

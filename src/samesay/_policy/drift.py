@@ -20,17 +20,17 @@ class DriftWatcher:
     """A two-sample Kolmogorov-Smirnov test for each form, on all rows and on the latest."""
 
     def __init__(self, rules: Mapping[Form, Rule]) -> None:
-        self._tallies = {form: _Tally(rule) for form, rule in rules.items()}
+        self._counts = {form: _RiskCounts(rule) for form, rule in rules.items()}
         self._lock = threading.Lock()
 
     def add(self, result: Result) -> None:
-        if result.risk is not None and result.form in self._tallies:
+        if result.risk is not None and result.form in self._counts:
             with self._lock:
-                self._tallies[result.form].add(result.risk)
+                self._counts[result.form].add(result.risk)
 
     def notice(self) -> Notice | None:
         with self._lock:
-            found = [(form, tally.drift()) for form, tally in self._tallies.items()]
+            found = [(form, counts.drift()) for form, counts in self._counts.items()]
         changes = [f"{form} answers score {change}" for form, change in found if change]
         if not changes:
             return None
@@ -41,7 +41,7 @@ class DriftWatcher:
         )
 
 
-class _Tally:
+class _RiskCounts:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
         self._usual = Counter(map(self._cell, rule.usual_risks))

@@ -13,7 +13,8 @@ from samesay._policy.file import policy_json, read_policy
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
-from samesay._results import Decision, Form, Notice, Result
+from samesay._recipe import LATEST_RECIPE, stored_recipe
+from samesay._results import Decision, Form, Notice, Result, rescored
 from samesay._whole_file import write_whole
 
 ABSTAIN_TEXT = "I am not sure enough to answer that."
@@ -41,6 +42,8 @@ class Policy:
         counts = [stop.samples for stop in self.stops]
         if counts != sorted(set(counts)) or (counts and self.level == "claim"):
             raise ValueError("`stops` must be in rising order, and only at the answer level")
+        if not 1 <= self.setup.recipe.number <= LATEST_RECIPE:
+            raise ValueError("its recipe is unknown to this release: upgrade samesay")
         if not self.rules:
             raise ValueError("`rules` is empty")
         if not all(0 < share < 1 for share in (self.max_error, self.confidence or 0.5)):
@@ -48,6 +51,11 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, abstain_text: str | None = None) -> "Policy":
+        if not isinstance(path, str | os.PathLike):
+            raise SetupError(
+                f"a policy must be a Policy or the path of its file, not {type(path).__name__}",
+                "bad-option",
+            )
         policy = read_policy(cls, Path(path))
         return policy if abstain_text is None else replace(policy, abstain_text=abstain_text)
 
@@ -62,6 +70,15 @@ class Policy:
 
     def decide(self, result: Result) -> Decision:
         """What to show for a result. Raises if it was scored under another set-up."""
+        if not isinstance(result, Result):
+            raise SetupError(
+                f"decide takes a Result, not {type(result).__name__}: for a row of a scored file, "
+                "pass samesay.Result.from_row(row)",
+                "bad-option",
+            )
+        recipe = self.setup.recipe.number
+        if stored_recipe(result.signature).number != recipe:
+            result = rescored(result, recipe)
         return self._judge(result)[0]
 
     def apply(self, result: Result, sample_info: Iterable[Mapping[str, Any]] = ()) -> Result:
@@ -87,11 +104,15 @@ class Policy:
     @property
     def checker_options(self) -> dict[str, Any]:
         """The options that a `Checker` with this policy takes unless it is given others."""
-        scoring = self.setup.scoring
-        options = {"preset": scoring.get("preset"), "max_samples": self.setup.max_samples}
+        recipe = self.setup.recipe
+        options = {
+            "recipe": recipe.number,
+            "preset": recipe.preset,
+            "max_samples": self.setup.max_samples,
+        }
         # Weights from a file are named by their content, which is not a place to load them from.
-        if "@" not in scoring.get("weights", "@"):
-            options["weights"] = scoring["weights"]
+        if recipe.weights and "@" not in recipe.weights:
+            options["weights"] = recipe.weights
         return {name: value for name, value in options.items() if value is not None}
 
     @property
@@ -175,6 +196,10 @@ class Policy:
         if any(keep) and (text := _trimmed(result, keep)).strip():
             return Decision("trim", text, probability), keep
         return Decision("abstain", self.abstain_text, probability), nothing
+
+
+def as_policy(given: Any) -> Policy | None:
+    return given if given is None or isinstance(given, Policy) else Policy.load(given)
 
 
 def _trimmed(result: Result, keep: list[bool]) -> str:

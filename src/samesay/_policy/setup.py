@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from samesay._recipe import Recipe, stored_recipe
 from samesay._results import Notice
-from samesay._signature import risk_setup
 
 
 @dataclass(frozen=True, kw_only=True)
 class Setup:
-    scoring: dict[str, str]  # The parts of the signature that move risk.
+    scoring: dict[str, str]  # The parts of the recipe that move risk.
     samples: int  # As many as a labelled row usually had.
     max_samples: int  # The most that any had.
     models: tuple[str, ...]
@@ -20,11 +20,19 @@ class Setup:
         if not 1 <= self.samples <= self.max_samples:
             raise ValueError("`samples` must be from 1 to `max_samples`")
 
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe.from_parts(self.scoring)
+
     def differences(self, signature: str) -> str:
         """What sets `signature` apart from the calibrated set-up, or "" if nothing does."""
         # A limit that no labelled row passed is the same set-up as no limit.
         budget = {"max-samples": str(self.max_samples)}
-        return describe_differences({**budget, **self.scoring}, {**budget, **risk_setup(signature)})
+        found = stored_recipe(signature).risk_parts()
+        # Release 0.1.0 stored an `extract` function's name without its fingerprint.
+        if found.get("extract", "").rpartition("@")[0] == self.scoring.get("extract"):
+            found["extract"] = self.scoring["extract"]
+        return describe_differences({**budget, **self.scoring}, {**budget, **found})
 
     def generator_warnings(self, sample_info: Iterable[Mapping[str, Any]]) -> Iterator[Notice]:
         models, temperatures = generators(sample_info)

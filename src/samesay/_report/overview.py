@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from samesay._evaluation.metrics import measure
+from samesay._recipe import stored_recipe
 from samesay._report.entries import Entry
 from samesay._report.marks import level
-from samesay._signature import without_version
 
 _BINS = 20
 # The stops of the page's slider.
@@ -56,7 +56,7 @@ class Overview:
             "histogram": self._histogram,
             "counts": self._counts,
             "signatures": sorted(self._signatures),
-            "setups": len({tuple(without_version(s).items()) for s in self._signatures}),
+            "setups": len({stored_recipe(s) for s in self._signatures}),
             "evaluations": [
                 _evaluation(subject, pairs) for subject, pairs in self._labelled.items() if pairs
             ],

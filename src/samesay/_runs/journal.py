@@ -5,17 +5,19 @@ import json
 import logging
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from samesay._errors import SetupError
+from samesay._recipe import Recipe
 from samesay._store.database import Database, is_damage
 
 _SCHEMA = """
 CREATE TABLE job (settings TEXT NOT NULL);
 CREATE TABLE results (position INTEGER PRIMARY KEY, digest BLOB NOT NULL, result TEXT NOT NULL)
 """
+_FILE = "journal.sqlite"
 _log = logging.getLogger("samesay")
 
 
@@ -23,7 +25,7 @@ class Journal:
     """A result is used again only for the same row, in the same place, under the same settings."""
 
     def __init__(self, folder: Path) -> None:
-        self._database = Database(folder / "journal.sqlite", _SCHEMA, version=1)
+        self._database = Database(folder / _FILE, _SCHEMA, version=1)
         self._last = -1
         self.kept = self.changed = 0
 
@@ -109,6 +111,22 @@ def open_journal(folder: Path, settings: Mapping[str, Any], start_again: bool) -
         raise SetupError(f"cannot write in {folder.parent}: {error}. Is the disk full?") from None
     finally:
         journal.close()
+
+
+def unfinished_recipe(folder: Path) -> int | None:
+    """The recipe of the run whose results are kept in this folder, if there are any."""
+    if not (folder / _FILE).is_file():
+        return None
+    # A damaged journal is reported when the run opens it.
+    with (
+        suppress(sqlite3.DatabaseError),
+        closing(Database(folder / _FILE, _SCHEMA, version=1)) as stored,
+        stored.reading() as database,
+    ):
+        query = "SELECT settings FROM job WHERE EXISTS (SELECT 1 FROM results)"
+        for (settings,) in database.execute(query).fetchall():
+            return Recipe.from_parts(json.loads(settings)).number
+    return None
 
 
 class _Damaged(Exception):

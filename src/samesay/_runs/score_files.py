@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from samesay._checker import Checker
+from samesay._checker import Checker, under_recipe
 from samesay._files import SourceRow, can_read_twice, is_earlier_output, open_writer
 from samesay._limits import Limits
+from samesay._recipe import stored_recipe
 from samesay._results import Result
 from samesay._runs.journal import Journal, open_journal
 from samesay._runs.progress import Progress
 from samesay._runs.source import Source
 from samesay._runs.summary import Summary, counted
 from samesay._runs.tasks import Task
-from samesay._signature import without_version
 
 # Given the tasks and the output's work folder, gives the tasks back in order, each with a result.
 Engine = Callable[[Iterable[Task], Path | None], Generator[Task, None, None]]
@@ -40,8 +40,11 @@ def score_files(
 ) -> None:
     rows = source.rows_to_score()
     path, show = destination.path, destination.show
+    # The same command replaces what it wrote under an earlier release.
+    numbers = range(1, checker.options.recipe + 1)
+    recipes = [stored_recipe(under_recipe(checker, number).signature) for number in numbers]
     may_replace = destination.overwrite or is_earlier_output(
-        path, source.files, source.rows, signature=checker.signature
+        path, source.files, source.rows, recipes=recipes
     )
     drift = checker.policy.watch_drift() if checker.policy else None
     with ExitStack() as stack:
@@ -102,7 +105,7 @@ def _settings(checker: Checker) -> dict[str, Any]:
     """Everything that shapes a row's `samesay` key, in a form that later releases give too."""
     options, policy, usual = checker.options, checker.policy, vars(Limits())
     return {
-        **without_version(checker.signature),
+        **stored_recipe(checker.signature).parts(),
         "method": str(options.method or "the default"),
         "detail": options.detail,
         "limits": {name: n for name, n in vars(checker.limits).items() if n != usual[name]},

@@ -1,1 +1,1 @@
-"""Turns the facts of a row into its result. `Checker` is the way in."""
+"""Takes a row through the stages of a recipe. `Checker` is the way in."""

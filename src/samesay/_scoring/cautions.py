@@ -1,70 +1,76 @@
 """Warnings about a row that is scored, but whose score deserves less trust."""
 
+from collections.abc import Iterator
+
 from samesay._completions import are_long_copies, is_cut_off
-from samesay._evidence import Facts
-from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
+from samesay._evidence.answers import Answers
+from samesay._options import DEFAULT_EMBEDDER, ENGLISH_NLI, Options
+from samesay._results import Notice
 from samesay._rows import Row
+from samesay._weights import Weights
 
 # Recipe 1 warns only of copies this long, where the sampler takes the rule's own default.
 _RECIPE1_SHORTEST_COPY = 300
 
 
-def warn_of_language(facts: Facts, language: str) -> None:
-    options = facts.options
-    is_english = options.nli in (None, DEFAULT_NLI) or options.embedder == DEFAULT_EMBEDDER
+def cautions(
+    row: Row, answers: Answers, language: str, options: Options, weights: Weights
+) -> Iterator[Notice]:
+    is_english = options.nli in (None, *ENGLISH_NLI) or options.embedder == DEFAULT_EMBEDDER
     if language != "en" and is_english:
-        facts.warn(
+        yield Notice(
             "language",
             "the response does not look like English, which this set-up is made for: "
             "use --preset multilingual",
         )
+    yield from _of_samples(row, answers, options)
+    yield from _of_setup(options, weights)
 
 
-def warn_of_samples(facts: Facts, row: Row) -> None:
-    nulls = len(row.drawn) - len(facts.samples)
-    blanks = len(facts.samples) - (len(facts.answers) - 1)
+def _of_samples(row: Row, answers: Answers, options: Options) -> Iterator[Notice]:
+    nulls = len(row.drawn) - answers.drawn
+    blanks = answers.drawn - len(answers.samples)
     if nulls or blanks:
         empty = "blank or without a claim"
-        if facts.options.extract is not None:
+        if options.extract is not None:
             empty = "without a final answer to extract"
         causes = [f"{nulls} null, left out"] * bool(nulls)
         causes += [f"{blanks} {empty}, supporting nothing"] * bool(blanks)
-        facts.warn(
+        yield Notice(
             "unusable-samples",
             f"{nulls + blanks} of {len(row.drawn)} samples are unusable: {'; '.join(causes)}",
         )
     cut_off = sum(is_cut_off(row.sample_info[i]) for i in row.drawn)
     if cut_off:
-        facts.warn(
+        yield Notice(
             "cut-off",
             f"{cut_off} of {len(row.drawn)} samples were cut off, so they may lack claims that "
             "the model would have made",
         )
-    answers = [row.response, *(sample.raw for sample in facts.samples)]
-    if are_long_copies(answers, shortest=_RECIPE1_SHORTEST_COPY):
-        facts.warn(
+    texts = [row.response, *(text for i in row.drawn if (text := row.samples[i]) is not None)]
+    if are_long_copies(texts, shortest=_RECIPE1_SHORTEST_COPY):
+        yield Notice(
             "not-sampling",
             "every sample is the response to the letter, which reads as certainty: check that "
             "the model was sampling",
         )
 
 
-def warn_of_setup(facts: Facts) -> None:
-    options = facts.options
+def _of_setup(options: Options, weights: Weights) -> Iterator[Notice]:
     used = {"nli": options.nli, "embedder": options.embedder}
     if options.gate == "words":
         used = dict.fromkeys(used)
-    others = [role for role, model in used.items() if model != facts.weights.fitted_for.get(role)]
+    others = [role for role, model in used.items() if model != weights.fitted_for.get(role)]
     others += [role for role in ("judge", "splitter") if getattr(options, role) is not None]
     others += ["gate"] * (options.gate == "binary")
     if others:
-        facts.warn(
+        yield Notice(
             "uncalibrated",
-            f"the risk weights {facts.weights.name} were not fitted for this "
+            f"the risk weights {weights.name} were not fitted for this "
             f"{' and '.join(others)}: `risk` may rank less well, so calibrate it on your labels",
         )
-    if options.preset == "gauss-paper" and facts.judge is None:
-        facts.warn(
+    if options.preset == "gauss-paper" and options.judge is None:
+        yield Notice(
             "no-judge",
             "the GAUSS paper's gate is an LLM, and the NLI model stood in for it: give --judge "
             "and --splitter for the paper's set-up",

@@ -1,39 +1,156 @@
-"""Describes a checker's set-up as a signature."""
+"""From a checker's options to its stages, models and weights, and the recipe that names them."""
 
-from dataclasses import fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
-from samesay._evidence.parts import Parts
+from samesay._errors import SetupError
+from samesay._evidence.answers import Answer, Answers, Extractor, ReadDocument
+from samesay._evidence.grid import Grid
+from samesay._evidence.inference import Inference
+from samesay._limits import Limits
 from samesay._options import Options
-from samesay._reading import SPLITTER_REVISION
-from samesay._signature import format_signature
+from samesay._protocols import Embedder, Judge, Nli, Splitter
+from samesay._reading import Span, extractor, read_answer
+from samesay._recipe import Recipe
+from samesay._recipe1 import risk as risk1
+from samesay._recipe1 import support as support1
+from samesay._risk.assessment import Assessment
+from samesay._scoring.fingerprint import fingerprint
 from samesay._version import __version__
+from samesay._weights import Weights, weights_for
 
 # Options that change how the work is done or shown, and no number.
 _UNSIGNED = {"method", "detail", "policy", "device", "threads", "cache", "limit"}
 
 
-def describe(parts: Parts) -> str:
-    options = parts.options
-    signature: dict[str, object] = {"preset": options.preset}
-    for role in ("nli", "embedder", "encoder", "judge", "llm"):
-        if getattr(options, role) is not None:
-            signature[role] = _name(getattr(parts, role))
-    # The CSS encoder does not move `risk`, so its precision must not void a policy.
-    precisions = [m.precision for m in parts.models if m in [parts.nli, parts.embedder]]
-    if precisions:
-        signature["precision"] = "+".join(dict.fromkeys(precisions))
-    signature["gate"] = options.gate
-    if options.gate == "binary":
-        signature.setdefault("judge", "nli")
-    signature["splitter"] = _name(parts.splitter) if parts.splitter else SPLITTER_REVISION
-    signature["weights"] = parts.weights.name
-    for option in fields(Options):
-        key, value = option.name.replace("_", "-"), getattr(options, option.name)
-        if key not in {*signature, *_UNSIGNED, "precision"} and value not in (option.default, None):
-            signature[key] = _name(value) if callable(value) else value
-    return format_signature({**signature, "version": __version__})
+@dataclass(frozen=True)
+class Stages:
+    """What one recipe does to a row. `splitter` names its rules of reading."""
+
+    splitter: str
+    read: ReadDocument
+    weigh: Callable[
+        [Sequence[Span], Sequence[Answer], Answer | None, str, Inference, Options, Weights], Grid
+    ]
+    assess: Callable[[Answers, Grid, Inference, Weights], Assessment]
+
+
+STAGES = {
+    1: Stages("rules-1", read_answer, support1.weigh, risk1.assess),
+    2: Stages("rules-1", read_answer, support1.weigh, risk1.assess),
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Opened once, for all rows."""
+
+    options: Options
+    stages: Stages
+    limits: Limits
+    weights: Weights
+    nli: Nli | None
+    embedder: Embedder | None
+    encoder: Embedder | None
+    judge: Judge | None
+    splitter: Splitter | None
+    llm: Any
+    extract: Extractor | None
+
+    @classmethod
+    def open(cls, options: Options) -> "Setup":
+        """Cheap: a model is fetched and loaded when it is first used."""
+        if options.gate != "words" and None in (options.nli, options.embedder):
+            raise SetupError(
+                f"gate {options.gate} needs an NLI model and an embedder, and preset "
+                f"{options.preset} has none: choose another preset",
+                "bad-option",
+            )
+        embedder = _model("embedder", options.embedder, options)
+        is_embedder = options.encoder in (None, options.embedder)
+        judge = splitter = llm = None
+        if any(role is not None for role in (options.judge, options.splitter, options.llm)):
+            from samesay._llm import as_judge, as_llm, as_splitter
+
+            judge = None if options.judge is None else as_judge(options.judge)
+            splitter = None if options.splitter is None else as_splitter(options.splitter)
+            llm = None if options.llm is None else as_llm(options.llm)
+        return cls(
+            options=options,
+            stages=STAGES[options.recipe],
+            limits=Limits.raised(options.limit or {}),
+            weights=weights_for(options),
+            nli=_model("nli", options.nli, options),
+            embedder=embedder,
+            encoder=embedder if is_embedder else _model("encoder", options.encoder, options),
+            judge=judge,
+            splitter=splitter,
+            llm=llm,
+            extract=None if options.extract is None else extractor(options.extract),
+        )
+
+    @property
+    def models(self) -> list[Any]:
+        """The checkpoints that samesay runs itself, as opposed to the user's objects."""
+        roles = ("nli", "embedder", "encoder")
+        named = (getattr(self, role) for role in roles if _is_name(getattr(self.options, role)))
+        return list({id(model): model for model in named}.values())
+
+    @property
+    def has_user_objects(self) -> bool:
+        given = (self.options.nli, self.options.embedder, self.options.encoder)
+        return any(part is not None and not _is_name(part) for part in given)
+
+    def recipe(self) -> Recipe:
+        options = self.options
+        roles = ("nli", "embedder", "encoder", "judge", "llm")
+        names = {r: _name(getattr(self, r)) for r in roles if getattr(options, r) is not None}
+        # The CSS encoder does not move `risk`, so its precision must not void a policy.
+        precisions = [m.precision for m in self.models if m in [self.nli, self.embedder]]
+        named = {"recipe", *_UNSIGNED, *(field.name for field in fields(Recipe))}
+        changed = [
+            (option.name.replace("_", "-"), fingerprint(value) if callable(value) else str(value))
+            for option in fields(Options)
+            if option.name not in named
+            and (value := getattr(options, option.name)) not in (option.default, None)
+        ]
+        return Recipe(
+            number=options.recipe,
+            preset=options.preset,
+            precision="+".join(dict.fromkeys(precisions)) or None,
+            gate=options.gate,
+            splitter=_name(self.splitter) if self.splitter else self.stages.splitter,
+            weights=self.weights.name,
+            options=tuple(changed),
+            **names,
+        )
+
+    def signature(self) -> str:
+        return self.recipe().signature(__version__)
 
 
 def _name(part: object) -> str:
     name = getattr(part, "name", None) or getattr(part, "__qualname__", None)
     return str(name or type(part).__qualname__)
+
+
+def _is_name(given: object) -> bool:
+    return isinstance(given, str) or hasattr(given, "__fspath__")
+
+
+def _model(role: str, given: Any, options: Options) -> Any:
+    if given is None:
+        return None
+    if not _is_name(given):
+        method = "classify" if role == "nli" else "embed"
+        if not hasattr(given, method):
+            raise SetupError(
+                f"{role} must be a model's name, a folder, or an object with a `{method}` method",
+                "bad-option",
+            )
+        return given
+    from samesay._models import Runtime, open_embedder, open_nli
+
+    runtime = Runtime(options.precision, options.device, options.threads, options.cache)
+    return (open_nli if role == "nli" else open_embedder)(str(given), runtime)

@@ -14,7 +14,7 @@ from samesay._arrays import Floats
 from samesay._errors import SetupError, unknown
 from samesay._options import THOROUGH_NLI, Options
 
-WEIGHTS_FORMAT = 1
+WEIGHTS_FORMAT = 2
 FOLDER = Path(__file__).parent
 
 
@@ -46,6 +46,7 @@ class Weights:
     """`entails` and `contradicts` estimate NLI's verdict, against neutral, where NLI is skipped."""
 
     name: str
+    recipe: int
     fitted_for: Mapping[str, str | None]
     entails: Linear
     contradicts: Linear
@@ -54,7 +55,17 @@ class Weights:
 
 
 def weights_for(options: Options) -> Weights:
-    given = options.weights or _usual_name(options)
+    weights = load_weights(options.weights or _usual_name(options))
+    if options.weights and weights.recipe != options.recipe:
+        raise SetupError(
+            f"the weights {weights.name} were fitted for recipe {weights.recipe}, not for recipe "
+            f"{options.recipe}: leave out --recipe, or choose other weights",
+            "bad-weights",
+        )
+    return weights
+
+
+def load_weights(given: str) -> Weights:
     shipped = sorted(path.stem for path in FOLDER.glob("*.json"))
     if given in shipped:
         return _parse((FOLDER / f"{given}.json").read_bytes(), given)
@@ -67,21 +78,22 @@ def weights_for(options: Options) -> Weights:
 
 def _usual_name(options: Options) -> str:
     if options.gate == "words":
-        return "fast-1"
-    return "thorough-1" if options.nli == THOROUGH_NLI else "default-1"
+        return f"fast-{options.recipe}"
+    return f"{'thorough' if options.nli == THOROUGH_NLI else 'default'}-{options.recipe}"
 
 
 def _parse(content: bytes, name: str) -> Weights:
     try:
         stored = json.loads(content)
-        if stored["format"] != WEIGHTS_FORMAT:
+        if stored["format"] not in range(1, WEIGHTS_FORMAT + 1):
             raise SetupError(
                 f"the weights {name} have format {stored['format']!r}, and this release reads "
                 f"format {WEIGHTS_FORMAT}: upgrade samesay",
                 "newer-format",
             )
         models = [_linear(stored[part]) for part in ("entails", "contradicts", "claim", "answer")]
-        return Weights(name, dict(stored["fitted_for"]), *models)
+        recipe = 1 if stored["format"] == 1 else int(stored["recipe"])
+        return Weights(name, recipe, dict(stored["fitted_for"]), *models)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise SetupError(f"the weights {name} are damaged: {cause}", "bad-weights") from None

@@ -12,13 +12,13 @@ def download(scoring: dict[str, Any]) -> None:
     from samesay._checker import Checker
     from samesay._models.hub import hub_cache
     from samesay._printable import printable
-    from samesay._signature import parse_signature
+    from samesay._recipe import stored_recipe
 
     checker = Checker(**scoring)
     checker.load()
     for role in scoring.keys() & {"splitter", "judge", "llm"}:
         scoring[role].load()  # fetches an hf: model, and does nothing for a served one
-    parts = parse_signature(checker.signature)
+    parts = stored_recipe(checker.signature).parts()
     roles = [role for role in ("nli", "embedder", "encoder") if getattr(checker.options, role)]
     for role in roles:
         print(printable(f"{role}: {parts[role]}"))

@@ -55,7 +55,9 @@ def score(
     Exit status: 0 all rows scored, 1 some rows failed, 2 the call or the file is unusable,
     3 a risk is above --fail-above.
     """
-    from samesay._checker import Checker
+    from samesay._checker import Checker, under_recipe
+    from samesay._files import state_folder
+    from samesay._runs.journal import unfinished_recipe
     from samesay._runs.score_files import Destination, score_files
     from samesay._runs.source import Source
     from samesay._runs.summary import Summary
@@ -70,6 +72,9 @@ def score(
 
         scoring = storing(scoring)
     checker = Checker(**scoring)
+    if output and not overwrite and (recipe := unfinished_recipe(state_folder(output))):
+        checker = under_recipe(checker, recipe)
+    scoring["recipe"] = checker.options.recipe
     source = Source(files, parse_columns(column), group_by, checker.limits, encoding)
     is_viewed = view or (output is None and sys.stdout.isatty())
     destination = Destination(output, overwrite, _show if is_viewed else None)

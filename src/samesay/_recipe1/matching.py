@@ -3,17 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
 from samesay._evidence.answers import Answer
+from samesay._evidence.inference import Inference
 from samesay._reading import Span
-from samesay._reading.words import Terms, values_clash
-
-if TYPE_CHECKING:
-    from samesay._evidence.facts import Facts
+from samesay._reading.words import Terms, merged, values_clash
 
 SIGNALS = (
     "words_in_clause",
@@ -29,7 +26,7 @@ SIGNALS = (
     "cosine",
 )
 
-SPECIFIC_WEIGHT = 3.0
+_SPECIFIC_WEIGHT = 3.0
 # Every answer repeats the question's words, so they show next to nothing.
 _ASKED_WEIGHT = 0.1
 # A further clause joins the premise if it holds this share of the claim that the others lack.
@@ -52,19 +49,21 @@ class Match:
 class Matcher:
     """Holds a list of claims against one sample after another."""
 
-    def __init__(self, facts: "Facts", claims: Sequence[str]) -> None:
-        self._facts = facts
+    def __init__(
+        self, claims: Sequence[str], question: str, inference: Inference, gate: str
+    ) -> None:
+        self._inference, self._gate = inference, gate
         self._claims = claims
-        self._terms = [facts.terms(claim) for claim in claims]
-        self._asked = facts.terms(facts.question).all
+        self._terms = [inference.terms(claim) for claim in claims]
+        self._asked = inference.terms(question).all
         # A term in many claims, such as the subject's name, tells little about any one of them.
-        uses = Counter(term for claim in set(claims) for term in facts.terms(claim).all)
+        uses = Counter(term for claim in set(claims) for term in inference.terms(claim).all)
         self._column = {term: column for column, term in enumerate(sorted(uses))}
         self._weights = np.zeros((len(claims), len(uses)))
         self._topic = np.zeros_like(self._weights)
         for i, terms in enumerate(self._terms):
             for term in terms.all:
-                weight = SPECIFIC_WEIGHT if term in terms.specifics else 1.0
+                weight = _SPECIFIC_WEIGHT if term in terms.specifics else 1.0
                 weight = _ASKED_WEIGHT if term in self._asked else weight / uses[term] ** 0.5
                 self._weights[i, self._column[term]] = weight
                 if term not in terms.specifics:
@@ -74,7 +73,7 @@ class Matcher:
 
     def match(self, sample: Answer) -> list[Match]:
         clauses = sample.clauses
-        said = [self._facts.terms(clause.text) for clause in clauses]
+        said = [self._inference.terms(clause.text) for clause in clauses]
         holds = np.zeros((len(self._column), len(clauses)))
         for k, terms in enumerate(said):
             holds[[self._column[term] for term in terms.all if term in self._column], k] = 1
@@ -86,7 +85,7 @@ class Matcher:
         rivals = (topics + cosines + 0.1 * shares).argmax(axis=1)
         anywhere = self._weights @ holds.max(axis=1)
         chosen, covered = self._cover(holds, cosines, best)
-        everything = self._facts.terms_in(sample).all
+        everything = merged(said).all
         places = {clause.text: k for k, clause in enumerate(clauses)}
 
         # One value a claim, as plain numbers: NumPy is slow at one element at a time.
@@ -134,9 +133,9 @@ class Matcher:
         return matches
 
     def _cosines(self, clauses: Sequence[str]) -> Floats:
-        if self._facts.options.gate == "words":
+        if self._gate == "words":
             return np.zeros((len(self._claims), len(clauses)))
-        return (self._facts.embed(self._claims) @ self._facts.embed(clauses).T).round(9)
+        return (self._inference.embed(self._claims) @ self._inference.embed(clauses).T).round(9)
 
     def _cover(self, holds: Floats, cosines: Floats, best: Ints) -> tuple[list[list[int]], Floats]:
         """Each claim's premise, as places in reading order, and the share of it that they hold."""

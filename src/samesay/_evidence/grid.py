@@ -1,0 +1,48 @@
+"""The evidence of one row, as plain data: what each source says of each claim."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from samesay._arrays import Bools, Floats
+from samesay._reading import Span
+from samesay._results import Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grid:
+    """Arrays of claims × sources, from 0 to 1. A short answer is a single claim.
+
+    `leaning` is c / (e + c), which tells doubt from silence where both are small. `overlap` is
+    the share of words in common. `refuses` has one entry a source. `quotes` holds what to show
+    if a pair supports, and if it contradicts. `unreadable` says that an LLM judge left gaps.
+    """
+
+    entails: Floats
+    contradicts: Floats
+    leaning: Floats
+    overlap: Floats
+    refuses: Bools
+    quotes: dict[tuple[int, int], tuple[Span, Span | None]] = field(default_factory=dict)
+    is_binary: bool = False
+    unreadable: bool = False
+
+    @property
+    def gate(self) -> Floats:
+        """GAUSS's gate. When graded, silence is one half."""
+        if self.is_binary:
+            rest = np.maximum(self.contradicts, 1 - self.entails - self.contradicts)
+            return np.where(self.entails > rest, 1.0, 0.0)
+        return np.where(self.refuses, 0.0, (1 + self.entails - self.contradicts) / 2)
+
+    def verdict(self, claim: int, source: int) -> tuple[Verdict, Span | None]:
+        best, rival = self.quotes.get((claim, source), (None, None))
+        if best and self.entails[claim, source] > 0.5:
+            return "supports", best
+        if rival and self.contradicts[claim, source] > 0.5:
+            return "contradicts", rival
+        return "silent", None
+
+
+def leaning(entails: Floats, contradicts: Floats) -> Floats:
+    return (contradicts + 1e-9) / (entails + contradicts + 1e-9)

@@ -1,0 +1,1 @@
+"""What only recipe 1, release 0.1.0, needs. Its numbers never change."""

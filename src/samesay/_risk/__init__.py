@@ -1,0 +1,1 @@
+"""`risk`: logistic models over a few features of the evidence. Higher is always worse."""
