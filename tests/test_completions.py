@@ -7,7 +7,7 @@ from support import write_jsonl
 
 from samesay._files import read_rows
 from samesay._llm.endpoint import read_completion
-from samesay._server.replies import Answer
+from samesay._server.replies import UpstreamAnswer
 
 PARIS = {"type": "text", "text": "Paris"}
 
@@ -15,7 +15,7 @@ PARIS = {"type": "text", "text": "Paris"}
 def read_by_all(tmp_path, *choices):
     completion = {"model": "m", "choices": list(choices)}
     (row,) = read_rows([write_jsonl(tmp_path / "log.jsonl", [completion])])
-    proxied = Answer()
+    proxied = UpstreamAnswer()
     proxied.add(completion)
     drawn = read_completion(json.dumps(completion), "a server", str).replies
     return row.fields, [reply.text for reply in drawn], proxied.text

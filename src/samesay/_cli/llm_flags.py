@@ -43,6 +43,9 @@ _SAMPLING = (
 System = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A system message, for a prompt that has none.")
 ]
+Store = Annotated[
+    bool, typer.Option(help="Keep each reply on disk, so that a rerun does not pay for it.")
+]
 
 
 def with_llm_flags(*, sampling: bool) -> Callable[[Command], Command]:
@@ -111,8 +114,12 @@ def _settings(given: dict[str, Any]) -> dict[str, Any]:
                 raise SetupError(f"{flag} names a variable that is not set", "bad-option")
             settings[f"{prefix}api_key"] = os.environ[variable]
     if "extra_body" in settings:
-        try:
-            settings["extra_body"] = json.loads(settings["extra_body"])
-        except ValueError as error:
-            raise SetupError(f"--extra-body must be a JSON object: {error}", "bad-option") from None
+        settings["extra_body"] = parse_extra_body(settings["extra_body"])
     return settings
+
+
+def parse_extra_body(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise SetupError(f"--extra-body must be a JSON object: {error}", "bad-option") from None

@@ -51,7 +51,7 @@ class Draws:
     async def fill(self, numbers: Sequence[int]) -> None:
         """Get these replies. A failure leaves some out, and is kept in `error`."""
         store = self.llm._replies
-        # Rows that need the same verdict at once take turns, and the later finds it stored.
+        # Identical requests run one at a time, so that only the first is paid for.
         async with _in_progress.setdefault(self._key, asyncio.Lock()) if store else nullcontext():
             missing = await self.recall(numbers)
             if missing and store:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 _THREAD_NAME = "samesay-llm"
 _lock = threading.Lock()
-_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process: a fork leaves the thread behind
+_loops: dict[int, asyncio.AbstractEventLoop] = {}  # by process: a fork copies no threads
 _caller: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("caller", default=None)
 
 
@@ -78,7 +78,7 @@ async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
 
 
 async def on_disk(function: Callable[..., T], *arguments: Any) -> T:
-    """Call on the one thread for the store, so that rows keep their turn."""
+    """Call on the store's one thread, so that calls run in the order in which they were made."""
     disk = _disk_thread(os.getpid())
     return await asyncio.get_running_loop().run_in_executor(disk, function, *arguments)
 

@@ -1,7 +1,7 @@
 """The routes."""
 
+import asyncio
 import logging
-from typing import Any
 
 from fastapi import FastAPI, Request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -11,16 +11,15 @@ from starlette.routing import Route
 
 from samesay._checker import Checker
 from samesay._errors import PASSING_CODES, SetupError
+from samesay._files.strict_json import dumps
 from samesay._report import paste_page
 from samesay._results import Result
 from samesay._server import schema
-from samesay._server.admission import Admission, Job
-from samesay._server.bodies import json_list_response, json_response, read_json
 from samesay._server.checking import ProxySettings
-from samesay._server.guard import Guard
+from samesay._server.job import Job, Refusal
 from samesay._server.metrics import Metrics
+from samesay._server.middleware import Admission, Guard
 from samesay._server.proxy import Proxy
-from samesay._server.refusal import Refusal
 from samesay._server.scorer import Scorer
 from samesay._server.settings import Settings
 from samesay._version import __version__
@@ -91,7 +90,7 @@ def _add_own_routes(app: FastAPI, metrics: Metrics) -> None:
 
 async def _score(job: Job, scorer: Scorer) -> Response:
     async with job.in_time():
-        body = await read_json(job, scorer.checker.limits)
+        body = await job.read_json(scorer.checker.limits)
         rows = body if isinstance(body, list) else [body]
         if len(rows) > schema.MAX_ROWS:
             message = f"the list has {len(rows):,} rows: send at most {schema.MAX_ROWS:,} at a time"
@@ -102,16 +101,19 @@ async def _score(job: Job, scorer: Scorer) -> Response:
             logging.getLogger("samesay").warning("%s", error.message)
             raise Refusal(503, error.code, error.message, _TRY_LATER) from None
     if isinstance(body, list):
-        return await json_list_response(map(_row_out, rows, results))
+        # A row at a time: one long call would keep the interpreter lock from the event loop.
+        text = await asyncio.to_thread(lambda: ", ".join(map(_row_json, rows, results)))
+        return Response(f"[{text}]", media_type="application/json")
     if failure := results[0].error:
         if failure.code in PASSING_CODES:
             raise Refusal(503, failure.code, failure.message, _TRY_LATER)
         raise Refusal(500 if failure.code == "internal" else 422, failure.code, failure.message)
-    return await json_response(_row_out(body, results[0]), len(job.body))
+    text = await job.compute(lambda: _row_json(body, results[0]))
+    return Response(text, media_type="application/json")
 
 
-def _row_out(row: object, result: Result) -> dict[str, Any]:
-    return {**(row if isinstance(row, dict) else {"raw": row}), "samesay": result.to_dict()}
+def _row_json(row: object, result: Result) -> str:
+    return dumps({**(row if isinstance(row, dict) else {"raw": row}), "samesay": result.to_dict()})
 
 
 async def _no_route(request: Request, error: HTTPException) -> Response:

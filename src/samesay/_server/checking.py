@@ -10,10 +10,9 @@ from samesay._errors import SamesayError, SetupError
 from samesay._llm import LLM, Upstream
 from samesay._llm.sampler import Sampling
 from samesay._results import Notice, Result
-from samesay._server.admission import Job
-from samesay._server.refusal import Refusal
+from samesay._server.job import Job, Refusal
 from samesay._server.relay import Account
-from samesay._server.replies import Answer
+from samesay._server.replies import UpstreamAnswer
 from samesay._server.scorer import Scorer
 
 # Narrowed sampling reads as certainty, and samples do not belong among the caller's stored replies.
@@ -50,7 +49,7 @@ class AnswerChecker:
         self._upstream = Upstream(settings.upstream)
 
     async def check(
-        self, answer: Answer, body: Mapping[str, Any], account: Account, job: Job
+        self, answer: UpstreamAnswer, body: Mapping[str, Any], account: Account, job: Job
     ) -> Result:
         """Never fails: the answer is paid for, so it is given, or abstained on, with the cause."""
         if answer.calls_tools:

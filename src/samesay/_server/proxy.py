@@ -14,12 +14,10 @@ from samesay._files.strict_json import dumps, loads
 from samesay._results import Result
 from samesay._rows import parse_prompt
 from samesay._server import replies
-from samesay._server.admission import Job
-from samesay._server.bodies import read_json
 from samesay._server.checking import AnswerChecker, ProxySettings
-from samesay._server.refusal import Refusal
+from samesay._server.job import Job, Refusal
 from samesay._server.relay import Account, Relay, is_stream, reply_headers
-from samesay._server.replies import Answer, Part, Replacement
+from samesay._server.replies import Part, Replacement, UpstreamAnswer
 from samesay._server.scorer import Scorer
 
 _DONE = "[DONE]"
@@ -36,7 +34,7 @@ class _Call:
     body: Part
     account: Account
     reply: httpx2.Response
-    answer: Answer = field(default_factory=Answer)
+    answer: UpstreamAnswer = field(default_factory=UpstreamAnswer)
 
 
 class Proxy:
@@ -59,7 +57,7 @@ class Proxy:
     async def complete(self, request: Request) -> Response:
         job: Job = request.state.job
         async with job.in_time():
-            body = self._checked(await read_json(job, self._limits))
+            body = self._checked(await job.read_json(self._limits))
             reply = await self._relay.send(job, "POST", "chat/completions", request.headers)
             if reply.is_error:
                 return await self._relay.pass_on(reply)

@@ -10,9 +10,8 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 
 from samesay._llm.endpoint import Endpoint, new_client
-from samesay._server.admission import Job
-from samesay._server.guard import bearer
-from samesay._server.refusal import Refusal
+from samesay._server.job import Job, Refusal
+from samesay._server.middleware import bearer
 
 _HEADERS_UP = ("openai-organization", "openai-project", "openai-beta")
 _HEADERS_DOWN = ("retry-after", "x-request-id", "x-should-retry", "x-ratelimit-", "openai-")

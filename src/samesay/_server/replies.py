@@ -14,7 +14,7 @@ _ENVELOPE = ("id", "object", "created", "model", "system_fingerprint", "service_
 
 
 @dataclass
-class Answer:
+class UpstreamAnswer:
     """The first choice of a reply, gathered from its parts."""
 
     pieces: list[str] = field(default_factory=list)
@@ -54,7 +54,7 @@ def last_chunk(first: Part) -> Part:
     return _chunk(first, {}, None)
 
 
-def vetted(part: Part, answer: Answer) -> Part:
+def vetted(part: Part, answer: UpstreamAnswer) -> Part:
     """What a policy lets through when it replaces nothing: one choice, and no unchecked text."""
     if not (answer.calls_tools and answer.pieces):
         return {**part, "choices": first_choice(part)}
@@ -74,7 +74,7 @@ class Replacement:
     finish_reason: str
 
     @classmethod
-    def of(cls, result: Result, answer: Answer, request: Part) -> "Replacement | None":
+    def of(cls, result: Result, answer: UpstreamAnswer, request: Part) -> "Replacement | None":
         if result.decision is None or result.decision.action == "answer":
             return None
         text = result.decision.text

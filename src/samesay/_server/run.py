@@ -12,9 +12,9 @@ import uvicorn
 
 from samesay._checker import Checker
 from samesay._errors import SetupError
-from samesay._server.admission import GRACE_SECONDS
 from samesay._server.app import build_app
 from samesay._server.checking import ProxySettings
+from samesay._server.middleware import GRACE_SECONDS
 from samesay._server.settings import Settings
 
 log = logging.getLogger("samesay")

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from samesay._results import RESULT_FORMAT, Result
-from samesay._server.guard import OPEN_PATHS
+from samesay._server.middleware import OPEN_PATHS
 
 MAX_ROWS = 10_000
 

@@ -18,6 +18,8 @@ from samesay._server.metrics import Metrics
 
 # The drift test is too slow to run on the event loop for every row.
 _DRIFT_EVERY = 20
+# How far a list's other rows may get ahead of a slow one.
+_ROWS_AHEAD = 100
 
 
 class Scorer:
@@ -26,7 +28,7 @@ class Scorer:
         self._metrics = metrics
         self._workers = _workers(checker.options)
         self._pool = ThreadPoolExecutor(self._workers, thread_name_prefix="samesay-row")
-        # Rows wait here and not in the pool, so that scoring slows down for a loop that is behind.
+        # Backpressure: a row starts only once the event loop has taken an earlier one's result.
         self._turns = asyncio.Semaphore(self._workers)
         self._watcher = checker.policy.watch_drift() if checker.policy else None
         self._watched = 0
@@ -43,8 +45,14 @@ class Scorer:
 
     async def score_all(self, rows: Sequence[object]) -> list[Result]:
         """Only a few rows wait at a time, so that a long list takes turns with other requests."""
-        started = (asyncio.create_task(self.score(fields)) for fields in rows)
-        with closing(in_order(started, 2 * self._workers)) as tasks:
+        slots = asyncio.Semaphore(self._workers)
+
+        async def score(fields: object) -> Result:
+            async with slots:
+                return await self.score(fields)
+
+        started = (asyncio.create_task(score(fields)) for fields in rows)
+        with closing(in_order(started, _ROWS_AHEAD)) as tasks:
             return [self.record(await task) for task in tasks]
 
     def record(self, result: Result) -> Result:

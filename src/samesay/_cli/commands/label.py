@@ -13,7 +13,7 @@ from samesay._cli.file_flags import (
     Overwrite,
     parse_columns,
 )
-from samesay._cli.llm_flags import with_llm_flags
+from samesay._cli.llm_flags import Store, with_llm_flags
 from samesay._cli.scoring_flags import _limit
 from samesay._errors import SetupError, unknown
 
@@ -47,9 +47,7 @@ def label(
     ] = None,
     *,
     llm: dict[str, Any],
-    store: Annotated[
-        bool, typer.Option(help="Keep each reply on disk, so that a rerun does not pay for it.")
-    ] = True,
+    store: Store = True,
     column: Columns = None,
     group_by: GroupBy = None,
     limit: Annotated[
@@ -126,10 +124,10 @@ def _check_flags(by: str, llm: dict[str, Any], **flags: object) -> None:
 
 def _models(settings: dict[str, Any], splitter: str | None, store: bool) -> list["LLM"]:
     """The judge, then any splitter, which shares its server and its cap on requests."""
-    from samesay._llm import LLM
+    from samesay._llm.model import LLM, share_budget
 
     models = [LLM(**settings, store=store)]
     if splitter:
         models.append(LLM(**{**settings, "model": splitter}, store=store))
-        models[1]._channel.budget = models[0]._channel.budget
+        share_budget(*models)
     return models

@@ -16,7 +16,7 @@ from samesay._cli.file_flags import (
     Template,
     parse_columns,
 )
-from samesay._cli.llm_flags import System, make_sampling, with_llm_flags
+from samesay._cli.llm_flags import Store, System, make_sampling, with_llm_flags
 from samesay._cli.scoring_flags import _limit
 
 _TABLES = (".csv", ".tsv", ".xlsx")
@@ -39,9 +39,7 @@ def sample(
         list[str] | None,
         typer.Option(metavar="NAME=N", help="Raise a limit: samples, bytes or depth."),
     ] = None,
-    store: Annotated[
-        bool, typer.Option(help="Keep each reply on disk, so that a rerun does not pay for it.")
-    ] = True,
+    store: Store = True,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count the requests and tokens, and send nothing.")
     ] = False,
@@ -54,14 +52,13 @@ def sample(
     from samesay._limits import Limits
     from samesay._llm import report_usage
     from samesay._runs.progress import Progress
-    from samesay._runs.sampling import sample_rows
-    from samesay._runs.shortfall import Shortfalls, add_system, estimate
+    from samesay._runs.sampling import TopUpPlanner, add_system, estimate, sample_rows
 
     sampling = make_sampling(llm, store)
     limits = Limits.raised(dict(map(_limit, limit or ())))
     inputs, columns = input_files(files), parse_columns(column)
     is_table = all(name.lower().removesuffix(".gz").endswith(_TABLES) for name in inputs)
-    shortfalls = Shortfalls(sampling, n, limits, is_table)
+    planner = TopUpPlanner(sampling, n, limits, is_table)
 
     def rows(quiet: bool = True) -> Iterator[SourceRow]:
         read = read_rows(
@@ -76,7 +73,7 @@ def sample(
         return add_system(read, system)
 
     if dry_run:
-        print(estimate(rows(quiet=False), sampling, shortfalls))
+        print(estimate(rows(quiet=False), planner))
         return
     # Replacing an earlier run's output loses nothing only while its replies are in the store.
     names = [model.name for model in sampling.models]
@@ -85,7 +82,7 @@ def sample(
     progress = Progress("sampling", rows if can_read_twice(inputs) else None, has_bar=has_bar)
     try:
         with open_writer(output, inputs=inputs, overwrite=overwrite or is_rerun) as writer:
-            failed = sample_rows(rows(quiet=False), sampling, shortfalls, writer.write, progress)
+            failed = sample_rows(rows(quiet=False), planner, writer.write, progress)
     finally:
         report_usage(sampling.models)
     if failed:

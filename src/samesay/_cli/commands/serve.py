@@ -1,10 +1,10 @@
 """`samesay serve`."""
 
-import json
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from samesay._cli.llm_flags import parse_extra_body
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._errors import SetupError, require_extra
 from samesay._server.settings import Settings
@@ -86,8 +86,5 @@ def _proxy_settings(
         return None
     from samesay._server.checking import ProxySettings
 
-    try:
-        fields = json.loads(extra_body or "{}")
-    except ValueError as error:
-        raise SetupError(f"--extra-body must be a JSON object: {error}", "bad-option") from None
+    fields = parse_extra_body(extra_body or "{}")
     return ProxySettings(upstream, samples, 1.0 if temperature is None else temperature, fields)

@@ -1,48 +1,114 @@
-"""The queue: a request takes a place or is refused, and its work ends when its caller leaves."""
+"""What each request passes before its route: the check of its caller, then the queue."""
 
 import asyncio
+import hmac
 import math
 import time
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from samesay._server.job import Job, Refusal
 from samesay._server.metrics import Metrics
-from samesay._server.refusal import Refusal
 from samesay._server.settings import Settings
 
+# A probe and a browser's address bar cannot send a token, and these hold no data.
+OPEN_PATHS = ("/", "/healthz")
+
+# The status counted for a caller who left before the reply, as nginx logs it.
+_CALLER_LEFT = 499
+_DRAIN_SECONDS = 5
 # The bodies in the queue may together be this many times the limit for one.
 _BODIES_HELD = 8
 # How long past its deadline a request may take to send its reply to a slow reader.
 GRACE_SECONDS = 10
 
 
-@dataclass(eq=False)
-class Job:
-    """An accepted request. `deadline` is on the event loop's clock."""
+class Guard:
+    """The outermost layer: checks who is calling, and counts every request."""
 
-    body: bytearray
-    deadline: float
-    seconds: float
-    cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)
+    def __init__(
+        self, app: ASGIApp, settings: Settings, metrics: Metrics, routes: Collection[str]
+    ) -> None:
+        self._app = app
+        self._settings = settings
+        self._metrics = metrics
+        self._routes = routes
 
-    @asynccontextmanager
-    async def in_time(self, status: int = 504) -> AsyncIterator[None]:
-        """Cancels the work inside at the deadline."""
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        exchange = _Exchange(receive, send)
+        refusal = self._refusal(scope["path"], Headers(scope=scope))
+        app = refusal.response() if refusal else self._app
         try:
-            async with asyncio.timeout_at(self.deadline):
-                yield
-        except TimeoutError:
-            message = f"the request took longer than the server's --deadline of {self.seconds:g} s"
-            raise Refusal(status, "deadline", message) from None
+            return await app(scope, exchange.receive, exchange.send)
+        finally:
+            route = scope["path"] if scope["path"] in self._routes else "other"
+            self._metrics.requests.labels(route, exchange.status).inc()
+            self._metrics.seconds.labels(route).observe(time.perf_counter() - started)
+
+    def _refusal(self, path: str, headers: Headers) -> Refusal | None:
+        host, token = headers.get("host", ""), self._settings.token
+        if not self._settings.serves(host):
+            message = "the Host header is not a name of this server: add it with --allow-host"
+            return Refusal(403, "bad-host", message)
+        if token is None:
+            # Any site that the user visits may post to loopback, and browsers say which one did.
+            origin = headers.get("origin")
+            if origin is not None and origin.partition("://")[2].lower() != host.lower():
+                return Refusal(403, "bad-origin", "pages of other sites may not call this server")
+            return None
+        if path in OPEN_PATHS or hmac.compare_digest(bearer(headers).encode(), token.encode()):
+            return None
+        message = "send the server's token as `Authorization: Bearer TOKEN`"
+        return Refusal(401, "bad-token", message, {"WWW-Authenticate": "Bearer"})
+
+
+def bearer(headers: Headers) -> str:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+class _Exchange:
+    """Notes the status, and discards the unread body of a refused request.
+
+    Closing a socket with unread data resets it, and the caller would lose the refusal.
+    """
+
+    def __init__(self, receive: Receive, send: Send) -> None:
+        self.status = _CALLER_LEFT
+        self._receive = receive
+        self._send = send
+        self._unread = True
+
+    async def receive(self) -> Message:
+        message = await self._receive()
+        self._unread = message.get("more_body", False)
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self.status = message["status"]
+        elif self.status >= 400 and self._unread and not message.get("more_body"):
+            await self._send({**message, "more_body": True})
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    while self._unread:
+                        await self.receive()
+            message = {"type": "http.response.body"}
+        await self._send(message)
 
 
 class Admission:
-    """Wraps the routes under /v1/, which find their `Job` at `request.state.job`."""
+    """The queue: a request takes a place or is refused, and its work ends when its caller leaves.
+
+    It wraps the routes under /v1/, which find their `Job` at `request.state.job`.
+    """
 
     def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics, max_bytes: int) -> None:
         self._app = app
@@ -123,7 +189,7 @@ class Admission:
             raise Refusal(413, "limit", message)
 
     def _full(self) -> Refusal:
-        # A request's usual stay is the time that the full queue takes to turn over.
+        # A full queue empties in about the time that one request usually takes.
         wait = min(math.ceil(self._usual_seconds), 60)
         message = f"the queue is full: try again in {wait} s"
         return Refusal(503, "queue-full", message, {"Retry-After": str(wait)})
