@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from samesay._methods import Facts, Method, gauss_interval, gauss_samples_needed
     from samesay._policy import Policy
     from samesay._protocols import Embedder, Judge, Nli, Splitter
-    from samesay._results import Claim, Decision, Evidence, Group, Notice, Result
+    from samesay._results import Claim, Decision, Doubt, Evidence, Group, Notice, Result
 
 # Names load on first use, so that `samesay --help` imports neither NumPy nor a model runtime.
 _HOMES = {
@@ -26,7 +26,7 @@ _HOMES = {
     "_methods": ("Facts", "Method", "gauss_interval", "gauss_samples_needed"),
     "_policy": ("Policy",),
     "_protocols": ("Embedder", "Judge", "Nli", "Splitter"),
-    "_results": ("Claim", "Decision", "Evidence", "Group", "Notice", "Result"),
+    "_results": ("Claim", "Decision", "Doubt", "Evidence", "Group", "Notice", "Result"),
 }
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "Checker",
     "Claim",
     "Decision",
+    "Doubt",
     "Embedder",
     "Evidence",
     "Facts",

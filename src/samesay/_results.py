@@ -12,6 +12,7 @@ RESULT_FORMAT = 1
 Form = Literal["short", "long"]
 Kind = Literal["prose", "json", "code", "extracted"]
 Verdict = Literal["supports", "contradicts", "silent"]
+Status = Literal["supported", "contradicted", "unverified"]
 Action = Literal["answer", "abstain", "trim"]
 
 
@@ -46,6 +47,21 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """The words at fault in a claim.
+
+    Attributes:
+        start: Where they stand in the response, by code point.
+        end: The end of those words.
+        instead: What the samples say in their place. None if they say nothing.
+    """
+
+    start: int
+    end: int
+    instead: str | None
+
+
+@dataclass(frozen=True)
 class Claim:
     """One claim of the response.
 
@@ -57,6 +73,8 @@ class Claim:
         scores: The score of each method that rates claims.
         evidence: One entry for each usable sample.
         keep: Whether the policy shows it. None without a policy.
+        status: "supported", "contradicted" or "unverified". None under recipe 1.
+        doubts: The words at fault, if the claim is in doubt.
     """
 
     text: str
@@ -66,6 +84,8 @@ class Claim:
     scores: dict[str, float] = field(default_factory=dict)
     evidence: tuple[Evidence, ...] = ()
     keep: bool | None = None
+    status: Status | None = None
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -120,6 +140,7 @@ class Result:
         error: Why the row could not be scored, if it could not.
         signature: The recipe behind the numbers, as text.
         detail: The claim graphs and transport plans, under `detail=True`.
+        risk_any: The chance that the answer holds anything false. None under recipe 1.
     """
 
     # No field, so that it is never compared, printed or stored. See `rescorable`.
@@ -141,6 +162,7 @@ class Result:
     error: Notice | None = None
     signature: str = ""
     detail: dict[str, Any] | None = None
+    risk_any: float | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
@@ -153,6 +175,7 @@ class Result:
             "kind": self.kind,
             "language": self.language,
             "risk": self.risk,
+            "risk_any": self.risk_any,
             "scores": dict(self.scores),
             "claims": [_claim_to_dict(claim) for claim in self.claims],
             "groups": [dict(vars(group)) for group in self.groups],
@@ -221,6 +244,7 @@ def _claim_to_dict(claim: Claim) -> dict[str, Any]:
         **vars(claim),
         "scores": dict(claim.scores),
         "evidence": [dict(vars(evidence)) for evidence in claim.evidence],
+        "doubts": [dict(vars(doubt)) for doubt in claim.doubts],
     }
     if claim.keep is None:
         del stored["keep"]
