@@ -19,7 +19,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks.data import LONG_FILES, load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 from samesay._models import Runtime, available_cores, open_embedder, open_nli
 from samesay._models.graph import Graph
 from samesay._models.onnx_engine import open_session
@@ -215,10 +215,7 @@ def main() -> None:
             blocks["throughput"] = throughput(pairs, arguments.repeats, Path(folder))
     if arguments.only != "throughput":
         blocks["int8"] = agreement(draw_cases(arguments.pairs), arguments.nli)
-    for block, markdown in blocks.items():
-        print(markdown, end="\n\n")
-        if arguments.publish:
-            publish("speed", block, markdown)
+    show("speed", blocks, write=arguments.publish)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Writes a benchmark's figures into its page, so that they stand once and are never retyped."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from benchmarks.data import ROOT
 
@@ -11,6 +11,14 @@ PAGES = ROOT / "docs" / "benchmarks"
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def show(page: str, blocks: Mapping[str, str], *, write: bool) -> None:
+    """Print each block's Markdown, and with `write` also publish it in that page."""
+    for block, markdown in blocks.items():
+        print(f"## {block}\n\n{markdown}\n", flush=True)
+        if write:
+            publish(page, block, markdown)
 
 
 def publish(page: str, block: str, markdown: str) -> None:

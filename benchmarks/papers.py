@@ -3,7 +3,7 @@
 import argparse
 
 import samesay
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 from benchmarks.paper_study import Study, rouge_labels, subset, verdict
 
 LONG = ("long_bios_gpt35", "long_wikibio_gpt3")
@@ -238,10 +238,7 @@ def main():
     short, blocks["css-main"] = css_main(flags)
     (whole, part), blocks["css-ablations"] = css_ablations(flags)
     blocks["claims"] = claims_table(baselines, ablations, short, whole, part)
-    for block, markdown in blocks.items():
-        print(f"## {block}\n\n{markdown}\n")
-        if flags.publish:
-            publish("papers", block, markdown)
+    show("papers", blocks, write=flags.publish)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import numpy as np
 
 import samesay
 from benchmarks.data import LONG_FILES, SHORT_FILES, load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 from samesay._calibration.curve import Curve
 from samesay._calibration.fit import by_form, fit_thresholds
 from samesay._calibration.goal import Goal
@@ -159,10 +159,7 @@ def main():
     for block, rows in tables.items():
         header = ADAPTIVE if block == "adaptive" else ["File", "Labels", "Bound", *COLUMNS[block]]
         blocks[block] = table(header, rows)
-    for block, markdown in blocks.items():
-        print(f"{block}\n\n{markdown}\n")
-        if arguments.publish:
-            publish("policies", block, markdown)
+    show("policies", blocks, write=arguments.publish)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.data import DATA, OUT, ROOT, load
-from benchmarks.pages import publish
+from benchmarks.pages import show
 
 GENERATOR = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 LABELLER = "hf:google/flan-t5-base"
@@ -79,9 +79,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in [options.only] if options.only else recipes:
         markdown = recipes[name](folder, options.prompts, options.samples)
-        print(markdown)
-        if options.publish:
-            publish("sampling", name, markdown)
+        show("sampling", {name: markdown}, write=options.publish)
 
 
 if __name__ == "__main__":

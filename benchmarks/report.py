@@ -13,7 +13,7 @@ from pathlib import Path
 
 import samesay
 from benchmarks.data import load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 from tests.browser import chromium
 
 SOURCES = {"short": "short_triviaqa_llama2_7b_chat", "long": "long_bios_gpt35"}
@@ -96,9 +96,7 @@ def main():
         "First search",
     ]
     markdown = f"{table(header, lines)}\n\n{machine}"
-    print(markdown)
-    if options.publish:
-        publish("report", "report", markdown)
+    show("report", {"report": markdown}, write=options.publish)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.data import ROOT
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 
 sys.path.append(str(ROOT / "tests"))
 from mock_chat import MockChat
@@ -88,9 +88,7 @@ def main() -> None:
         (f"Repeated after a kill at request {before}", repeated, f"at most {options.concurrency}"),
     ]
     markdown = table(("Measure", "Result", "Target"), rows)
-    print(markdown)
-    if options.publish:
-        publish("sampling", "throughput", markdown)
+    show("sampling", {"throughput": markdown}, write=options.publish)
 
 
 if __name__ == "__main__":

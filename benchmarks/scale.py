@@ -12,12 +12,13 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from benchmarks.data import LONG_FILES, SHORT_FILES, load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 
 PLANNED_ROWS = 100_000_000
 PLANNED_CORES = 64
@@ -137,20 +138,16 @@ def main() -> None:
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     short, long = distinct_rows(SHORT_FILES), distinct_rows((*LONG_FILES, "long_bios_unlabelled"))
-
-    def report(block: str, markdown: str) -> None:
-        print(markdown, end="\n\n", flush=True)
-        if arguments.publish:
-            publish("scale", block, markdown)
+    report = partial(show, "scale", write=arguments.publish)
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if arguments.short:
-            report("growth", growth(short, arguments.short, folder))
+            report({"growth": growth(short, arguments.short, folder)})
         if arguments.long or arguments.ray:
             score(short[:1], folder, "--no-cache")  # Builds the model graphs, which happens once.
         if arguments.long:
-            report("long", long_run(long, arguments.long, not arguments.no_cache, folder))
+            report({"long": long_run(long, arguments.long, not arguments.no_cache, folder)})
         if count := arguments.ray:
             jobs = {
                 "short, `fast`": (list(repeated(short, 150 * count)), "fast"),
@@ -158,8 +155,7 @@ def main() -> None:
                 "long, `default`": (long[:count], "default"),
             }
             measured, planned = engines(jobs, folder)
-            report("ray", measured)
-            report("estimate", planned)
+            report({"ray": measured, "estimate": planned})
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.data import ROOT, load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 
 sys.path.insert(0, str(ROOT / "tests"))
 from serving import serving
@@ -194,10 +194,7 @@ def main():
             [line for _, loads in found for line in loads],
         ),
     }
-    for block, markdown in blocks.items():
-        print(markdown, end="\n\n")
-        if given.publish:
-            publish("service", block, markdown)
+    show("service", blocks, write=given.publish)
 
 
 if __name__ == "__main__":

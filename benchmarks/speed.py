@@ -11,11 +11,12 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks.data import OUT, ROOT, load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 
 Row = dict[str, Any]
 
@@ -234,11 +235,7 @@ def main() -> None:
     rows = {"long": draw("long", arguments.long_rows), "short": draw("short", arguments.short_rows)}
     OUT.mkdir(exist_ok=True)
     kept = OUT / "speed-uqlm.json"
-
-    def report(block: str, markdown: str) -> None:
-        print(markdown, end="\n\n", flush=True)
-        if arguments.publish:
-            publish("speed", block, markdown)
+    report = partial(show, "speed", write=arguments.publish)
 
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
@@ -260,11 +257,11 @@ def main() -> None:
             timings = time_presets(bench, rows, arguments.presets, arguments.repeats)
             saved = json.dumps({"presets": timings, "uqlm": uqlm}, indent=2)
             (OUT / "speed.json").write_text(saved, encoding="utf-8")
-            report("presets", presets_table(timings, uqlm))
+            report({"presets": presets_table(timings, uqlm)})
         if "start" in arguments.only:
-            report("start", start_table(bench, first, arguments.repeats))
+            report({"start": start_table(bench, first, arguments.repeats)})
         if "scaling" in arguments.only:
-            report("scaling", scaling_table(bench, arguments.scaling_rows))
+            report({"scaling": scaling_table(bench, arguments.scaling_rows)})
 
 
 if __name__ == "__main__":

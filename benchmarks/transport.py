@@ -12,7 +12,7 @@ import numpy as np
 
 import samesay
 from benchmarks.data import load
-from benchmarks.pages import publish, table
+from benchmarks.pages import show, table
 from benchmarks.speed import machine
 from samesay._methods.gauss import claim_graph, gauss
 from samesay._methods.transport import Transport
@@ -94,9 +94,7 @@ def main():
         ["Claims", "Loss", "Transport", "Whole row", "Peak memory", "Under 1 GB"], rows
     )
     markdown += f"\n\n{machine()}"
-    print(markdown)
-    if flags.publish:
-        publish("papers", "transport", markdown)
+    show("papers", {"transport": markdown}, write=flags.publish)
 
 
 if __name__ == "__main__":
