@@ -68,7 +68,7 @@ def test_gradient_matches_the_four_index_sum(seed, n, m, alpha, loss, directed):
     ):
         structural = np.einsum("ijkl,kl", losses, plan) + np.einsum("klij,kl", losses, plan)
         expected = (1 - alpha) * features + alpha * structural
-        assert problem.gradient(problem.strain(plan)) == pytest.approx(expected, abs=1e-10)
+        assert problem.gradient(problem.tensor_product(plan)) == pytest.approx(expected, abs=1e-10)
 
 
 @pytest.mark.parametrize("directed", [False, True])

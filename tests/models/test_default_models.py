@@ -146,7 +146,7 @@ def test_a_cached_result_is_the_fresh_one_and_loads_nothing(embedder):
     assert not np.array_equal(exact.embed(TEXTS), again.embed(TEXTS))
 
 
-def test_models_on_disk_need_neither_the_hub_nor_onnx_nor_torch(nli, embedder):
+def test_models_on_disk_need_neither_the_hubs_client_nor_onnx_nor_torch(nli, embedder):
     nli.load()
     embedder.load()
     script = f"""
@@ -154,7 +154,7 @@ import sys
 from samesay._models import Runtime, open_embedder, open_nli
 open_nli({DEFAULT_NLI!r}, Runtime(device="cpu")).load()
 open_embedder({DEFAULT_EMBEDDER!r}, Runtime(device="cpu")).load()
-print(*sorted({{"huggingface_hub", "onnx", "torch"}} & set(sys.modules)))
+print(*sorted({{"huggingface_hub.hf_api", "onnx", "torch"}} & set(sys.modules)))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert run.stdout.strip() == ""

@@ -11,6 +11,7 @@ from support import run_samesay, write_jsonl
 
 from samesay._errors import SetupError
 from samesay._models import Runtime, open_embedder
+from samesay._models.hub import is_cached_or_absent
 from samesay._options import DEFAULT_EMBEDDER
 
 CPU = Runtime(device="cpu", cache=False)
@@ -26,14 +27,17 @@ def minilm():
 def hub(minilm, tmp_path):
     """Offers the default embedder as `someone/copy`, beside files that must not be fetched."""
     files = {p.relative_to(minilm).as_posix(): p for p in minilm.rglob("*") if p.is_file()}
-    listed = [*files, "pytorch_model.bin", "modeling.py", "onnx/model.onnx"]
-    info = {"id": "someone/copy", "sha": COMMIT, "siblings": [{"rfilename": n} for n in listed]}
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             name = self.path.partition("/resolve/")[2].partition("/")[2]
             server.asked.add(name)
-            if self.path.startswith("/api/models/someone/copy"):
+            if self.path.startswith("/api/models/someone/copy/tree/"):
+                tree = [{"type": "file", "path": n, "size": 1, "oid": "0"} for n in server.listed]
+                body = json.dumps(tree).encode()
+            elif self.path.startswith("/api/models/someone/copy"):
+                siblings = [{"rfilename": name} for name in server.listed]
+                info = {"id": "someone/copy", "sha": COMMIT, "siblings": siblings}
                 body = json.dumps(info).encode()
             else:
                 body = files[name].read_bytes() if name in files.keys() - server.withheld else b""
@@ -52,6 +56,7 @@ def hub(minilm, tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.asked, server.withheld = set(), set()
+        server.listed = [*files, "pytorch_model.bin", "modeling.py", "onnx/model.onnx"]
         server.env = {
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "HF_HUB_CACHE": str(tmp_path / "hub"),
@@ -80,6 +85,15 @@ def test_a_broken_download_is_finished_and_then_works_offline(hub, tmp_path):
     assert not hub.asked
 
 
+def test_an_embedder_that_has_no_pooling_files_is_asked_for_once(hub):
+    hub.listed.remove("modules.json")
+    flags = ["--preset", "fast", "--embedder", "someone/copy", "--device", "cpu"]
+    assert run_samesay("download", *flags, env=hub.env).returncode == 0
+    hub.asked.clear()
+    assert run_samesay("download", *flags, env=hub.env).returncode == 0
+    assert not hub.asked
+
+
 @pytest.mark.parametrize(("offline", "cause"), [("0", "answered 404"), ("1", "samesay download")])
 def test_a_model_that_cannot_be_had_is_one_line(hub, offline, cause):
     flags = ["--preset", "fast", "--nli", "nobody/nothing"]
@@ -88,6 +102,15 @@ def test_a_model_that_cannot_be_had_is_one_line(hub, offline, cause):
     assert run.returncode == 2
     assert line.startswith("error: cannot get the model nobody/nothing")
     assert cause in line
+
+
+def test_a_cache_of_release_0_1_0_still_says_which_files_are_absent(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    absent = tmp_path / "models--someone--copy" / ".no_exist" / COMMIT
+    absent.mkdir(parents=True)
+    assert not is_cached_or_absent("someone/copy", COMMIT, "modules.json")
+    (absent / "modules.json").touch()
+    assert is_cached_or_absent("someone/copy", COMMIT, "modules.json")
 
 
 @pytest.mark.parametrize("name", ["", "./missing", "a/b/c", "two words", "a/b@../x", "x" * 5000])

@@ -1,21 +1,30 @@
-"""Windows, quotas, the int8 product and the graph files, each by itself."""
+"""Records, windows, the count of cores, the int8 product and the graph files, each by itself."""
 
-import math
+import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samesay._models.cores import cpu_quota
+from samesay._models import available_cores
 from samesay._models.graph import Graph
 from samesay._models.graph_files import built_graphs, clear_graphs, graphs_folder, load_graph
+from samesay._models.known import KNOWN
 from samesay._models.nli import _strongest, _weakest
 from samesay._models.onnx_engine import open_session
-from samesay._models.products import Int8Product, quantise
+from samesay._models.quantisation import Int8Product, quantise
 from samesay._models.tokens import windows
+
+
+def test_the_manual_gives_each_known_models_licence():
+    manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| (?:NLI|Embedder).*? \| `(.+?)`.* \| (\S+) \|$", manual, re.MULTILINE)
+    assert dict(listed) == {name: model.licence for name, model in KNOWN.items() if model.licence}
 
 
 @given(st.integers(0, 2000), st.integers(4, 300), st.booleans())
@@ -36,32 +45,20 @@ def test_which_window_decides():
     assert _weakest([yes, no, silent]) is no
 
 
-@pytest.mark.parametrize(
-    ("membership", "files", "cores"),
-    [
-        ("0::/", {"cpu.max": "150000 100000"}, 1.5),
-        ("0::/", {"cpu.max": "max 100000"}, math.inf),
-        ("0::/pod/app", {"pod/cpu.max": "200000 100000", "pod/app/cpu.max": "400000 100000"}, 2),
-        (
-            "5:memory:/x\n4:cpu,cpuacct:/docker/abc",
-            {"cpu/cpu.cfs_quota_us": "300000\n", "cpu/cpu.cfs_period_us": "100000\n"},
-            3,
-        ),
-        ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, math.inf),
-        ("", {}, math.inf),
-    ],
-)
-def test_container_quotas(tmp_path, membership, files, cores):
-    for name, text in {**files, "membership": membership}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert cpu_quota(tmp_path, tmp_path / "membership") == cores
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="no CPU affinity")
+def test_only_the_cores_that_the_process_may_use_are_counted():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        assert available_cores() == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def test_int8_sums_never_overflow(tmp_path):
     """Inputs at full scale are the worst case for a CPU that adds products in 16 bits."""
     weight = np.random.default_rng(0).normal(size=(48, 384)).astype(np.float32)
-    weight /= np.sqrt(np.square(weight).mean(axis=0))  # so that balancing changes nothing
+    weight /= np.sqrt(np.square(weight).mean(axis=0))  # so that smoothing changes nothing
     with (tmp_path / "model.weights").open("wb") as file:
         graph = Graph(file)
         x = graph.input("x", np.float32, [None, 384])

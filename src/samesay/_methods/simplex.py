@@ -1,8 +1,9 @@
 """POT's network simplex, without the cost and side effects of `import ot`.
 
-That import takes over a second and loads torch, JAX, CuPy and TensorFlow where installed, while
-switching those off would leave the user's own POT without them. So the linear solver alone is
-imported, under a private package name and with a back-end registry of its own.
+A plain import measures 4.5 s of CPU time and 310 MB more than this one where torch is installed,
+and 1.8 s and 135 MB more with POT's back ends switched off, which would also take them from the
+user's own POT. SciPy's solvers break ties differently, and so move each claim's cost. So POT's
+linear solver alone is imported, under a private package name and with its own back-end registry.
 """
 
 import os
@@ -21,22 +22,22 @@ from samesay._errors import SetupError
 
 _PRIVATE_NAME = "_samesay_pot"
 _SWITCHES = [f"POT_BACKEND_DISABLE_{name}" for name in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW")]
-_IMPORTING = threading.Lock()
-_MOST_PIVOTS = 100_000_000
+_IMPORT_LOCK = threading.Lock()
+_MAX_PIVOTS = 100_000_000
 
 
 def best_vertex(cost: Floats) -> Floats:
     """The cheapest plan between uniform masses. It has at most n + m - 1 entries."""
-    with _IMPORTING:
+    with _IMPORT_LOCK:
         solver = _solver()
     n, m = cost.shape
-    # Whole masses keep the pivots exact, so no entry of the plan is rounding dust.
+    # Integer masses keep the pivots exact, so rounding leaves no tiny entries in the plan.
     sources, sinks = np.full(n, float(m)), np.full(m, float(n))
     plan: Floats = solver.emd(
         sources,
         sinks,
         np.ascontiguousarray(cost - cost.min()),
-        numItermax=_MOST_PIVOTS,
+        numItermax=_MAX_PIVOTS,
         center_dual=False,
         check_marginals=False,
     )

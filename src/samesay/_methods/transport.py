@@ -4,8 +4,8 @@ With uniform masses, a plan P costs
 
     (1 - alpha) * sum M[i,j] P[i,j]  +  alpha * sum loss(A[i,k] - B[j,l]) P[i,j] P[k,l].
 
-The "strain" of a plan is the inner sum over k and l. It is linear in the plan, so each step
-updates it from a sparse vertex and the four-index tensor is never built.
+The inner sum over k and l is the plan's "tensor product", as POT calls it. It is linear in the
+plan, so each step updates it from a sparse vertex and the four-index tensor is never built.
 """
 
 from collections import deque
@@ -17,8 +17,8 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._methods.simplex import best_vertex
 
-_MOST_STEPS = 200
-_LEAST_GAIN = 1e-9
+_MAX_STEPS = 200
+_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -57,70 +57,70 @@ class Transport:
         n, m = self._features.shape
         starts = (best_vertex(self._features), np.full((n, m), 1 / (n * m)))
         first, second = (deque(self.descend(start), maxlen=1)[0] for start in starts)
-        return second if second.cost < first.cost - _LEAST_GAIN else first
+        return second if second.cost < first.cost - _TOLERANCE else first
 
     def descend(self, plan: Floats) -> Iterator[Alignment]:
-        """The start, and the plan after each step, until no vertex leads downhill."""
-        strain = self.strain(plan)
-        yield self._alignment(plan, strain)
-        for _ in range(_MOST_STEPS):
-            gradient = self.gradient(strain)
+        """The start, and the plan after each step, until no vertex lowers the cost."""
+        product = self.tensor_product(plan)
+        yield self._alignment(plan, product)
+        for _ in range(_MAX_STEPS):
+            gradient = self.gradient(product)
             vertex = best_vertex(gradient)
-            move = vertex - plan
-            if not move.any():
+            direction = vertex - plan
+            if not direction.any():
                 return
-            change = self.strain(vertex) - strain
-            slope = float((gradient * move).sum())
-            bend = self._alpha * float((change * move).sum())
-            step = min(1.0, max(0.0, -slope / (2 * bend))) if bend > 0 else 1.0
-            if -step * (slope + bend * step) < _LEAST_GAIN:
+            change = self.tensor_product(vertex) - product
+            slope = float((gradient * direction).sum())
+            curvature = self._alpha * float((change * direction).sum())
+            step = min(1.0, max(0.0, -slope / (2 * curvature))) if curvature > 0 else 1.0
+            if -step * (slope + curvature * step) < _TOLERANCE:
                 return
-            plan, strain = plan + step * move, strain + step * change
-            yield self._alignment(plan, strain)
+            plan, product = plan + step * direction, product + step * change
+            yield self._alignment(plan, product)
 
-    def gradient(self, strain: Floats) -> Floats:
-        return (1 - self._alpha) * self._features + 2 * self._alpha * strain
+    def gradient(self, product: Floats) -> Floats:
+        return (1 - self._alpha) * self._features + 2 * self._alpha * product
 
-    def strain(self, plan: Floats) -> Floats:
+    def tensor_product(self, plan: Floats) -> Floats:
         """For each pairing, its structural loss under the plan. Directed edges count half each."""
         if self._squared:
-            one_way = _squared_strain
+            one_way = _squared_loss_product
         else:
-            one_way = _product_strain if np.ptp(plan) == 0 else _sparse_strain
-        strains: Floats = np.mean([one_way(a, b, plan) for a, b in self._directions], axis=0)
-        return strains
+            one_way = _constant_plan_product if np.ptp(plan) == 0 else _sparse_plan_product
+        mean: Floats = np.mean([one_way(a, b, plan) for a, b in self._directions], axis=0)
+        return mean
 
-    def _alignment(self, plan: Floats, strain: Floats) -> Alignment:
+    def _alignment(self, plan: Floats, product: Floats) -> Alignment:
         semantic, structural = (
             np.maximum((cost * plan).sum(axis=1) * len(plan), 0)
-            for cost in (self._features, strain)
+            for cost in (self._features, product)
         )
         return Alignment(plan, semantic, structural, self._alpha)
 
 
-def _squared_strain(first: Floats, second: Floats, plan: Floats) -> Floats:
+def _squared_loss_product(first: Floats, second: Floats, plan: Floats) -> Floats:
     squares = np.add.outer(first**2 @ plan.sum(axis=1), second**2 @ plan.sum(axis=0))
-    strain: Floats = squares - 2 * first @ plan @ second.T
-    return strain
+    product: Floats = squares - 2 * first @ plan @ second.T
+    return product
 
 
-def _sparse_strain(first: Floats, second: Floats, plan: Floats) -> Floats:
+def _sparse_plan_product(first: Floats, second: Floats, plan: Floats) -> Floats:
     from scipy.spatial.distance import cdist
 
     rows, columns = np.nonzero(plan)
     mass = plan[rows, columns]
     left, right = first.take(rows, axis=1) * mass, second.take(columns, axis=1) * mass
-    strain: Floats = cdist(left, right, "cityblock")
-    return strain
+    product: Floats = cdist(left, right, "cityblock")
+    return product
 
 
-def _product_strain(first: Floats, second: Floats, plan: Floats) -> Floats:
+def _constant_plan_product(first: Floats, second: Floats, plan: Floats) -> Floats:
     """Under a constant plan, each sum of |a - b| over a sorted row comes from its prefix sums."""
     m = len(second)
     values = np.sort(first, axis=1)
-    strain = np.empty(plan.shape)
+    product = np.empty(plan.shape)
     for j, row in enumerate(np.sort(second, axis=1)):
         prefix = np.concatenate(([0.0], np.cumsum(row)))
         below = np.searchsorted(row, values)
-        strain[:, j] = (values * (2 * below - m) + prefix[-1] - 2 * prefix[below]).sum(axis=1)
-    return strain * float(plan[0, 0])
+        product[:, j] = (values * (2 * below - m) + prefix[-1] - 2 * prefix[below]).sum(axis=1)
+    return product * float(plan[0, 0])

@@ -6,16 +6,16 @@ token's last state or, for a classifier, each text's logits followed by its feat
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
-from samesay._models.attention import RelativePositions, attention
 from samesay._models.families import family_of
 from samesay._models.graph import Graph
-from samesay._models.products import Int8Product, MeasuredProduct, Product
+from samesay._models.quantisation import CalibratingProduct, Int8Product, Product
 from samesay._models.weights import Weights
 
 # A classifier's hidden layer, its activation and its output layer.
@@ -24,6 +24,22 @@ _CLASSIFIERS = {
     "roberta": ("classifier.dense", "Tanh", "classifier.out_proj"),
     "deberta": ("pooler.dense", "Gelu", "classifier"),
 }
+
+
+@dataclass(frozen=True)
+class _RelativePositions:
+    """DeBERTa's position vectors, as (heads, buckets, size), and each distance's bucket.
+
+    The distances run from -reach to +reach.
+    """
+
+    queries: Floats
+    keys: Floats
+    buckets: Ints
+
+    @property
+    def reach(self) -> int:
+        return len(self.buckets) // 2
 
 
 def write_graph(
@@ -37,7 +53,7 @@ def write_graph(
     with path.with_suffix(".weights").open("wb") as weights_file:
         graph = Graph(weights_file)
         output = _Encoder(graph, config, weights, product).build(classifier)
-    outputs = product.outputs if isinstance(product, MeasuredProduct) else [output]
+    outputs = product.outputs if isinstance(product, CalibratingProduct) else [output]
     path.write_bytes(graph.serialise(*outputs))
 
 
@@ -93,22 +109,24 @@ class _Encoder:
         packed = self.graph.op("Add", self._multiply(states, weight), bias)
         positions = self._relative_positions(query, key) if is_deberta else None
         shape = (self.heads, self.size)
-        return attention(self.graph, packed, self.spans, shape, positions, first_only=first_only)
+        return _packed_attention(
+            self.graph, packed, self.spans, shape, positions, first_only=first_only
+        )
 
     def _relative_positions(
         self, query: tuple[Floats, Floats], key: tuple[Floats, Floats]
-    ) -> RelativePositions:
+    ) -> _RelativePositions:
         """The position vectors do not depend on the text, so they are projected here, once."""
         table = self.weights["encoder.rel_embeddings.weight"].astype(np.float64)
         gain, shift = self._parameters("encoder.LayerNorm")
-        spread = np.sqrt(table.var(axis=1, keepdims=True) + self.epsilon)
-        table = (table - table.mean(axis=1, keepdims=True)) / spread * gain + shift
+        deviation = np.sqrt(table.var(axis=1, keepdims=True) + self.epsilon)
+        table = (table - table.mean(axis=1, keepdims=True)) / deviation * gain + shift
 
         def project(weight: Floats, bias: Floats) -> Floats:
             projected = (table @ weight.T + bias).reshape(-1, self.heads, self.size)
             return np.asarray(projected.transpose(1, 0, 2), np.float32)
 
-        return RelativePositions(project(*query), project(*key), _distance_buckets(self.config))
+        return _RelativePositions(project(*query), project(*key), _distance_buckets(self.config))
 
     def _add_and_norm(self, residual: str, x: str, name: str) -> str:
         # Three nodes: the fused SkipLayerNormalization takes five times as long on a CPU.
@@ -137,6 +155,83 @@ class _Encoder:
 
     def _parameters(self, name: str) -> tuple[Floats, Floats]:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+
+
+def _packed_attention(
+    graph: Graph,
+    packed: str,
+    spans: str,
+    shape: tuple[int, int],
+    positions: _RelativePositions | None,
+    *,
+    first_only: bool,
+) -> str:
+    """Attention within each of several texts that lie end to end, without padding or masks.
+
+    It loops over the texts, so that a text's sums are the same whatever lies beside it.
+    `packed` holds each token's scaled query, key and value, `spans` each text's start and end,
+    and `shape` the heads and their size. With `first_only`, only each text's first token attends.
+    """
+    heads, size = shape
+    by_token = graph.op("Reshape", packed, [-1, 3 * heads, size])
+    by_head = graph.op("Transpose", by_token, perm=[1, 0, 2])
+
+    def one_text(index: str) -> str:
+        span = graph.op("Gather", spans, index)
+        start, end = graph.op("Gather", span, [0]), graph.op("Gather", span, [1])
+
+        def part(number: int, stop: str) -> str:
+            begins = graph.op("Concat", [number * heads], start, axis=0)
+            ends = graph.op("Concat", [(number + 1) * heads], stop, axis=0)
+            return graph.op("Slice", by_head, begins, ends)
+
+        query = part(0, graph.op("Add", start, [1]) if first_only else end)
+        key, value = part(1, end), part(2, end)
+        scores = graph.op("FusedMatMul", query, key, transB=1)
+        if positions:
+            terms = _first_position_terms if first_only else _position_terms
+            for term in terms(graph, positions, query, key, graph.op("Sub", end, start)):
+                scores = graph.op("Add", scores, term)
+        mixed = graph.op("MatMul", graph.op("Softmax", scores, axis=-1), value)
+        return graph.op("Transpose", mixed, perm=[1, 0, 2])
+
+    texts = graph.op("Gather", graph.op("Shape", spans), 0)
+    return graph.op("Reshape", graph.for_each(texts, one_text), [-1, heads * size])
+
+
+def _position_terms(
+    graph: Graph, positions: _RelativePositions, query: str, key: str, n: str
+) -> tuple[str, str]:
+    """Content to position, and position to content. A text of n tokens needs 2n distances."""
+    heads = len(positions.keys)
+    first, stop = (graph.op(kind, [positions.reach + 1], n) for kind in ("Sub", "Add"))
+    last_column = graph.op("Sub", n, [1])
+    narrower = graph.op("Concat", [heads], n, graph.op("Add", n, last_column), axis=0)
+
+    def by_distance(content: str, table: Floats, buckets: Ints) -> str:
+        near = graph.op("Gather", table, graph.op("Slice", buckets, first, stop), axis=1)
+        wide = graph.op("FusedMatMul", content, near, transB=1)
+        # Row i needs n columns from n - 1 - i on. Reading the rows one column narrower lines
+        # those up, with two copies in place of a gather of single numbers.
+        flat = graph.op("Reshape", wide, [heads, -1])
+        shifted = graph.op("Reshape", graph.op("Slice", flat, last_column, [-1], [1]), narrower)
+        return graph.op("Slice", shifted, [0], n, [2])
+
+    to_position = by_distance(query, positions.keys, positions.buckets[::-1])
+    from_position = by_distance(key, positions.queries, positions.buckets)
+    return to_position, graph.op("Transpose", from_position, perm=[0, 2, 1])
+
+
+def _first_position_terms(
+    graph: Graph, positions: _RelativePositions, query: str, key: str, n: str
+) -> tuple[str, str]:
+    """The same for the first token alone, whose distance from token j is -j."""
+    buckets = graph.op("Slice", positions.buckets[positions.reach :: -1], [0], n)
+    keys, queries = (
+        graph.op("Gather", table, buckets, axis=1) for table in (positions.keys, positions.queries)
+    )
+    from_position = graph.op("ReduceSum", graph.op("Mul", key, queries), [2], keepdims=0)
+    return graph.op("FusedMatMul", query, keys, transB=1), graph.op("Unsqueeze", from_position, [1])
 
 
 def _distance_buckets(config: Mapping[str, Any]) -> Ints:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -125,9 +125,9 @@ class Checkpoint:
 
     def _has_essentials(self, snapshot: Path) -> bool:
         names = _file_names(snapshot)
+        is_cached_or_absent = partial(hub.is_cached_or_absent, self._repository, self._wanted)
         # transformers downloads a model without the files that say how an embedder pools.
-        knows_pooling = "modules.json" in names or hub.is_known_absent(snapshot, "modules.json")
-        if self._is_embedder and not knows_pooling:
+        if self._is_embedder and not is_cached_or_absent("modules.json"):
             return False
         try:
             weights = self._weights_format(snapshot, names)
@@ -136,7 +136,7 @@ class Checkpoint:
         except SetupError:
             return False
         if weights == "onnx" and not self._may_use_onnx and "model.safetensors" not in names:
-            return hub.is_known_absent(snapshot, "model.safetensors")
+            return is_cached_or_absent("model.safetensors")
         has_tokenizer = any(re.search(r"^tokenizer\.json|^vocab\.|\.model$", n) for n in names)
         return has_tokenizer and set(shards) <= set(names)
 

@@ -38,9 +38,9 @@ class EmbeddingModel(Model):
         texts = [windows(tokeniser.encode(text), room) for (text,) in items]
         pieces = [piece for text in texts for piece in text]
         pooled = self._run([tokeniser.join(np.concatenate([prefix, piece])) for piece in pieces])
-        for weight, bias, squash in self._once("dense", self._read_dense_layers):
+        for weight, bias, has_tanh in self._once("dense", self._read_dense_layers):
             pooled = np.stack([weight @ row + bias for row in pooled])
-            pooled = np.tanh(pooled) if squash else pooled
+            pooled = np.tanh(pooled) if has_tanh else pooled
         weighted = _unit(pooled) * np.array([[max(len(piece), 1)] for piece in pieces], np.float32)
         starts = np.cumsum([0, *map(len, texts[:-1])])
         return _unit(np.add.reduceat(weighted, starts))

@@ -1,10 +1,8 @@
 """Finds a model in Hugging Face's local cache, or downloads it there."""
 
 import logging
-import os
 import re
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -39,17 +37,30 @@ def files_to_use(names: Collection[str], weights: str) -> list[str]:
     return [name for pattern in patterns for name in sorted(names) if fnmatchcase(name, pattern)]
 
 
+def hub_cache() -> Path:
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE)
+
+
 def local_snapshot(repository: str, revision: str) -> Path | None:
-    """Reads the cache's documented layout, since importing its library takes most of a second."""
-    root = hub_cache() / f"models--{repository.replace('/', '--')}"
-    with suppress(OSError):
-        revision = (root / "refs" / revision).read_text(encoding="utf-8").strip()
-    snapshot = root / "snapshots" / revision
-    return snapshot if snapshot.is_dir() else None
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(repository, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) else None
 
 
-def is_known_absent(snapshot: Path, name: str) -> bool:
-    return _absence_marker(snapshot, name).exists()
+def is_cached_or_absent(repository: str, revision: str, name: str) -> bool:
+    """Whether the file is on disk, or the cache knows that the repository has no such file."""
+    import huggingface_hub
+
+    if huggingface_hub.try_to_load_from_cache(repository, name, revision=revision) is not None:
+        return True
+    try:
+        files = huggingface_hub.get_cached_repo_tree(repository, revision=revision)
+    except huggingface_hub.errors.CachedRepoTreeNotFoundError:
+        return False
+    return all(file.path != name for file in files)
 
 
 def download(
@@ -63,22 +74,15 @@ def download(
         names = [file.rfilename for file in info.siblings or ()]
         if "config.json" not in names:
             raise SetupError(f"{repository} has no config.json: it is not a model", "bad-model")
-
-        def fetch(name: str) -> Path:
-            return Path(
-                huggingface_hub.hf_hub_download(
-                    repository, name, revision=revision, cache_dir=hub_cache()
-                )
-            )
-
         log.info("downloading %s to %s", repository, hub_cache())
-        snapshot = fetch("config.json").parent
+        # Unlike hf_hub_download, this caches the list of files, which `is_cached_or_absent` reads.
+        snapshot = Path(
+            huggingface_hub.snapshot_download(
+                repository, revision=revision, allow_patterns="config.json"
+            )
+        )
         for name in files_to_use(names, choose_weights(snapshot, names)):
-            fetch(name)
-        for name in {"modules.json", "model.safetensors"} - set(names):
-            marker = _absence_marker(snapshot, name)
-            marker.parent.mkdir(parents=True, exist_ok=True)
-            marker.touch()
+            huggingface_hub.hf_hub_download(repository, name, revision=revision)
     except SetupError:
         raise
     except Exception as error:  # the library's own errors, and those of whichever client it uses
@@ -106,14 +110,3 @@ def _cause(error: Exception) -> str:
         f"{reason}. To work offline, run `samesay download` beforehand, name a local folder, "
         "or use --preset fast"
     )
-
-
-def _absence_marker(snapshot: Path, name: str) -> Path:
-    return snapshot.parent.parent / ".no_exist" / snapshot.name / name
-
-
-def hub_cache() -> Path:
-    variables = os.environ
-    home = variables.get("HF_HOME") or f"{variables.get('XDG_CACHE_HOME', '~/.cache')}/huggingface"
-    chosen = variables.get("HF_HUB_CACHE") or variables.get("HUGGINGFACE_HUB_CACHE")
-    return Path(os.path.expandvars(chosen or f"{home}/hub")).expanduser()

@@ -12,11 +12,10 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._errors import RowError, SamesayError, SetupError
 from samesay._models.checkpoint import Checkpoint
-from samesay._models.cores import available_cores
 from samesay._models.graph_files import GRAPH_FORMAT
 from samesay._models.onnx_engine import BuiltGraph, PublishedGraph
 from samesay._models.placement import Placement, choose_device, place
-from samesay._models.runtime import Head, Network, Runtime, Tokens
+from samesay._models.runtime import Head, Network, Runtime, Tokens, available_cores
 from samesay._models.tokens import Tokeniser
 from samesay._store.cache import key_of, result_cache
 
@@ -24,7 +23,7 @@ T = TypeVar("T")
 Texts = TypeVar("Texts", bound=tuple[str, ...])
 
 # Results are stored after this many, so an interrupted call keeps most of its work.
-_ITEMS_A_ROUND = 2048
+_ITEMS_PER_WRITE = 2048
 
 
 class Model(ABC):
@@ -61,8 +60,8 @@ class Model(ABC):
         keys = {item: key_of(setup, *item) for item in dict.fromkeys(items)}
         known = self._cache.get(list(keys.values())) if self._cache else {}
         missing = [item for item, key in keys.items() if key not in known]
-        for start in range(0, len(missing), _ITEMS_A_ROUND):
-            some = missing[start : start + _ITEMS_A_ROUND]
+        for start in range(0, len(missing), _ITEMS_PER_WRITE):
+            some = missing[start : start + _ITEMS_PER_WRITE]
             rows = compute(some).astype(np.float32, copy=False)
             fresh = {keys[item]: row for item, row in zip(some, rows, strict=True)}
             if self._cache:

@@ -19,7 +19,7 @@ _LABELS = {
     r"|hallucinated",
     CONTRADICTS: r"contradict(ion|s|ed|ory)?|refute[sd]",
 }
-# When both texts are long, every window against every window would take the square of their size.
+# When both texts are long, judging every window against every window would take quadratic time.
 _PREMISE_WINDOWS = 4
 
 
@@ -117,7 +117,7 @@ def _most_alike(passages: Sequence[Ints], part: Ints) -> list[Ints]:
 
 
 def _strongest(rows: Sequence[Floats]) -> Floats:
-    """A premise entails if any window does. Otherwise its least neutral window speaks for it."""
+    """A premise entails if any window does. Otherwise its least neutral window decides."""
     best = max(rows, key=lambda row: row[ENTAILS])
     return best if best[ENTAILS] > 0.5 else min(rows, key=lambda row: row[NEUTRAL])
 

@@ -4,6 +4,8 @@ import logging
 import math
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,6 @@ import numpy as np
 
 from samesay._arrays import Floats
 from samesay._models.checkpoint import Checkpoint
-from samesay._models.cores import inference_pool
 from samesay._models.families import family_of, first_position
 from samesay._models.graph_files import load_graph
 from samesay._models.runtime import Head, Tokens
@@ -19,9 +20,9 @@ from samesay._models.tokens import Tokeniser
 
 log = logging.getLogger("samesay")
 
-# Tokens in one inference: enough to repay reading the weights, few enough to stay in the cache.
-_MOST_TOKENS = 192
-_FEWEST_TOKENS = 32
+# Tokens in one inference: enough to amortise reading the weights, few enough for the CPU cache.
+_MAX_PACK_TOKENS = 192
+_MIN_PACK_TOKENS = 32
 # In order of preference: CLIP's projection, then the states to pool.
 _VECTOR_OUTPUTS = ["text_embeds", "last_hidden_state", "token_embeddings"]
 
@@ -48,7 +49,9 @@ class BuiltGraph:
 
     def run(self, inputs: Sequence[Tokens]) -> Floats:
         packs = _packs(inputs, self._threads)
-        return np.concatenate(list(inference_pool(self._threads).map(self._run_pack, packs)))
+        return np.concatenate(
+            list(_executor(self._threads, os.getpid()).map(self._run_pack, packs))
+        )
 
     def _run_pack(self, pack: Sequence[Tokens]) -> Floats:
         [output] = self._infer(self._session, pack)
@@ -76,25 +79,31 @@ class BuiltGraph:
 
     def _write(self, path: Path, precision: str, tokeniser: Tokeniser) -> None:
         from samesay._models.architectures import write_graph
-        from samesay._models.probes import PROBE_PAIRS
-        from samesay._models.products import Int8Product, MeasuredProduct, Product, exact_product
+        from samesay._models.quantisation import (
+            CALIBRATION_PAIRS,
+            CalibratingProduct,
+            Int8Product,
+            Product,
+            exact_product,
+        )
 
         checkpoint, classifier = self._checkpoint, self._head == "classifier"
         log.info("building the %s graph of %s, once", precision, checkpoint.name)
 
         def write(product: Product) -> None:
-            # A map of its own, so that the pages read while building are given back.
+            # Opened afresh, so that the pages read while building are freed afterwards.
             weights = checkpoint.weights()
             write_graph(path, checkpoint.config, weights, classifier=classifier, product=product)
 
         if precision != "int8":
             write(exact_product)
             return
-        write(MeasuredProduct())
-        texts = PROBE_PAIRS if classifier else [(text,) for pair in PROBE_PAIRS for text in pair]
+        write(CalibratingProduct())
+        pairs = CALIBRATION_PAIRS
+        texts = pairs if classifier else [(text,) for pair in pairs for text in pair]
         room = tokeniser.room(2) // 2
-        probes = [tokeniser.join(*(tokeniser.encode(text)[:room] for text in one)) for one in texts]
-        mean_squares = self._infer(open_session(path, optimise=False), probes)
+        inputs = [tokeniser.join(*(tokeniser.encode(text)[:room] for text in one)) for one in texts]
+        mean_squares = self._infer(open_session(path, optimise=False), inputs)
         write(Int8Product(iter(mean_squares)))
 
 
@@ -118,7 +127,7 @@ class PublishedGraph:
             raise ValueError(f"its ONNX file gives {offered}, and none of {wanted}")
 
     def run(self, inputs: Sequence[Tokens]) -> Floats:
-        return np.stack(list(inference_pool(self._threads).map(self._run_one, inputs)))
+        return np.stack(list(_executor(self._threads, os.getpid()).map(self._run_one, inputs)))
 
     def _run_one(self, tokens: Tokens) -> Floats:
         values = {
@@ -148,10 +157,19 @@ def open_session(path: Path, *, optimise: bool) -> Any:
     )
 
 
+@cache
+def _executor(threads: int, process: int) -> ThreadPoolExecutor:
+    """Shared by all models, so that no more than `threads` inferences run at once.
+
+    There is one for each process, since a forked child inherits no threads.
+    """
+    return ThreadPoolExecutor(threads, thread_name_prefix=f"samesay-model-{process}")
+
+
 def _packs(inputs: Sequence[Tokens], threads: int) -> Iterator[Sequence[Tokens]]:
     """Runs of inputs of about equal size, enough of them to occupy every thread."""
     total = sum(len(tokens.ids) for tokens in inputs)
-    wanted = max(math.ceil(total / _MOST_TOKENS), min(threads, total // _FEWEST_TOKENS))
+    wanted = max(math.ceil(total / _MAX_PACK_TOKENS), min(threads, total // _MIN_PACK_TOKENS))
     start = size = 0
     for end, tokens in enumerate(inputs, 1):
         size += len(tokens.ids)

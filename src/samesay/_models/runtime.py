@@ -18,6 +18,13 @@ class Runtime:
     cache: bool = True
 
 
+def available_cores() -> int:
+    """The cores that the process may be scheduled on, within its container's quota."""
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
 class Tokens(NamedTuple):
     """One input to a network, special tokens included."""
 

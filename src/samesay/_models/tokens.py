@@ -15,11 +15,11 @@ from samesay._models.families import first_position
 from samesay._models.runtime import Tokens
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_REMEMBERED_TEXTS = 2048
-_REMEMBERED_CHARACTERS = 4000
-# Attention takes memory by the square of the length, so longer inputs go in windows even where
+_CACHED_TEXTS = 2048
+_MAX_CACHED_CHARACTERS = 4000
+# Attention's memory is quadratic in the length, so longer inputs go in windows even where
 # the model would take them.
-_LONGEST = 1024
+_MAX_TOKENS = 1024
 
 
 class Tokeniser:
@@ -30,13 +30,15 @@ class Tokeniser:
         # "[SEP]" in someone's text is five characters, not a separator.
         self._tokenizer.encode_special_tokens = True
         self._spelled = self._spell_special_tokens()
-        self._remembered = lru_cache(_REMEMBERED_TEXTS)(self._encode)
+        self._cached_encode = lru_cache(_CACHED_TEXTS)(self._encode)
         self._templates = {1: self._template("a"), 2: self._template("a", "b")}
         self._limit = _token_limit(checkpoint)
 
     def encode(self, text: str) -> Ints:
         """All of the text's tokens, without the model's special ones."""
-        return self._remembered(text) if len(text) <= _REMEMBERED_CHARACTERS else self._encode(text)
+        return (
+            self._cached_encode(text) if len(text) <= _MAX_CACHED_CHARACTERS else self._encode(text)
+        )
 
     def room(self, texts: int) -> int:
         """How many tokens fit in an input of one text, or of a pair."""
@@ -113,6 +115,6 @@ def _token_limit(checkpoint: Checkpoint) -> int:
         config.get("max_position_embeddings", default_positions) - first_position(config),
         checkpoint.settings("sentence_bert_config.json").get("max_seq_length"),
         checkpoint.settings("tokenizer_config.json").get("model_max_length"),
-        _LONGEST,
+        _MAX_TOKENS,
     )
     return int(min(limit for limit in limits if limit))

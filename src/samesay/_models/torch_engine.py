@@ -18,7 +18,7 @@ from samesay._models.weights import Weights, plain_name
 # Tokens in a batch, padding included.
 _BATCH_TOKENS = {"cpu": 512, "mps": 4096, "cuda": 32768}
 # torch spreads one batch over all its threads, and they belong to the whole process.
-_ONE_AT_A_TIME = threading.Lock()
+_INFERENCE_LOCK = threading.Lock()
 
 
 class TorchNetwork:
@@ -39,7 +39,7 @@ class TorchNetwork:
     def run(self, inputs: Sequence[Tokens]) -> Floats:
         order = sorted(range(len(inputs)), key=lambda index: -len(inputs[index].ids))
         outputs, done = [], 0
-        with _ONE_AT_A_TIME, _torch_threads(self._threads), torch.inference_mode():
+        with _INFERENCE_LOCK, _torch_threads(self._threads), torch.inference_mode():
             while done < len(order):
                 longest = len(inputs[order[done]].ids)
                 batch = order[done : done + max(1, self._batch_tokens // longest)]

@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 DEFAULT_MEGABYTES = 1024
 _SCHEMA = "CREATE TABLE results (id INTEGER PRIMARY KEY, key BLOB UNIQUE, value BLOB)"
-_KEYS_A_STATEMENT = 400  # two variables each, and old SQLite allows 999
+_KEYS_PER_STATEMENT = 400  # two variables each, and old SQLite allows 999
 
 
 def key_of(*parts: str) -> bytes:
@@ -77,8 +77,8 @@ class ResultCache:
     def _select(self, keys: Sequence[bytes]) -> list[tuple[bytes, object]]:
         rows = []
         with self._database.reading() as connection:
-            for start in range(0, len(keys), _KEYS_A_STATEMENT):
-                some = keys[start : start + _KEYS_A_STATEMENT]
+            for start in range(0, len(keys), _KEYS_PER_STATEMENT):
+                some = keys[start : start + _KEYS_PER_STATEMENT]
                 query = f"SELECT key, value FROM results WHERE key IN ({','.join('?' * len(some))})"
                 rows += connection.execute(query, some).fetchall()
         return rows
@@ -86,8 +86,8 @@ class ResultCache:
     def _insert(self, rows: Sequence[tuple[bytes, bytes]]) -> None:
         with self._database.writing() as connection:
             # Many rows a statement: each statement gives up the GIL, and waits to get it back.
-            for start in range(0, len(rows), _KEYS_A_STATEMENT):
-                some = rows[start : start + _KEYS_A_STATEMENT]
+            for start in range(0, len(rows), _KEYS_PER_STATEMENT):
+                some = rows[start : start + _KEYS_PER_STATEMENT]
                 connection.execute(
                     f"REPLACE INTO results (key, value) VALUES {','.join(['(?,?)'] * len(some))}",
                     [cell for row in some for cell in row],
