@@ -26,7 +26,7 @@ from samesay._models.onnx_engine import open_session
 from samesay._models.placement import Placement
 from samesay._models.tokens import Tokeniser
 from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
-from samesay._reading import read_answer
+from samesay._recipe1.reading import read_answer
 
 # A claim, and the sentences of one sample.
 Case = tuple[str, list[str]]

@@ -11,9 +11,9 @@ from typing import Any
 
 from benchmarks.data import load
 from benchmarks.pages import publish, table
-from samesay._reading import read_answer
 from samesay._reading.rouge import rouge_l
 from samesay._reading.words import terms_of, tokens
+from samesay._recipe1.reading import read_answer
 
 Row = dict[str, Any]
 

@@ -16,7 +16,7 @@ from benchmarks.pages import show, table
 from benchmarks.speed import machine
 from samesay._methods.gauss import claim_graph, gauss
 from samesay._methods.transport import Transport
-from samesay._reading import read_answer
+from samesay._recipe1.reading import read_answer
 
 TARGET_BYTES = 10**9
 

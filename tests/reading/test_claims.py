@@ -2,7 +2,7 @@
 
 import pytest
 
-from samesay._reading import read_answer
+from samesay._recipe1.reading import read_answer
 
 
 def claims(text, question=""):

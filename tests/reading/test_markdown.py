@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from support import data_file, read_jsonl
 
 from samesay._errors import RowError
-from samesay._reading import read_answer
+from samesay._recipe1.reading import read_answer
 
 
 def pairs(text):

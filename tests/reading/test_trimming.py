@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import data_file, read_jsonl
 
-from samesay._reading import locate, read_answer, rebuild_without
+from samesay._reading import locate
 from samesay._reading.words import terms_of
+from samesay._recipe1.reading import read_answer
+from samesay._recipe1.trimming import rebuild_without
 
 BIO = "Ann Lee is a poet. She was born in **Ghent** and died in *Paris*. The prize went to her."
 PAGE = """<think>Or 1930?</think>

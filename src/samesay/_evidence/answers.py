@@ -7,13 +7,13 @@ from samesay._errors import RowError
 from samesay._evidence.inference import stop_if
 from samesay._lazy import lazy
 from samesay._protocols import Splitter
-from samesay._reading import Leaf, Reading, Span, locate
+from samesay._reading import Document, Leaf, Span, locate
 from samesay._results import Form
 from samesay._rows import Row
 
 Extractor = Callable[[str], Span | None]
 # From an answer, its question and the depth limit.
-ReadDocument = Callable[[str, str, int], Reading]
+ReadDocument = Callable[[str, str, int], Document]
 
 # About 100 tokens. Questions come last in long prompts, so the end is what is kept.
 _QUESTION_CHARACTERS = 400
@@ -29,7 +29,7 @@ class Answer:
     def __init__(
         self,
         raw: str,
-        reading: Reading,
+        reading: Document,
         *,
         index: int | None,
         logprobs: Sequence[float] | None = None,
@@ -93,7 +93,7 @@ class RowReader:
     ) -> None:
         self._row, self._read, self._extract = row, read, extract
         self._splitter, self._max_depth, self._cancelled = splitter, max_depth, cancelled
-        self._documents: dict[str, Reading] = {}
+        self._documents: dict[str, Document] = {}
         self._question = row.question if row.has_question else _end_of(row.question)
         self._claims = row.claims if extract is None else None
         self.response = self._answer(
@@ -139,13 +139,13 @@ class RowReader:
             claims=claims,
         )
 
-    def _document(self, raw: str) -> Reading:
+    def _document(self, raw: str) -> Document:
         """The answer, or its final answer alone. One that has none reads as blank."""
         part = self._extract(raw) if self._extract else None
         if part is not None and part.text.strip():
-            return Reading("prose", part.text, (part,), (part,))
+            return Document("prose", part.text, (part,), (part,))
         whole = self._read(raw, self._question, self._max_depth)
-        return whole if self._extract is None or whole.kind == "refusal" else Reading("blank")
+        return whole if self._extract is None or whole.kind == "refusal" else Document("blank")
 
 
 def with_question(question: str, text: str) -> str:

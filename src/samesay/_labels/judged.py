@@ -15,8 +15,9 @@ from samesay._llm import LLM, as_splitter, prompts
 from samesay._llm.loop import call_users, run, together
 from samesay._llm.questions import ask_for, judge_claims
 from samesay._llm.verdicts import read_share
-from samesay._reading import Span, read_answer
+from samesay._reading import Span
 from samesay._reading.words import terms_of
+from samesay._recipe1.reading import read_answer
 
 PASS_GRADE = 0.7
 # About 1,500 tokens, which leaves room in the smallest windows that servers default to.

@@ -204,7 +204,8 @@ def as_policy(given: Any) -> Policy | None:
 
 def _trimmed(result: Result, keep: list[bool]) -> str:
     # Imported here because the Markdown parser is slow to load, and only trimming needs it.
-    from samesay._reading import Span, rebuild_without
+    from samesay._reading import Span
+    from samesay._recipe1.trimming import rebuild_without
 
     spans = [Span(claim.text, claim.start, claim.end) for claim in result.claims]
     return rebuild_without(result.response or "", spans, keep)

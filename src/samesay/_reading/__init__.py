@@ -3,19 +3,16 @@
 from samesay._reading.document import read_document
 from samesay._reading.extract import extractor
 from samesay._reading.language import detect_language
-from samesay._reading.reading import SPLITTER_REVISION, read_answer
-from samesay._reading.spans import Leaf, Reading, Span, locate
+from samesay._reading.spans import Document, Leaf, Span, locate
 from samesay._reading.trimming import rebuild_without
 
 __all__ = [
-    "SPLITTER_REVISION",
+    "Document",
     "Leaf",
-    "Reading",
     "Span",
     "detect_language",
     "extractor",
     "locate",
-    "read_answer",
     "read_document",
     "rebuild_without",
 ]

@@ -1,30 +1,33 @@
 """Markdown, as models write it, to blocks with exact positions.
 
-CommonMark parsers report lines at best, and join what a model means as separate lines.
+markdown-it finds the blocks. It is given each line without its margin, and lists are nested by
+indent afterwards, because models indent sub-lists and fences in ways that CommonMark rejects.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from samesay._reading.leaves import json_end
 
-Kind = Literal["text", "item", "heading", "header", "cell", "code", "math"]
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
 
+Kind = Literal["text", "item", "heading", "header", "cell", "code", "math"]
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _MARGIN = re.compile(r"[\s\ufeff\u200b]*+(?:>++[ \t]*+(?![\d=]))*+")
-_FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+([\w+#.-]*+)[^`]*+$")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
-_RULE = re.compile(r"([-*_=])(?: ?\1){2,}+$")
-_MARKER = re.compile(
+FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+([\w+#.-]*+)[^`]*+$")
+HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
+MARKER = re.compile(
     r"(?:[-*+•◦▪‣–][ \t]+|•|\(?(\d{1,3})(?:[.)][ \t]+|[、．]))(?:\[[ xX]\] )?(?=\S)"
 )
 _BOLD_NUMBER = re.compile(r"\*\*\d{1,3}[.)] ")
-_DIVIDER = re.compile(r"(?=.*\|)\|?(?:\s*+:?-++:?\s*+(?:\||$))++$")
-_CELL = re.compile(r"(?:\\.|`[^`|]{0,80}\|[^`]{0,80}`|[^|])++")
-_MATH_ENDS = {"$$": "$$", "\\[": "\\]"}
-_PROSE_FENCES = frozenset({"markdown", "md", "text", "txt", "plaintext"})
+MATH_ENDS = {"$$": "$$", "\\[": "\\]"}
+PROSE_FENCES = frozenset({"markdown", "md", "text", "txt", "plaintext"})
 _SURE_CODE = re.compile(
     r"(?:async )?def \w+\(|class \w+[(:]|(?:from [\w.]+ )?import [\w.]+(?:$|[,;]| as )|#include\b"
     r"|(?:function|func|fn) \w*\(|(?:const|let|var) \w+ =|(?:public|private) (?:static|class"
@@ -33,7 +36,11 @@ _SURE_CODE = re.compile(
 )
 _LIKELY_CODE = re.compile(r"\w[(\[]| [-+*:=]?= |[{}]|^(?:return|else|#|//|@|[A-Z]{2,}\b)")
 _WRAPPED_LINE = 60
-_MOST_JSON_ATTEMPTS = 5
+MOST_JSON_ATTEMPTS = 5
+_CELL = re.compile(r"(?:^\||(?<=\|)|^)((?:\\.|`[^`|]{0,80}\|[^`]{0,80}`|[^|])*+)(?:\||$)")
+_LETTER_MARKER = re.compile(r"\(?[a-h][.)] +(?=\S)")
+_LINE_START = re.compile(r"[^\w`~]{0,20}+[^\W_]")
+_LONGEST_FORMULA = 40  # lines
 
 
 @dataclass
@@ -48,7 +55,7 @@ class Block:
     depth: int = 0  # a heading's level, a cell's column, or else the indent
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     outer_start: int
     start: int
     end: int
@@ -60,16 +67,145 @@ class _Line(NamedTuple):
         return Block(kind, self.start + skip, self.end, self.outer_start, self.end, depth)
 
 
-def blocks_of(source: str, max_depth: int) -> list[Block]:
+def parse_blocks(source: str, max_depth: int) -> list[Block]:
     lines = list(split_lines(source, 0, len(source)))
     filled = [line for line in lines if line.text]
-    if _is_bare_code(filled):
-        first, last = filled[0], filled[-1]
-        return [Block("code", first.start, last.end, first.outer_start, last.end)]
-    return _Scanner(source, lines, max_depth).scan()
+    if is_bare_code(filled):
+        return [_enclosed("code", filled, filled)]
+    blocks: list[Block] = []
+    env = {"source": source, "lines": lines, "max_depth": max_depth, "json_failures": 0}
+    # markdown-it takes time for each character, and outside tables a line's start tells its kind.
+    texts = (
+        start[0] if "|" not in text and (start := _LINE_START.match(text)) else text
+        for text in _without_prose_fences(lines)
+    )
+    for token in _parser().parse("\n".join(texts), env):
+        if token.map is None or token.type == "inline":
+            continue
+        own = lines[token.map[0] : token.map[1]]
+        if token.type in ("fence", "math", "json"):
+            is_closed = len(own) > 1 and (token.type == "math" or not own[-1].text.strip("`~"))
+            inside = own if token.type == "json" else own[1 : len(own) - is_closed]
+            if inside := [line for line in inside if line.text]:
+                blocks.append(_enclosed("math" if token.type == "math" else "code", inside, own))
+        elif token.type == "table_open":
+            blocks += _cells("header", own[0], own[1].end)
+            for line in own[2:]:
+                if "|" in line.text:
+                    blocks += _cells("cell", line, line.end)
+                else:
+                    _add_lines(blocks, [line])
+        elif token.type == "heading_open" and len(own) == 1:
+            blocks += _heading(own[0])
+        elif token.type == "heading_open":
+            _add_lines(blocks, own[:-1])
+            if blocks[-1].kind == "text" and is_underlined(blocks[-1], own[-1]):
+                blocks[-1].kind, blocks[-1].depth = "heading", int(token.tag[1])
+                blocks[-1].outer_end = own[-1].end
+        elif token.type == "paragraph_open":
+            _add_lines(blocks, own)
+    _nest_bullets_under_numbers(source, blocks)
+    return blocks
 
 
-def split_lines(source: str, start: int, end: int) -> Iterator[_Line]:
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("zero").enable(["table", "fence", "heading", "lheading", "hr"])
+    parser.block.ruler.before("table", "verbatim", _verbatim_rule, {"alt": ["paragraph"]})
+    parser.core.ruler.enableOnly(["block"])
+    return parser
+
+
+def _verbatim_rule(state: "StateBlock", first: int, limit: int, silent: bool) -> bool:
+    """A markdown-it rule for display mathematics, and for JSON without a fence."""
+    env = state.env
+    lines: list[Line] = env["lines"]
+    last, kind = None, "math"
+    if closer := MATH_ENDS.get(lines[first].text):
+        ahead = range(first + 1, min(first + _LONGEST_FORMULA, limit))
+        last = next((i for i in ahead if lines[i].text == closer), None)
+    elif lines[first].text.startswith(("{", "[")) and env["json_failures"] < MOST_JSON_ATTEMPTS:
+        end = json_end(env["source"], lines[first].start, env["max_depth"]) or 0
+        found = bisect_left(lines, end, first, key=lambda line: line.end)
+        last, kind = found if end and lines[found].end == end else None, "json"
+        env["json_failures"] += last is None
+    if last is not None and not silent:
+        state.push(kind, "", 0).map = [first, last + 1]
+        state.line = last + 1
+    return last is not None
+
+
+def _without_prose_fences(lines: list[Line]) -> list[str]:
+    """Blanks the fences round prose, and a last one that closes a block which the prompt opened."""
+    texts = [line.text for line in lines]
+    opened: list[tuple[int, str, bool]] = []
+    for i, text in enumerate(texts):
+        fence = FENCE.match(text)
+        if fence is None:
+            continue
+        if opened and not fence[2] and fence[1].startswith(opened[-1][1]):
+            texts[i] = "" if opened.pop()[2] else text
+        elif not opened or opened[-1][2]:
+            opened.append((i, fence[1], fence[2].lower() in PROSE_FENCES))
+            texts[i] = "" if opened[-1][2] else text
+    if opened and texts[opened[-1][0]] == opened[-1][1] and any(texts[: opened[-1][0]]):
+        texts[opened[-1][0]] = ""
+    return texts
+
+
+def _enclosed(kind: Kind, inside: list[Line], outer: list[Line]) -> Block:
+    first, end = outer[0], max(outer[-1].end if outer[-1].text else 0, inside[-1].end)
+    return Block(kind, inside[0].start, inside[-1].end, first.outer_start, end, first.indent)
+
+
+def _heading(line: Line) -> Iterator[Block]:
+    if marks := HEADING.match(line.text):
+        block = line.block("heading", marks.end(), len(marks[1]))
+        bare = line.text.rstrip("#")
+        if bare.endswith(" ") and len(bare) > marks.end():
+            block.end = line.start + len(bare.rstrip())
+        yield block
+
+
+def _cells(kind: Kind, line: Line, outer_end: int) -> Iterator[Block]:
+    for column, cell in enumerate(_CELL.finditer(line.text)):
+        if cell[0]:
+            start = line.start + cell.end(1) - len(cell[1].lstrip())
+            yield Block(
+                kind, start, start + len(cell[1].strip()), line.outer_start, outer_end, column
+            )
+
+
+def _add_lines(blocks: list[Block], lines: list[Line]) -> None:
+    """A model means the lines of a paragraph as separate, unless a sentence runs on."""
+    for i, line in enumerate(lines):
+        marker = MARKER.match(line.text)
+        # An answer that opens with "12. " opens with a number, not with a list.
+        if marker and not blocks and int(marker[1] or 1) > 1:
+            marker = None
+        if marker := marker or (_LETTER_MARKER.match(line.text) if line.indent else None):
+            blocks.append(line.block("item", marker.end()))
+        elif i and is_wrapped(lines[i - 1], line):
+            blocks[-1].end = blocks[-1].outer_end = line.end
+        else:
+            blocks.append(line.block("text"))
+
+
+def _nest_bullets_under_numbers(source: str, blocks: list[Block]) -> None:
+    """Bullets straight after "1. **Title**" belong to it, even if they are not indented."""
+    indent: int | None = None
+    for block in blocks:
+        if block.kind != "item":
+            indent = None
+        elif source[block.outer_start : block.start].strip()[:1].isdigit():
+            indent = block.depth if source.endswith((":", "**"), 0, block.end) else None
+        elif indent is not None and block.depth >= indent:
+            block.depth += 2
+
+
+def split_lines(source: str, start: int, end: int) -> Iterator[Line]:
     for found in _LINE.finditer(source, start, end):
         margin = _MARGIN.match(found[0])
         skip = margin.end() if margin else 0
@@ -77,10 +213,10 @@ def split_lines(source: str, start: int, end: int) -> Iterator[_Line]:
         # The marks of a quotation are no indent.
         indent = len(found[0][:skip].replace("> ", "").strip(">\ufeff").expandtabs(4))
         first = found.start() + skip
-        yield _Line(found.start(), first, first + len(text), text, indent)
+        yield Line(found.start(), first, first + len(text), text, indent)
 
 
-def _is_bare_code(lines: list[_Line]) -> bool:
+def is_bare_code(lines: list[Line]) -> bool:
     if not any(_SURE_CODE.match(line.text) for line in lines):
         return False
     if any(line.text.startswith(("```", "~~~")) for line in lines):
@@ -92,121 +228,11 @@ def _is_bare_code(lines: list[_Line]) -> bool:
     return like_code >= 0.7 * len(lines)
 
 
-class _Scanner:
-    """Each `_take_*` reads from line `i` and gives the next line, or None if not its kind."""
-
-    def __init__(self, source: str, lines: list[_Line], max_depth: int) -> None:
-        self.source, self.lines, self.max_depth = source, lines, max_depth
-        self.blocks: list[Block] = []
-        self.json_failures = 0
-        self.in_prose_fence = False
-
-    def scan(self) -> list[Block]:
-        i = 0
-        while i < len(self.lines):
-            if not self.lines[i].text:
-                i += 1
-                continue
-            i = (
-                self._take_fence(i)
-                or self._take_math(i)
-                or self._take_json(i)
-                or self._take_table(i)
-                or self._take_line(i)
-            )
-        return self.blocks
-
-    def _take_fence(self, i: int) -> int | None:
-        fence = _FENCE.match(self.lines[i].text)
-        if not fence:
-            return None
-        if fence[2].lower() in _PROSE_FENCES or (self.in_prose_fence and not fence[2]):
-            self.in_prose_fence = bool(fence[2])
-            return i + 1
-        j = i + 1
-        while j < len(self.lines) and not self.lines[j].text.startswith(fence[1]):
-            j += 1
-        if j == len(self.lines) and self.blocks and not fence[2]:
-            # It closes a block that the prompt opened.
-            return i + 1
-        return self._add_enclosed("code", i, j)
-
-    def _take_math(self, i: int) -> int | None:
-        closer = _MATH_ENDS.get(self.lines[i].text)
-        if closer is None:
-            return None
-        ahead = range(i + 1, min(i + 40, len(self.lines)))
-        j = next((j for j in ahead if self.lines[j].text == closer), None)
-        return None if j is None else self._add_enclosed("math", i, j)
-
-    def _add_enclosed(self, kind: Kind, i: int, j: int) -> int:
-        inside = [line for line in self.lines[i + 1 : j] if line.text]
-        if inside:
-            first, last = self.lines[i], self.lines[j] if j < len(self.lines) else inside[-1]
-            content = inside[0].start, inside[-1].end
-            self.blocks.append(Block(kind, *content, first.outer_start, last.end, first.indent))
-        return j + 1
-
-    def _take_json(self, i: int) -> int | None:
-        line = self.lines[i]
-        if line.text[0] not in "{[" or self.json_failures >= _MOST_JSON_ATTEMPTS:
-            return None
-        end = json_end(self.source, line.start, self.max_depth)
-        while end is not None and self.lines[i].end < end:
-            i += 1
-        if end != self.lines[i].end:
-            self.json_failures += 1
-            return None
-        self.blocks.append(Block("code", line.start, end, line.outer_start, end, line.indent))
-        return i + 1
-
-    def _take_table(self, i: int) -> int | None:
-        header = self.lines[i]
-        if "|" not in header.text or i + 1 == len(self.lines):
-            return None
-        if not _DIVIDER.match(self.lines[i + 1].text):
-            return None
-        self._add_cells("header", header, self.lines[i + 1].end)
-        i += 2
-        while i < len(self.lines) and "|" in self.lines[i].text:
-            self._add_cells("cell", self.lines[i], self.lines[i].end)
-            i += 1
-        return i
-
-    def _add_cells(self, kind: Kind, line: _Line, outer_end: int) -> None:
-        for column, cell in enumerate(_CELL.finditer(self.source, line.start, line.end)):
-            start = cell.end() - len(cell[0].lstrip())
-            end = start + len(cell[0].strip())
-            self.blocks.append(Block(kind, start, end, line.outer_start, outer_end, column))
-
-    def _take_line(self, i: int) -> int:
-        line = self.lines[i]
-        above = self.lines[i - 1] if i else None
-        last = self.blocks[-1] if self.blocks else None
-        follows = last if last and above and above.text and last.end == above.end else None
-        if _RULE.match(line.text):
-            if follows and follows.kind == "text" and _is_underlined(follows, line):
-                follows.kind, follows.outer_end = "heading", line.end
-                follows.depth = 1 if line.text[0] == "=" else 2
-        elif heading := _HEADING.match(line.text):
-            block = line.block("heading", heading.end(), len(heading[1]))
-            if line.text.endswith(" " + heading[1]) and len(line.text) > 2 * heading.end():
-                block.end -= len(heading[1]) + 1
-            self.blocks.append(block)
-        elif (marker := _MARKER.match(line.text)) and (last or int(marker[1] or 1) <= 1):
-            self.blocks.append(line.block("item", marker.end()))
-        elif follows and follows.kind in ("text", "item") and above and _is_wrapped(above, line):
-            follows.end = follows.outer_end = line.end
-        else:
-            self.blocks.append(line.block("text"))
-        return i + 1
-
-
-def _is_underlined(block: Block, rule: _Line) -> bool:
+def is_underlined(block: Block, rule: Line) -> bool:
     return rule.text[0] in "=-" and rule.end - rule.start >= block.end - block.start - 2
 
 
-def _is_wrapped(above: _Line, line: _Line) -> bool:
+def is_wrapped(above: Line, line: Line) -> bool:
     """Whether `line` goes on with the sentence of the line above it."""
     if above.text[-1] in ".!?:。！？：*" or _BOLD_NUMBER.match(line.text):
         return False

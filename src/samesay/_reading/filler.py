@@ -1,11 +1,11 @@
 """Sentences of a chat answer that nobody could check: talk about the answer, caveats and taste."""
 
 import re
+from dataclasses import replace
 
-from samesay._reading.chatter import Remark, classify, is_title
-from samesay._reading.phrases import _any
+from samesay._reading.chatter import Remark, Role, any_of, classify, is_title
 
-_DECLINES = _any(
+_DECLINES = any_of(
     r"(?:sorry,? )?(?:idk|(?:i )?dunno|i have no idea|no answer|can't say|cannot say)\W*$",
     r"(?:(?:извините|простите|к сожалению|вибачте|на жаль),? (?:но )?)?(?:я не (?:знаю|могу|можу"
     r"|располагаю)|не знаю\W*$|у меня нет (?:\w+ )?(?:информации|данных|сведений))",
@@ -17,6 +17,8 @@ _DECLINES = _any(
     r"|ik heb geen informatie)",
     r"죄송(?:합니다|하지만)|.{0,30}모르겠(?:습니다|어요)\W*$",
 )
+_ANSWERS_AFTER_ALL = re.compile(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )")
+_PRAISES_QUESTION = re.compile(r"(?:Great|Good|Excellent) question, (?:since|as|because|and) ")
 _OPENING = re.compile(
     r"(?:(?:however|but|and|so|now|first|next|finally|also|overall|ultimately|again|anyway|ok|okay"
     r"|alright|well|honestly|personally|as always|that said|of course|in short|in the end|please"
@@ -27,15 +29,12 @@ _ADVISER = (
     r"|solicitor|counsel|accountant|advis[eo]r|planner|professional|specialist|expert|provider)s?\b"
 )
 _CONSULT = r"(?:consult|talk|speak|check|ask|seek|see|discuss|confirm|contact|get|run)(?:ing)?\b"
-# These hold whatever numbers or names stand in them.
-_DISCLAIMER = _any(
+_CAVEAT = any_of(
     r".{0,80}(?:\bnot|n't|\bno|\bnor|rather than)\b[^.]{0,50}\b(?:(?:legal|medical|financial|tax"
     r"|investment|professional|veterinary|personal(?:i[sz]ed)?) advice|substitute for (?:\w+ ){0,3}"
     rf"(?:advice|{_ADVISER})|a diagnosis\W*$)",
     r"(?:this|these|the above|it)\b[^.]{0,40}\b(?:general (?:information|guidance|guide|overview"
     r"|advice)|(?:informational|educational|information) purposes)",
-)
-_CAVEAT = _any(
     r"(?:[\w'-]+,? ){0,5}?(?:rules|laws?|regulations|prices|rates|fees|details|requirements|hours"
     r"|policies|schedules|figures|numbers|results|guidelines|specifics|availability|times|things"
     r"|circumstances|situations?|mileage|limits|thresholds|needs|case|everyone)(?: and \w+)?"
@@ -60,7 +59,7 @@ _PRAISE = (
     r"|enjoyable|rewarding|unforgettable|timeless|perfect|solid|fine|charming|gorgeous|magical)"
 )
 _VERY = r"(?:(?:really|truly|very|quite|absolutely|definitely|simply|such|so|well|still|just) )*"
-_META = _any(
+_META = any_of(
     # About the answer itself.
     r"let(?:'s| us| me)\b(?! (?:say|assume|suppose|call|denote|define)\b)",
     r"(?:i|we)(?:'ll| will| can| shall|'m going to|'re going to|'ve| have) (?:\w+ ){0,2}?(?:explain"
@@ -77,8 +76,9 @@ _META = _any(
     r"(?: \w+ly)?(?:\W*$| on (?:you|what you|how you|several|a few|many|various))",
     r"there(?: are|'s| is) (?:a few|several|many|some|a couple of|a number of|a lot|various)"
     r"(?: \w+){0,2} (?:to \w+(?: \w+){0,2}|ways|things|options|reasons|factors|steps)\W*$",
-    r"(?:these|those) are (?:just|only) (?:a few|some)\b|by following (?:these|this|the)|(?:these"
-    r"|those) (?:\w+ )?(?:steps|tips) (?:should|will|can)",
+    r"(?:these|those) are (?:just|only) (?:a few|some)\b",
+    r"(?:by )?follow(?:ing)? (?:these|this guide)",
+    r"(?:these|those) (?:\w+ )?(?:steps|tips) (?:should|will|can)",
     # To the reader.
     r"(?:don't|do not|no need to) (?:worry|panic)\W*$|you(?:'ve)? got this|you're (?:all set"
     r"|not alone)",
@@ -125,28 +125,31 @@ def is_specific(sentence: str, asked: frozenset[str]) -> bool:
     return not asked.issuperset(word.lower() for word in _SPECIFIC.findall(sentence))
 
 
-def remark_on(sentence: str, asked: frozenset[str]) -> Remark:
-    """`classify`, and then the filler that it takes for a claim. `asked` has the question's words."""
+def remark_on(sentence: str, asked: frozenset[str], label: str = "") -> Remark:
+    """`classify`, and then the filler that it misses. `asked` has the question's words."""
     remark = classify(sentence)
     if remark.role not in ("answer", "aside") or len(sentence) > _LONGEST_FILLER:
         return remark
     if declines(sentence):
-        is_all = not re.search(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )", sentence)
-        return Remark("refusal", declines=True) if is_all else remark
+        return remark if _ANSWERS_AFTER_ALL.search(sentence) else Remark("refusal", declines=True)
+    if _PRAISES_QUESTION.match(sentence):
+        return Remark("filler")
     if sentence.endswith(("?", "？")):
-        return Remark("aside", remark.start, remark.declines, remark.tail)
+        return replace(remark, role="aside")
     said = sentence[remark.start : len(sentence) - remark.tail].lstrip("(")
-    text = said.lower().replace("’", "'")
+    role = _filler_role(said, asked, label.lower())
+    return Remark(role, declines=remark.declines) if role and not is_title(sentence) else remark
+
+
+def _filler_role(sentence: str, asked: frozenset[str], label: str) -> Role | None:
+    text = sentence.lower().replace("’", "'")
     opening = _OPENING.match(text)
     start = opening.end() if opening else 0
-    if (_DISCLAIMER.match(text, start) and not any(map(str.isdigit, text))) or (
-        _CAVEAT.match(text, start) and not is_specific(text, asked)
-    ):
-        role = "disclaimer"
-    elif _WISH.match(text, start) or (
-        _META.match(text, start) and not is_specific(said, asked) and not _REASON.search(text)
-    ):
-        role = "filler"
-    else:
-        return remark
-    return remark if is_title(sentence) else Remark(role, declines=remark.declines)
+    if label == "disclaimer" or _CAVEAT.match(text, start):
+        # In lower case only a number is specific: a caveat may name whom to ask.
+        return None if is_specific(text, asked) else "disclaimer"
+    if _WISH.match(text, start):
+        return "filler"
+    if label.startswith("my ") or _META.match(text, start):
+        return None if is_specific(sentence, asked) or _REASON.search(text) else "filler"
+    return None

@@ -1,4 +1,4 @@
-"""Finds the opener, subject and verb of an English sentence, or admits that it cannot."""
+"""Finds the opener, subject and verb of an English sentence, and tells it from a fragment."""
 
 import re
 from functools import lru_cache
@@ -24,6 +24,26 @@ _AFTER_A_NOUN = verbs.PLAIN_PLURAL | verbs.SURE_PASTS | {"of", "and", ","}
 _PRONOUN_AFTER_OPENER = re.compile(
     r"(?:In|On|By|At|Since|From|Later|Then|Today)\b[^,]{0,30}? (?=s?he |it |they )"
 )
+_COMMANDS = verbs.BASE_VERBS | verbs.words(
+    """
+    adjust always arrive ask be book break brush buy calculate choose clean configure confirm
+    consider copy cool cover cut decide define delete don't download drain drop enable expect fill
+    fold gather grab head hang lay learn lift listen log mention mind monitor never notify pack pick
+    place practice practise prepare pull push reach reheat repeat replace report reset rest restart
+    review roll save schedule season see send shake simmer skip sleep slice soak spread sprinkle
+    stay stick switch talk test think tighten track transfer unplug update verify walk watch wear
+    wipe wrap
+    """
+)
+_OBJECT_OPENERS = verbs.words("a an the your it them any yourself")
+_NO_COMMAND = (
+    verbs.PREPOSITIONS
+    | verbs.SUBORDINATORS
+    | verbs.DETERMINERS
+    | verbs.words("half twice just not and or but once quite also often like per plus")
+)
+FUNCTION_WORDS = _NO_COMMAND | verbs.PRONOUNS - {"i"} | {"there", "you're", "it's", "there's"}
+_THIRD_PERSON = frozenset(map(verbs.third_person, _COMMANDS | set(verbs.GERUNDS.values())))
 _LONGEST_SUBJECT = 14
 _MOST_OPENER_COMMAS = 6
 
@@ -157,3 +177,75 @@ def _is_subject(tokens: list[re.Match[str]]) -> bool:
     is_command = first in verbs.BASE_VERBS and words[1].islower() and words[1] != "of"
     has_clause = any(word in verbs.PRONOUNS or word in verbs.AUXILIARIES for word in words[1:])
     return not (is_command or has_clause or words[-1] in _BEFORE_NO_VERB)
+
+
+@lru_cache(maxsize=256)
+def is_command(text: str) -> bool:
+    first = next_word(text, 0)
+    word, second = first.lower().replace("’", "'"), next_word(text, len(first))
+    if word in _COMMANDS:
+        return second not in ("", "of", ":", ",") and second not in verbs.AUXILIARIES
+    is_inflected = word.endswith(("s", "ed", "ing", "ly")) or verbs.is_past(word)
+    return (
+        second in _OBJECT_OPENERS and word.isalpha() and not (is_inflected or word in _NO_COMMAND)
+    )
+
+
+@lru_cache(maxsize=256)
+def is_headless(text: str) -> bool:
+    """Whether it opens with its verb, as "Supports JSON" and "Moved to Paris" do."""
+    first = next_word(text, 0)
+    word, second = first.lower(), next_word(text, len(first))
+    if word in verbs.AUXILIARIES:
+        return word not in ("do", "don't", "may", "will")
+    if second in verbs.AUXILIARIES or second in ("of", "and", ","):
+        return False
+    has_object = second in _OBJECT_OPENERS
+    if word in _THIRD_PERSON:
+        return word in verbs.PLAIN_PRESENT or second not in verbs.PLAIN_PLURAL
+    if verbs.is_past(word) or verbs.is_participle(word):
+        takes_more = has_object or second in verbs.PREPOSITIONS or not second.islower()
+        return takes_more and (", " not in text or parse_sentence(text, 0) is None)
+    return has_object and word.endswith("s") and word not in FUNCTION_WORDS
+
+
+@lru_cache(maxsize=256)
+def is_statement(title: str) -> bool:
+    """Whether a title has a subject, a sure verb and more. "Lifestyle changes" has not."""
+    words = title.split()
+    if (
+        len(words) < 3
+        or is_headless(title)
+        or title.endswith("?")
+        or words[0].lower() in verbs.SUBORDINATORS
+    ):
+        return False
+    text = " ".join(
+        w.lower() if w.lower() in verbs.AUXILIARIES and w != "May" else w for w in words
+    )
+    parse = parse_sentence(text, 0)
+    if parse is None or " " not in text[parse.verb :]:
+        return False
+    verb = next_word(text, parse.verb)
+    after = next_word(text, parse.verb + len(verb))
+    is_participle = verbs.is_participle(verb) and after in verbs.PREPOSITIONS
+    return (verb in verbs.SURE_VERBS and not is_participle) or after in _OBJECT_OPENERS
+
+
+def is_sentence(text: str) -> bool:
+    """Whether it has a subject of its own, or is a command. If not, it is a fragment."""
+    if text.endswith(("。", "！")):
+        return len(text) > 15
+    if is_command(text):
+        return True
+    if is_headless(text):
+        return False
+    word = next_word(text, 0).lower().replace("’", "'").partition("'")[0]
+    if word in verbs.PRONOUNS or word == "there":
+        return True
+    # The lexicon lacks many verbs, so a long line with a stop is given the benefit of the doubt.
+    if text.count(" ") >= 7 and text.endswith((".", "!", ":")) and word not in ("a", "an"):
+        return True
+    if text.count(" ") > 2 and text.endswith((".", ":")) and text[0].isupper():
+        return parse_sentence(text, 0) is not None
+    return is_statement(text)

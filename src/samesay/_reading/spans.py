@@ -26,7 +26,7 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Document:
     """`text` is the answer itself, without reasoning, pleasantries, disclaimers or markup."""
 
     kind: Literal["prose", "json", "code", "refusal", "blank"]

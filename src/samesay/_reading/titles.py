@@ -1,11 +1,15 @@
 """What a heading, a label or a table's edge names, and what it asserts."""
 
 import re
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from samesay._reading import verbs
-from samesay._reading.grammar import next_word, parse_sentence
+from samesay._reading.clauses import capitalised
+from samesay._reading.grammar import FUNCTION_WORDS, is_command, is_headless, is_statement
+from samesay._reading.outline import PRESENTING
 
 _COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _ORDINAL = re.compile(
@@ -69,37 +73,49 @@ _PROPERTIES = verbs.words(
     """
 )
 _ABSTRACT = re.compile(r"[a-z]{3,}(?:ility|ilities|ness)$")
-_COMMANDS = verbs.BASE_VERBS | verbs.words(
-    """
-    adjust always arrive ask be book break brush buy calculate choose clean configure confirm
-    consider copy cool cover cut decide define delete don't download drain drop enable expect fill
-    fold gather grab head hang lay learn lift listen log mention mind monitor never notify pack pick
-    place practice practise prepare pull push reach reheat repeat replace report reset rest restart
-    review roll save schedule season see send shake simmer skip sleep slice soak spread sprinkle
-    stay stick switch talk test think tighten track transfer unplug update verify walk watch wear
-    wipe wrap
-    """
-)
-_OBJECT_OPENERS = verbs.words("a an the your it them any yourself")
-_NO_COMMAND = (
-    verbs.PREPOSITIONS
-    | verbs.SUBORDINATORS
-    | verbs.DETERMINERS
-    | verbs.words("half twice just not and or but once quite also often like per plus")
-)
-_FUNCTION_WORDS = _NO_COMMAND | verbs.PRONOUNS - {"i"} | {"there", "you're", "it's", "there's"}
-_THIRD_PERSON = frozenset(map(verbs.third_person, _COMMANDS | set(verbs.GERUNDS.values())))
 _QUANTITY = re.compile(
     r"(?i:(?:about|around|roughly|approximately|nearly|over|under|up to|at least|at most) )?"
     r"[~≈<>≤≥−-]? ?[$£€¥]?\d[^:;]*"
 )
 _PLAIN_WORDS = re.compile(r"[\w'’.-]+(?: [\w'’.-]+){0,3}")
+_UNFINISHED = re.compile(
+    r"\b(?:includ(?:es?|ed|ing)|are|is|were|was|be|as|to|of|for|by|in|on|with|from|if|when|that"
+    r"|because|like|must|should|can|may|will|not|needs?|requires?|involves?|contains?|offers?|has"
+    r"|have|means|you|they|it)$"
+)
+_ASPECTS = verbs.words(
+    "aspect attribute category characteristic criteria criterion dimension factor feature field "
+    "item measure metric parameter property spec specification topic trait"
+)
+LONGEST_TITLE = 200
+_MOST_TITLES = 4
 
 
+class Title(NamedTuple):
+    """What a heading, a lead-in or a label gives to the lines under it."""
+
+    heading: str
+    subject: str = ""  # the part that may enter their claims, without anything that could be wrong
+    is_unfinished: bool = False  # like "Her books include", which each item completes
+
+
+def heading_path(above: Sequence[Title], text: str) -> str:
+    """The titles that `text` lacks, nearest last. `above` has the nearest first."""
+    text = text.lower()
+    missing = [title.heading for title in above if title.heading.lower() not in text]
+    return ", ".join(reversed(missing[:_MOST_TITLES]))
+
+
+def with_label(label: str, text: str) -> str:
+    return f"{label}{' ' if label.endswith('?') else ': '}{text}" if label else text
+
+
+@lru_cache(maxsize=1024)
 def is_generic(title: str) -> bool:
-    return not title or bool(_GENERIC.fullmatch(title.rstrip("?")))
+    return not title.strip() or bool(_GENERIC.fullmatch(title.rstrip("?")))
 
 
+@lru_cache(maxsize=1024)
 def is_property(title: str) -> bool:
     """Whether it is like "Daily limit", "Opened" or "Best for", and says nothing of what."""
     words = _WORD.findall(title.partition(" (")[0].lower())
@@ -115,56 +131,6 @@ def is_property(title: str) -> bool:
         or title.endswith("?")
         or words[0] in ("key", "main", "some", "other", "common", "notable", "major")
     )
-
-
-def is_command(text: str) -> bool:
-    first = next_word(text, 0)
-    word, second = first.lower().replace("’", "'"), next_word(text, len(first))
-    if word in _COMMANDS:
-        return second not in ("", "of", ":", ",") and second not in verbs.AUXILIARIES
-    is_inflected = word.endswith(("s", "ed", "ing", "ly")) or verbs.is_past(word)
-    return (
-        second in _OBJECT_OPENERS and word.isalpha() and not (is_inflected or word in _NO_COMMAND)
-    )
-
-
-def is_headless(text: str) -> bool:
-    """Whether it opens with its verb, as "Supports JSON" and "Moved to Paris" do."""
-    first = next_word(text, 0)
-    word, second = first.lower(), next_word(text, len(first))
-    if word in verbs.AUXILIARIES:
-        return word not in ("do", "don't", "may", "will")
-    if second in verbs.AUXILIARIES or second in ("of", "and", ","):
-        return False
-    has_object = second in _OBJECT_OPENERS
-    if word in _THIRD_PERSON:
-        return word in verbs.PLAIN_PRESENT or second not in verbs.PLAIN_PLURAL
-    if verbs.is_past(word) or verbs.is_participle(word):
-        takes_more = has_object or second in verbs.PREPOSITIONS or not second.islower()
-        return takes_more and (", " not in text or parse_sentence(text, 0) is None)
-    return has_object and word.endswith("s") and word not in _FUNCTION_WORDS
-
-
-def is_statement(title: str) -> bool:
-    """Whether a title has a subject, a sure verb and more. "Lifestyle changes" has not."""
-    words = title.split()
-    if (
-        len(words) < 3
-        or is_headless(title)
-        or title.endswith("?")
-        or words[0].lower() in verbs.SUBORDINATORS
-    ):
-        return False
-    text = " ".join(
-        w.lower() if w.lower() in verbs.AUXILIARIES and w != "May" else w for w in words
-    )
-    parse = parse_sentence(text, 0)
-    if parse is None or " " not in text[parse.verb :]:
-        return False
-    verb = next_word(text, parse.verb)
-    after = next_word(text, parse.verb + len(verb))
-    is_participle = verbs.is_participle(verb) and after in verbs.PREPOSITIONS
-    return (verb in verbs.SURE_VERBS and not is_participle) or after in _OBJECT_OPENERS
 
 
 class Titles:
@@ -190,6 +156,20 @@ class Titles:
     def _small_words(self) -> frozenset[str]:
         return frozenset(_WORD.findall(f"{self._question}\n{self._answer}"))
 
+    def read(self, text: str) -> Title:
+        text = text[self.ordinal_end(text) :].rstrip(":：….! ")
+        if presenting := PRESENTING.match(text):
+            text = capitalised(text[presenting.end() :])
+        text = re.sub(r",? (?:as follows|the following)$", "", text[-LONGEST_TITLE:])
+        if is_generic(text) or text.lower() in ("him", "her", "it", "them"):
+            return Title("")
+        subject = capitalised(self.without_values(text))
+        # "Used for" is a label, where "Replace when" waits for its items.
+        if _UNFINISHED.search(text) and text.count(" ") >= 1 + is_property(text):
+            return Title(text, subject, is_unfinished=True)
+        is_phrase = subject.count(" ") < 8 and not (is_statement(subject) or is_generic(subject))
+        return Title(text, subject if is_phrase else "")
+
     def ordinal_end(self, text: str) -> int:
         """Where the text starts after "2." or "Step 2:". "Week 20" stays unless weeks count up."""
         found = _ORDINAL.match(text)
@@ -205,8 +185,11 @@ class Titles:
         rest = _VALUE.sub(lambda m: m[0] * self.asked.issuperset(_DIGITS.findall(m[0])), title)
         return title if rest == title else " ".join(rest.split()).strip(":,–—- ")
 
+    def has_value(self, title: str) -> bool:
+        return self.without_values(title) != title
+
     def is_name(self, word: str) -> bool:
-        return word in self._names or not word[1:].islower()
+        return word in self._names or word[1:] != word[1:].lower() or not word[1:2].isalpha()
 
     def is_subject(self, title: str) -> bool:
         """Whether the title is surely a thing: a name, or what the question is about."""
@@ -222,21 +205,64 @@ class Titles:
         first, space, rest = text.partition(" ")
         word = first.rstrip(",.:;")
         small = word.lower()
-        is_common = small in _FUNCTION_WORDS or (
-            (small in self._small_words or is_command(text) or is_headless(text))
+        is_modifier = rest[:1].islower() and rest.partition(" ")[0] not in FUNCTION_WORDS
+        is_common = small in FUNCTION_WORDS or (
+            (small in self._small_words or is_command(text) or is_headless(text) or is_modifier)
             and not (self.is_name(word) or rest[:1].isupper())
         )
         return first.lower() + space + rest if is_common else text
 
+    def has_subjects_in_columns(self, header: Sequence[str], keys: Sequence[str]) -> bool:
+        """Which way round a table is: whether its header names things, or its first column."""
+
+        def subject_share(titles: Sequence[str]) -> float:
+            votes = (self.is_subject(t) - (is_property(t) or is_generic(t)) for t in titles)
+            return sum(votes) / max(len(titles), 1)
+
+        if len(header) < 2:
+            return False
+        corner = header[0].lower().rpartition(" ")[2].removesuffix("s")
+        lists_aspects = not corner or corner in _ASPECTS
+        if len(header) == 2:
+            return lists_aspects and self.is_subject(header[1])
+        # The corner decides, unless the names along the two edges clearly say otherwise.
+        return subject_share(header[1:]) - subject_share(keys) > (-0.3 if lists_aspects else 1.7)
+
+    def label_value(self, above: Sequence[Title], label: str, value: str) -> str:
+        """A fragment with its label, and with the nearest subject if the label names none."""
+        subjects = [title.subject for title in above if title.subject and not title.is_unfinished]
+        nearest = subjects[0] if subjects else ""
+        if not label and (" = " in value or ": " in value):
+            return value
+        if not label:
+            label, subjects = nearest, subjects[1:]
+        elif is_property(nearest) and not is_property(label):
+            is_swapped = self.is_subject(label) and not nearest.endswith("s")
+            return self.describe(label, nearest if is_swapped else "", value)
+        subject = self._nearest_subject(subjects)
+        is_plain = label.count(" ") < 3 and label[1:].islower() and not self.is_subject(label)
+        belongs = is_property(label) or (is_plain and self.is_subject(subject))
+        is_new = subject.lower() not in f"{label} {value}".lower()
+        return self.describe(subject if belongs and is_new else "", label, value)
+
+    def _nearest_subject(self, titles: Sequence[str]) -> str:
+        """Passes over the titles that name no thing, such as "Side effects" or "Getting there"."""
+        for title in titles:
+            if self.is_subject(name := title.partition(", ")[0]):
+                return name
+            words = title.lower().split()
+            is_section = words[0].endswith("ing") or words[-1].endswith("s") or len(words) > 4
+            is_clause = words[0] in verbs.SUBORDINATORS or is_command(title)
+            if not (is_section or is_clause or is_property(title)):
+                return title
+        return ""
+
     def describe(self, subject: str, name: str, value: str) -> str:
         """A value with the thing that it belongs to, and the name of the property."""
         if is_generic(name) or not subject:
-            label = subject or ("" if is_generic(name) else name)
-            return f"{label}{' ' if label.endswith('?') else ': '}{value}" if label else value
+            return with_label(subject or ("" if is_generic(name) else name), value)
         if is_property(name):
-            name = " ".join(
-                w.lower() if w[1:].islower() and w not in self._names else w for w in name.split()
-            )
+            name = " ".join(word if self.is_name(word) else word.lower() for word in name.split())
         else:
             name = self.lowered(name)
         words = name.split()
@@ -247,8 +273,10 @@ class Titles:
             and _PLAIN_WORDS.fullmatch(name)
             and _PLAIN_WORDS.fullmatch(subject)
             and not (is_property(subject) or is_command(subject))
-            and _FUNCTION_WORDS.isdisjoint(subject.lower().removeprefix("the ").split())
+            and FUNCTION_WORDS.isdisjoint(subject.lower().removeprefix("the ").split())
         ):
-            return f"The {name} of {re.sub('^The ', 'the ', subject)} is {value}"
+            return (
+                f"The {name} of {re.sub('^The ', 'the ', subject)} is {value[0].lower()}{value[1:]}"
+            )
         name = name.rstrip("?").replace(" (", ", ").replace(")", "")
         return f"{subject} ({name}): {value}"

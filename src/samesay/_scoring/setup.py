@@ -11,10 +11,11 @@ from samesay._evidence.inference import Inference
 from samesay._limits import Limits
 from samesay._options import Options
 from samesay._protocols import Embedder, Judge, Nli, Splitter
-from samesay._reading import Span, extractor, read_answer
+from samesay._reading import Span, extractor
 from samesay._recipe import Recipe
 from samesay._recipe1 import risk as risk1
 from samesay._recipe1 import support as support1
+from samesay._recipe1.reading import read_answer
 from samesay._risk.assessment import Assessment
 from samesay._scoring.fingerprint import fingerprint
 from samesay._version import __version__
