@@ -1,6 +1,6 @@
 """Checks stored JSON against the dataclass that it was written from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -19,6 +19,12 @@ def validate(kind: type[T], stored: Mapping[str, Any]) -> T:
         path = ".".join(str(step) for step in first["loc"][1:])
         raise RowError(f"`samesay.{path}` is damaged: {first['msg']}", "damaged") from None
     return value
+
+
+def check_risks(risks: Iterable[float | None]) -> None:
+    for risk in risks:
+        if risk is not None and not 0 <= risk <= 1:
+            raise RowError(f"a risk in `samesay` must be from 0 to 1, not {risk}", "damaged")
 
 
 @cache

@@ -265,3 +265,31 @@ def test_versions_are_one_run_unless_they_scored_the_same_rows():
     assert evaluate(old[:30] + new[30:]).answers == evaluate(old).answers
     labels = [run["label"] for run in evaluate(old + new).to_dict()["runs"]]
     assert labels == ["version:1", "version:1.1"]
+
+
+def with_risk_any(rows, risk_any):
+    return [r | {"samesay": r["samesay"] | {"risk_any": risk_any(r)}} for r in rows]
+
+
+def test_risk_any_is_calibrated_against_whether_anything_is_false():
+    rows = with_risk_any(long_rows(), lambda r: 0.2 if all(r["claim_labels"]) else 0.9)
+    clean = np.mean([all(r["claim_labels"]) for r in rows])
+    found = evaluate(rows)
+    assert 0 < clean < 1
+    assert found.answers["risk_any"]["brier"] == pytest.approx(clean * 0.04 + (1 - clean) * 0.01)
+    assert found.answers["risk_any"]["ece"] == pytest.approx(clean * 0.2 + (1 - clean) * 0.1)
+    assert found.answers["risk"]["brier"] == evaluate(list(long_rows())).answers["risk"]["brier"]
+    assert "risk_any" not in found.claims
+    assert set(evaluate(rows, methods="risk_any").answers) == {"risk_any", "length"}
+    assert "risk_any" not in evaluate(rows, methods="risk").answers
+
+
+def test_risk_any_is_left_out_where_it_equals_risk():
+    rows = with_risk_any(short_rows(), lambda r: r["samesay"]["risk"])
+    assert "risk_any" not in evaluate(rows, draws=0).answers
+
+
+def test_a_users_method_named_risk_any_wins():
+    own = [row(i, 0.5, {"risk_any": 7 - i % 2}, "long", correct=i % 2) for i in range(10)]
+    found = evaluate(with_risk_any(own, lambda r: 0.6 + r["correct"] / 4), draws=0)
+    assert (found.answers["risk_any"]["auroc"], found.answers["risk_any"]["ece"]) == (1, None)

@@ -7,7 +7,7 @@ from support import read_jsonl, write_jsonl
 
 from samesay._errors import SetupError
 from samesay._files import check_output, open_writer, read_scored, writers
-from samesay._results import Notice, Result
+from samesay._results import Claim, Doubt, Notice, Result
 
 FORMATS = ["jsonl", "jsonl.gz", "json", "csv", "tsv", "csv.gz", "parquet"]
 
@@ -37,6 +37,21 @@ def test_results_and_labels_come_back_from_every_format(tmp_path, fast_checker, 
     assert (found[0].fields["correct"], found[1].fields["factuality"]) == (1, 0.5)
     assert found[1].fields.get("correct") is None
     assert names_in(tmp_path) == [f"out.{suffix}"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_risk_any_has_a_column_and_doubts_come_back(tmp_path, suffix):
+    pandas = pytest.importorskip("pandas")
+    if suffix == "parquet":
+        pytest.importorskip("pyarrow")
+    claim = Claim("In 1958.", 0, 8, 0.9, status="contradicted", doubts=(Doubt(3, 7, "1961"),))
+    scored = Result(response="In 1958.", risk=0.25, risk_any=0.75, claims=(claim,))
+    results = [Result(response="No idea."), scored]
+    rows = [{"response": result.response, "samesay": result.to_dict()} for result in results]
+    path = write(tmp_path / f"out.{suffix}", rows)
+    column = getattr(pandas, f"read_{suffix}")(path)["samesay.risk_any"]
+    assert column.fillna(-1).tolist() == [-1, 0.75]
+    assert [Result.from_row(row.fields) for row in read_scored([path])] == results
 
 
 def test_a_table_has_a_column_a_score_and_runs_no_formula(tmp_path):

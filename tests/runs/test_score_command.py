@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import shlex
 import subprocess
@@ -7,7 +8,9 @@ import sys
 import pytest
 from run_rows import names_in
 from support import SAMESAY, read_jsonl, run_samesay, write_jsonl
+from typer.testing import CliRunner
 
+from samesay._cli import build_app
 from samesay._files import read_scored
 from samesay._results import Result
 
@@ -58,6 +61,9 @@ def test_bad_rows_are_written_in_place_and_summed_up(tmp_path):
         (LINES, ["--engine", "rey"], "did you mean 'ray'"),
         (LINES, ["--column", "response"], "FIELD=NAME"),
         (LINES, ["--fail-above", "50"], "from 0 to 1"),
+        (LINES, ["--fail-on", "any"], "Choose from risk, risk_any"),
+        (LINES, ["--fail-on", "risk_any"], "add --fail-above"),
+        (LINES, ["--recipe=1", "--fail-on=risk_any", "--fail-above=0.5"], "needs recipe 2"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -90,6 +96,17 @@ def test_fail_above_has_a_status_of_its_own(source, fast_checker):
     run = score(source, "--fail-above", highest - 0.001)
     assert (run.returncode, len(run.stdout.splitlines())) == (3, 2)
     assert run.stderr.endswith("on 1 row\n")
+
+
+@pytest.mark.parametrize(("field", "status"), [("risk", 0), ("risk_any", 3)])
+def test_fail_on_chooses_the_risk(source, monkeypatch, caplog, field, status):
+    result = Result(form="long", risk=0.1, risk_any=0.9)
+    monkeypatch.setattr("samesay._scoring.pipeline.score", lambda *_: result)
+    caplog.set_level(logging.INFO, "samesay")
+    flags = ["--preset=fast", "--no-cache", "--fail-above=0.5", f"--fail-on={field}"]
+    run = CliRunner().invoke(build_app(("score",)), ["score", str(source), *flags])
+    assert run.exit_code == status
+    assert ("risk_any is above 0.5 on 2 rows" in caplog.text) == bool(status)
 
 
 def test_chosen_columns_need_not_be_named_again(tmp_path):

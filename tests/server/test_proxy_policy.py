@@ -8,7 +8,7 @@ import pytest
 from mock_chat import Failure, tool_call
 from support import run_samesay
 
-from samesay import Claim, Decision, Evidence, Group, Policy, Result
+from samesay import Claim, Decision, Doubt, Evidence, Group, Policy, Result
 from samesay._policy.rule import Rule
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop
@@ -153,10 +153,12 @@ def test_a_tool_call_passes_without_its_unchecked_text(client, mock, stream):
 
 def test_the_field_of_a_trimmed_answer_holds_only_kept_claims():
     kept = Claim(KNOWN, 43, 99, 0.1, evidence=(Evidence(0, 0, 9, "supports"),), keep=True)
+    kept = replace(kept, status="supported", doubts=(Doubt(43, 46, "Zanzibar"),))
     result = Result(
         response=f"{INVENTED} {KNOWN}",
         samples=(INVENTED,),
         claims=(Claim(INVENTED, 0, 42, 0.9, keep=False), kept),
+        risk_any=0.91,
         groups=(Group(INVENTED, 1, True),),
         decision=Decision("trim", KNOWN),
         detail={"samples": [{"claims": [{"text": INVENTED}]}]},
@@ -164,6 +166,9 @@ def test_the_field_of_a_trimmed_answer_holds_only_kept_claims():
     field = samesay_field(result)
     assert "Zanzibar" not in repr(field)
     assert [(c["text"], c["start"], c["evidence"]) for c in field["claims"]] == [(KNOWN, None, [])]
+    assert (field["risk_any"], field["claims"][0]["status"]) == (0.91, "supported")
+    shown = samesay_field(replace(result, decision=None))["claims"][1]
+    assert shown["doubts"] == [{"start": 43, "end": 46, "instead": "Zanzibar"}]
 
 
 def test_a_client_that_parses_json_sees_an_abstention_as_a_refusal(client, mock):

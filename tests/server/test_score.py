@@ -96,6 +96,17 @@ def test_a_caller_that_sends_everything_first_still_gets_its_refusal(server):
         assert (reply.status, json.load(reply)["error"]["code"]) == (413, "limit")
 
 
+def test_the_openapi_description_has_risk_any_status_and_doubts():
+    from samesay._server.schema import complete
+
+    complete(description := {}, has_token=False)
+    fields = {n: s["properties"] for n, s in description["components"]["schemas"].items()}
+    assert fields["Result"]["risk_any"]["anyOf"] == [{"type": "number"}, {"type": "null"}]
+    assert "unverified" in fields["Claim"]["status"]["anyOf"][0]["enum"]
+    assert fields["Claim"]["doubts"]["items"] == {"$ref": "#/components/schemas/Doubt"}
+    assert list(fields["Doubt"]) == ["start", "end", "instead"]
+
+
 @pytest.mark.parametrize("path", ["/", "/healthz", "/metrics", "/openapi.json"])
 def test_the_host_header_is_checked(server, path):
     def status(host):

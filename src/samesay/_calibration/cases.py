@@ -7,9 +7,17 @@ from typing import Any
 
 from samesay._calibration.curve import Unit
 from samesay._errors import RowError
-from samesay._evaluation.labels import answer_label, claim_labels
-from samesay._policy.rule import by_claim, claim_risks, language_of
+from samesay._evaluation.labels import all_true, answer_label, claim_labels
+from samesay._policy.rule import (
+    RiskField,
+    by_claim,
+    claim_risks,
+    language_of,
+    policy_risk,
+    risk_field,
+)
 from samesay._results import Claim, Form, Result
+from samesay._stored import check_risks
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,7 @@ class Case:
     given_labels: tuple[int | None, ...]  # Those that `labels` was made from.
     unanimous: tuple[bool, ...]
     rounds: tuple[Round, ...] = ()
+    risk_field: RiskField = "risk"  # The field of the result that `risk` was read from.
 
     @property
     def is_labelled(self) -> bool:
@@ -73,14 +82,12 @@ class Case:
 
 def read_case(fields: Mapping[str, Any], result: Result, level: str, drawn: int) -> Case | None:
     """None for a row without a risk, on which every policy abstains."""
-    if result.risk is None:
+    if result.risk is None or (risk := policy_risk(level, result)) is None:
         return None
     if result.form is None:
         raise RowError("`samesay.form` is null in a row that has a risk")
-    for risk in (result.risk, *(claim.risk for claim in result.claims)):
-        if not 0 <= risk <= 1:
-            raise RowError(f"a risk in `samesay` must be from 0 to 1, not {risk}")
-    if by_claim(level, result):
+    check_risks([result.risk, result.risk_any, *(claim.risk for claim in result.claims)])
+    if by_claim(level, result.form):
         risks = claim_risks(result)
         labels = claim_labels(fields, result) or [None] * len(risks)
         given, unanimous = labels, [_is_unanimous(claim) for claim in result.claims]
@@ -88,19 +95,18 @@ def read_case(fields: Mapping[str, Any], result: Result, level: str, drawn: int)
         given = [answer_label(fields)]
         if given == [None]:
             given = claim_labels(fields, result) or given
-        # Wrong if any claim is false.
-        labels = [min((label for label in given if label is not None), default=None)]
-        risks, unanimous = [result.risk], [_all_agree(result)]
+        risks, labels, unanimous = [risk], [all_true(given)], [_all_agree(result)]
     return Case(
         form=result.form,
         language=language_of(result),
-        risk=result.risk,
+        risk=risk,
         samples_used=result.samples_used,
         samples_drawn=drawn,
         unit_risks=tuple(risks),
         labels=tuple(labels),
         given_labels=tuple(given),
         unanimous=tuple(unanimous),
+        risk_field=risk_field(level, result),
     )
 
 

@@ -9,7 +9,7 @@ from samesay._calibration.cases import Case
 from samesay._calibration.curve import Curve, Unit
 from samesay._calibration.goal import Goal
 from samesay._calibration.probability import probability_points, usual_risks
-from samesay._policy.rule import Rule
+from samesay._policy.rule import Rule, by_claim
 from samesay._results import Form
 
 
@@ -18,7 +18,7 @@ class FormFit:
 
     def __init__(self, form: Form, cases: Sequence[Case], goal: Goal) -> None:
         self.form, self.cases, self.goal = form, cases, goal
-        self.by_claim = goal.level == "claim" and form == "long"
+        self.by_claim = by_claim(goal.level, form)
         self.labelled = [case for case in cases if case.is_labelled]
         # Half the usual number, or fewer if a tenth of the rows had no more.
         used = sorted(case.samples_used for case in self.labelled) or [0]

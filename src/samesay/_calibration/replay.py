@@ -12,6 +12,7 @@ from samesay._calibration.cases import Round
 from samesay._calibration.labelled import Labelled
 from samesay._checker import Checker, under_recipe
 from samesay._errors import SetupError
+from samesay._policy.rule import policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
 from samesay._rows import response_index
@@ -42,13 +43,14 @@ def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, 
     paths = {}
     for place, plan in plans.items():
         case, scored = labelled.cases[place], [next(results) for _ in plan]
-        last = scored[-1]
-        if last.risk is None or last.form != case.form:
+        risks = [policy_risk("answer", result) for result in scored]
+        last, last_risk = scored[-1], risks[-1]
+        if last_risk is None or last.form != case.form:
             cause = last.error.message if last.error else "its text does not match its scores"
             raise SetupError(f"{labelled.rows[place].where}: cannot be scored again: {cause}")
         # The stored risk is not used: it may be one at which an earlier policy stopped.
-        labelled.cases[place] = replace(case, risk=last.risk, samples_used=last.samples_used)
-        paths[place] = [(result.risk, result.samples_used) for result in scored]
+        labelled.cases[place] = replace(case, risk=last_risk, samples_used=last.samples_used)
+        paths[place] = [(risk, r.samples_used) for risk, r in zip(risks, scored, strict=True)]
 
     stops = _stops(early, setup.samples, [labelled.cases[place].risk for place in plans])
     for place, path in paths.items():

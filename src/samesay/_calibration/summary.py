@@ -16,7 +16,8 @@ _WEAKENS = "Choosing a bound from the same labels weakens the guarantee: confirm
 def describe_form(fit: FormFit, threshold: float | None, forms: int) -> Iterator[str]:
     shows = "no threshold met the bound, so the policy abstains on all of them"
     if threshold is not None:
-        shows = f"{'keep claims' if fit.by_claim else 'answer'} at risk {threshold:g} or less"
+        action = "keep claims" if fit.by_claim else "answer"
+        shows = f"{action} at {fit.labelled[0].risk_field} {threshold:g} or less"
     yield f"{fit.form.capitalize()} answers, {len(fit.labelled):,} labelled: {shows}"
     if threshold is not None:
         yield f"  {_outcome(fit, threshold)}"

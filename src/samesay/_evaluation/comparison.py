@@ -23,6 +23,10 @@ class Metric:
     sign: int
     for_risk_only: bool = False
 
+    def truth_for(self, column: Column) -> str:
+        """A risk is held to what it predicts: `risk_any` to whether anything is false."""
+        return column.predicts if self.for_risk_only and column.predicts else self.truth
+
 
 METRICS = {
     "auroc": Metric("AUROC", Metrics.auroc, "class", 1),
@@ -74,10 +78,11 @@ class Comparison:
         self.oracle = whole.oracle() if whole else None
 
     def estimate(self, column: Column, metric: str) -> Estimate:
-        return self._summary(self._series[column][metric], metric)
+        return self._summary(self._series[column][metric], METRICS[metric].truth_for(column))
 
     def difference(self, first: Column, second: Column, metric: str) -> Estimate:
-        return self._summary(self._series[first][metric] - self._series[second][metric], metric)
+        gaps = self._series[first][metric] - self._series[second][metric]
+        return self._summary(gaps, METRICS[metric].truth_for(first))
 
     def versus_best(self, column: Column) -> Estimate:
         if self.best is None or self.ranked_by is None:
@@ -91,15 +96,14 @@ class Comparison:
 
     def _measure(self, column: Column, draws: int, seed: int) -> dict[str, Floats]:
         series = {name: np.full(draws + 1, np.nan) for name in METRICS}
-        waiting = {
-            n: m for n, m in METRICS.items() if column.method == "risk" or not m.for_risk_only
-        }
-        for truth in self.table.truths.values():
+        waiting = {n: m for n, m in METRICS.items() if column.predicts or not m.for_risk_only}
+        truths = self.table.truths
+        for truth in truths.values():
             # Metrics whose labels are equal share one pass over the draws.
             metrics = {
                 name: waiting.pop(name)
                 for name, metric in list(waiting.items())
-                if np.array_equal(self.table.truths[metric.truth], truth, equal_nan=True)
+                if np.array_equal(truths[metric.truth_for(column)], truth, equal_nan=True)
             }
             known = ~np.isnan(truth)
             if not metrics or not known.any():
@@ -112,11 +116,11 @@ class Comparison:
                         series[name][draw] = metric.compute(drawn)
         return series
 
-    def _summary(self, series: Floats, metric: str) -> Estimate:
+    def _summary(self, series: Floats, truth: str) -> Estimate:
         if not np.isfinite(series[0]):
             return Estimate(None)
         drawn = series[1:][np.isfinite(series[1:])]
-        if self._rarer[METRICS[metric].truth] < FEWEST_ROWS or 2 * len(drawn) < len(series):
+        if self._rarer[truth] < FEWEST_ROWS or 2 * len(drawn) < len(series):
             return Estimate(float(series[0]))
         low, high = np.quantile(drawn, self._tails)
         return Estimate(float(series[0]), (float(low), float(high)))
@@ -147,10 +151,11 @@ class Comparison:
 
     def _too_few(self) -> Iterator[str]:
         thin = {
-            metric.heading: self._rarer[metric.truth]
+            metric.heading: rarer
             for name, metric in METRICS.items()
-            if self._rarer[metric.truth] < FEWEST_ROWS
-            and any(self._has(column, name) for column in self.columns)
+            for column in self.columns
+            if (rarer := self._rarer[metric.truth_for(column)]) < FEWEST_ROWS
+            and self._has(column, name)
         }
         if thin:
             rows = min(thin.values())

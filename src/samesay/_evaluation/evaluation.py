@@ -112,7 +112,7 @@ def _known_methods(methods: str | Sequence[str] | None, rows: ScoredRuns) -> lis
         return None
     entries = (entry for run in rows.runs for entry in run.entries.values())
     items = (item for entry in entries for item in (entry.answer, *entry.claims.values()) if item)
-    scored = dict.fromkeys(name for item in items for name in item.scores)
+    scored = dict.fromkeys(name for item in items for name in item.names)
     names = [name.strip() for name in (methods.split(",") if isinstance(methods, str) else methods)]
     for name in names:
         if name not in scored:

@@ -1,7 +1,7 @@
 """Reads and checks the labels of a row: 1 is true, 0 is false and None is not judged."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from samesay._errors import RowError
@@ -38,6 +38,11 @@ def claim_labels(fields: Mapping[str, Any], result: Result) -> list[Label] | Non
     if any(str(a).split() != b.text.split() for a, b in zip(given, result.claims, strict=True)):
         raise _bad("`claims` differs from the claims that were scored: score the file again")
     return labels
+
+
+def all_true(labels: Iterable[Label]) -> Label:
+    """The label of an answer with these claims: it is wrong if any of them is false."""
+    return min((label for label in labels if label is not None), default=None)
 
 
 def has_stray_claim_labels(fields: Mapping[str, Any]) -> bool:

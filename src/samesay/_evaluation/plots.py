@@ -61,13 +61,14 @@ def _rejection(comparison: Comparison) -> Any:
 
 
 def _reliability(comparison: Comparison) -> Any:
-    risks = [column for column in comparison.shown if column.method == "risk"]
+    risks = [column for column in comparison.shown if column.predicts]
     if not risks:
         return None
     figure, axes = _canvas("mean risk in the bin (area: its share of the items)", "share false")
     axes.plot([0, 1], [0, 1], ":", label="calibrated", **_GUIDE)
     for column in risks[:_MOST_METHODS]:
-        bins = measure(*_labelled(comparison, column, "share")).reliability()
+        truth = METRICS["ece"].truth_for(column)
+        bins = measure(*_labelled(comparison, column, truth)).reliability()
         label = f"{_name(column.name)} ({comparison.estimate(column, 'ece').value:.3f})"
         (line,) = axes.plot(bins.risk, bins.error, label=label)
         sizes = 10 + 500 * bins.count / bins.count.sum()

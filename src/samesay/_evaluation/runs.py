@@ -28,6 +28,11 @@ class Item:
     correct: float | None
     factuality: float | None = None
     sample_accuracy: float | None = None
+    risk_any: float | None = None  # Apart from `scores`, where a user's method may have this name.
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.scores, *([] if self.risk_any is None else ["risk_any"])]
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,8 @@ def _entry(fields: Mapping[str, Any], result: Result) -> Entry:
             if label is not None:
                 claim = result.claims[i]
                 claims[i] = Item({"risk": claim.risk, **_length(claim.text), **claim.scores}, label)
-    answer = Item(scores, *truths) if any(truth is not None for truth in truths) else None
+    is_labelled = any(truth is not None for truth in truths)
+    answer = Item(scores, *truths, result.risk_any) if is_labelled else None
     return Entry(result.form if scores else None, result.samples_used, answer, claims)
 
 

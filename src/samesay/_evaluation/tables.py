@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -17,9 +17,12 @@ BOTH_FORMS = "all"
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """`predicts` names the table's truth that the scores are probabilities of error for, if any."""
+
     run: Run
     method: str
     scores: Floats
+    predicts: str | None = None
 
     @property
     def name(self) -> str:
@@ -117,7 +120,7 @@ def _table(
     labelled = next(items for run, items in cohort if run is columns[0].run)
     truths = _truths([labelled[key] for key in kept], against if level == "answers" else "response")
     starts = [i == 0 or key[0] != kept[i - 1][0] for i, key in enumerate(kept)]
-    columns = [Column(c.run, c.method, _riskiest(c.scores[common], c.method)) for c in columns]
+    columns = [replace(c, scores=_riskiest(c.scores[common], c.predicts)) for c in columns]
     return Table(level, form, columns, np.cumsum(starts) - 1, truths, left_out, notes)
 
 
@@ -129,11 +132,20 @@ def _columns(
     found = [items.get(key) for key in keys]
     for name in names:
         if methods is None or name in methods or name == "length":
-            scores = [
-                np.nan if not item else item.scores.get(name, np.nan if item.scores else np.inf)
-                for item in found
-            ]
-            yield Column(run, name, np.array(scores, dtype=float))
+            scores = [_score(item, item.scores.get(name)) if item else np.nan for item in found]
+            yield Column(run, name, np.array(scores, float), "share" if name == "risk" else None)
+    if methods is None:
+        # A short answer's `risk_any` is its `risk`, which would be the same line twice.
+        is_wanted = any(i.risk_any not in (None, i.scores.get("risk")) for i in items.values())
+    else:
+        is_wanted = "risk_any" in methods and any(i.risk_any is not None for i in items.values())
+    if is_wanted and "risk_any" not in names:
+        scores = [_score(item, item.risk_any) if item else np.nan for item in found]
+        yield Column(run, "risk_any", np.array(scores, float), "wholly_true")
+
+
+def _score(item: Item, value: float | None) -> float:
+    return value if value is not None else np.nan if item.scores else np.inf
 
 
 def _scores_both_forms(column: Column, keys: list[tuple[RowKey, int]]) -> bool:
@@ -145,10 +157,10 @@ def _common(columns: list[Column]) -> Bools:
     return np.asarray(~np.isnan([column.scores for column in columns]).any(axis=0))
 
 
-def _riskiest(scores: Floats, method: str) -> Floats:
+def _riskiest(scores: Floats, predicts: str | None) -> Floats:
     """Put refusals just above every other score."""
     top = float(np.nextafter(scores[np.isfinite(scores)].max(initial=-1e300), np.inf))
-    return np.where(np.isinf(scores), max(top, 1.0) if method == "risk" else top, scores)
+    return np.where(np.isinf(scores), max(top, 1.0) if predicts else top, scores)
 
 
 def _truths(items: list[Item], against: str) -> dict[str, Floats]:
@@ -160,6 +172,7 @@ def _truths(items: list[Item], against: str) -> dict[str, Floats]:
     return {
         "class": _first_known(correct, factuality) if is_binary else correct,
         "share": _first_known(factuality, correct, of_samples),
+        "wholly_true": _first_known(correct, np.floor(factuality)),
         "accuracy": of_samples if against == "samples" else accuracy,
     }
 

@@ -79,12 +79,14 @@ def flatten(row: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(row.get("samesay"), dict):
         return dict(row)
     rest = dict(row["samesay"])
+    risk_any = rest.get("risk_any")  # None under recipe 1, whose tables keep their columns.
     return {
         **{name: value for name, value in row.items() if name != "samesay"},
         "samesay.risk": rest.pop("risk", None),
         "samesay.form": rest.pop("form", None),
         "samesay.action": (rest.get("decision") or {}).get("action"),
         "samesay.error": (rest.get("error") or {}).get("message"),
+        **({} if risk_any is None else {"samesay.risk_any": risk_any}),
         **{_SCORE + name: value for name, value in rest.pop("scores", {}).items()},
         REST: rest,
     }

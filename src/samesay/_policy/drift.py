@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, deque
 from collections.abc import Mapping
 
-from samesay._policy.rule import Rule
+from samesay._policy.rule import Rule, policy_risk
 from samesay._results import Form, Notice, Result
 
 # Risks are compared to this many places, so that another machine's rounding does not split a tie.
@@ -19,14 +19,16 @@ _SMALLEST_GAP = 0.1
 class DriftWatcher:
     """A two-sample Kolmogorov-Smirnov test for each form, on all rows and on the latest."""
 
-    def __init__(self, rules: Mapping[Form, Rule]) -> None:
+    def __init__(self, rules: Mapping[Form, Rule], level: str) -> None:
+        self._level = level
         self._counts = {form: _RiskCounts(rule) for form, rule in rules.items()}
         self._lock = threading.Lock()
 
     def add(self, result: Result) -> None:
-        if result.risk is not None and result.form in self._counts:
+        risk = policy_risk(self._level, result)
+        if risk is not None and result.form in self._counts:
             with self._lock:
-                self._counts[result.form].add(result.risk)
+                self._counts[result.form].add(risk)
 
     def notice(self) -> Notice | None:
         with self._lock:

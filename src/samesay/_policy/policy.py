@@ -10,7 +10,7 @@ from typing import Any, Literal
 from samesay._errors import SetupError
 from samesay._policy.drift import DriftWatcher
 from samesay._policy.file import policy_json, read_policy
-from samesay._policy.rule import Rule, by_claim, claim_risks, language_of
+from samesay._policy.rule import Rule, by_claim, claim_risks, language_of, policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
 from samesay._recipe import LATEST_RECIPE, stored_recipe
@@ -139,12 +139,12 @@ class Policy:
         rule = self._rule(result)
         if rule is None or rule.threshold is None:
             return True
-        low, high = open_range(self.stops, result.risk, result.samples_used)
+        low, high = open_range(self.stops, policy_risk(self.level, result), result.samples_used)
         return not low <= rule.threshold < high
 
     def watch_drift(self) -> DriftWatcher:
         """An object to `add` results to, whose `notice()` says when their risks have drifted."""
-        return DriftWatcher(self.rules)
+        return DriftWatcher(self.rules, self.level)
 
     def _rule(self, result: Result) -> Rule | None:
         return self.rules.get(result.form) if result.form else None
@@ -180,17 +180,16 @@ class Policy:
     def _judge(self, result: Result) -> tuple[Decision, list[bool]]:
         """The decision, and whether each claim is kept."""
         nothing = [False] * len(result.claims)
-        if result.risk is None:
+        if (risk := policy_risk(self.level, result)) is None:
             return Decision("abstain", self.abstain_text), nothing
         self.check_setup(result.signature)
         rule = self._rule(result)
-        trims = by_claim(self.level, result)
-        risks = claim_risks(result) if trims else [result.risk]
+        risks = claim_risks(result) if by_claim(self.level, result.form) else [risk]
         if rule is None or not risks or self._uncovered(result):
             return Decision("abstain", self.abstain_text), nothing
 
         probability = round(fmean(map(rule.probability, risks)), 4)
-        keep = [rule.shows(risk) for risk in risks]
+        keep = list(map(rule.shows, risks))
         if all(keep):
             return Decision("answer", result.response or "", probability), [True] * len(nothing)
         if any(keep) and (text := _trimmed(result, keep)).strip():

@@ -2,8 +2,11 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import Literal
 
-from samesay._results import Result
+from samesay._results import Form, Result
+
+RiskField = Literal["risk", "risk_any"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +45,23 @@ def language_of(result: Result) -> str:
     return result.language or "en"
 
 
-def by_claim(level: str, result: Result) -> bool:
+def by_claim(level: str, form: Form | None) -> bool:
     """Whether the claims are held to the threshold. A short answer is its own single claim."""
-    return level == "claim" and result.form == "long"
+    return level == "claim" and form == "long"
+
+
+def risk_field(level: str, result: Result) -> RiskField:
+    """Which risk of an answer a policy reads.
+
+    At the answer level one false claim makes an answer wrong, and `risk_any` is the chance of that.
+    Recipe 1 has none, and a short answer's is its `risk`.
+    """
+    is_whole = level == "answer" and result.form == "long"
+    return "risk_any" if is_whole and result.risk_any is not None else "risk"
+
+
+def policy_risk(level: str, result: Result) -> float | None:
+    return result.risk_any if risk_field(level, result) == "risk_any" else result.risk
 
 
 def claim_risks(result: Result) -> list[float]:

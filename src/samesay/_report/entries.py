@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from samesay._errors import RowError
-from samesay._evaluation.labels import answer_label, claim_labels, factuality
+from samesay._evaluation.labels import all_true, answer_label, claim_labels, factuality
 from samesay._files import SourceRow
 from samesay._files.strict_json import dumps
 from samesay._report.detail import check_detail
 from samesay._results import Notice, Result
 from samesay._rows import answer_text, last_user_text, parse_prompt
+from samesay._stored import check_risks
 
 # The page writes the reader's labels in their place, and null where the reader gave none.
 _REPLACED_LABELS = ("correct", "claim_labels", "factuality")
@@ -95,8 +96,7 @@ def read_entry(number: int, row: SourceRow) -> Entry:
         except RowError as error:
             entry.problem = Notice(error.code, f"{row.where}: {error}; its labels are left out")
     if entry.label is None:
-        # As in calibration, an answer is wrong if any of its claims is false.
-        entry.label = min((mark for mark in entry.claim_labels if mark is not None), default=None)
+        entry.label = all_true(entry.claim_labels)
     return entry
 
 
@@ -112,9 +112,7 @@ def _check(result: Result) -> None:
         return
     if result.response is None:
         raise RowError("the row has scores, but has lost its `response`")
-    for risk in (result.risk, *(claim.risk for claim in result.claims)):
-        if not 0 <= risk <= 1:
-            raise RowError(f"a risk in `samesay` must be from 0 to 1, not {risk}", "damaged")
+    check_risks([result.risk, result.risk_any, *(claim.risk for claim in result.claims)])
 
 
 def _is_wrong(label: int | None) -> bool | None:

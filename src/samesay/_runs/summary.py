@@ -50,11 +50,11 @@ class RowCounts:
 
 
 class Summary(RowCounts):
-    """A scoring run's counts. `above` is the number of rows whose risk is over the threshold."""
+    """A scoring run's counts. `above` is the number of rows whose `field` is over the threshold."""
 
-    def __init__(self, threshold: float | None = None) -> None:
+    def __init__(self, threshold: float | None = None, field: str = "risk") -> None:
         super().__init__("scored")
-        self.above, self._threshold = 0, threshold
+        self.above, self._threshold, self._field = 0, threshold, field
         self._risks, self._total_risk = 0, 0.0
         self._worst = (-1.0, "")
         self._actions: Counter[str] = Counter()
@@ -62,7 +62,7 @@ class Summary(RowCounts):
     def add(self, result: Mapping[str, Any], where: str) -> None:
         warnings = (Notice(w["code"], f"{where}: {w['message']}") for w in result["warnings"])
         self.count(result["error"] and Notice(**result["error"]), warnings)
-        if (risk := result["risk"]) is not None:
+        if (risk := result[self._field]) is not None:
             self._risks += 1
             self._total_risk += risk
             self._worst = max(self._worst, (risk, where), key=lambda pair: pair[0])
@@ -73,12 +73,12 @@ class Summary(RowCounts):
     def lines(self, *details: str) -> Iterator[str]:
         if self._risks > 1:
             mean, (worst, where) = self._total_risk / self._risks, self._worst
-            details += (f"risk: mean {mean:.2f}, highest {worst:.2f} ({where})",)
+            details += (f"{self._field}: mean {mean:.2f}, highest {worst:.2f} ({where})",)
         if actions := self._actions.most_common():
             details += ("decisions: " + ", ".join(f"{n:,} {action}" for action, n in actions),)
         yield from super().lines(*details)
         if self.above:
-            yield f"  risk is above {self._threshold} on {counted(self.above)}"
+            yield f"  {self._field} is above {self._threshold} on {counted(self.above)}"
 
 
 @dataclass(frozen=True)

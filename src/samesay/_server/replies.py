@@ -107,7 +107,9 @@ def samesay_field(result: Result) -> dict[str, Any]:
     if result.decision is None or result.decision.action == "answer":
         return {**result.to_dict(), "samples": list(result.samples)}
     kept = tuple(
-        replace(claim, start=None, end=None, evidence=()) for claim in result.claims if claim.keep
+        replace(claim, start=None, end=None, evidence=(), doubts=())
+        for claim in result.claims
+        if claim.keep
     )
     return replace(result, claims=kept, groups=(), detail=None).to_dict()
 

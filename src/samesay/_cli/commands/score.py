@@ -44,6 +44,13 @@ def score(
         float | None,
         typer.Option(metavar="RISK", help="Exit with status 3 if any row's risk is above this."),
     ] = None,
+    fail_on: Annotated[
+        str,
+        typer.Option(
+            metavar="risk|risk_any",
+            help="What --fail-above reads. risk_any is the chance that anything is false.",
+        ),
+    ] = "risk",
     engine: Annotated[
         str, typer.Option(metavar="local|ray", help="ray uses the cluster at RAY_ADDRESS, if set.")
     ] = "local",
@@ -64,6 +71,10 @@ def score(
 
     if fail_above is not None and not 0 <= fail_above <= 1:
         raise SetupError(f"--fail-above must be from 0 to 1, not {fail_above}", "bad-option")
+    if fail_on not in ("risk", "risk_any"):
+        raise unknown("value of --fail-on", fail_on, ["risk", "risk_any"])
+    if fail_on == "risk_any" and fail_above is None:
+        raise SetupError("--fail-on needs a threshold: add --fail-above RISK", "bad-option")
     if view and output == "-":
         raise SetupError("--view and -o - would both write to standard output", "bad-option")
     has_llm = bool(scoring.keys() & {"splitter", "judge", "llm"})
@@ -74,11 +85,18 @@ def score(
     checker = Checker(**scoring)
     if output and not overwrite and (recipe := unfinished_recipe(state_folder(output))):
         checker = under_recipe(checker, recipe)
+    if fail_on == "risk_any" and checker.options.recipe == 1:
+        raise SetupError(
+            "--fail-on risk_any needs recipe 2, and this run uses recipe 1, which has no risk_any "
+            "(a policy, weights file or unfinished run of release 0.1.0 selects it too): use "
+            "--fail-on risk",
+            "bad-option",
+        )
     scoring["recipe"] = checker.options.recipe
     source = Source(files, parse_columns(column), group_by, checker.limits, encoding)
     is_viewed = view or (output is None and sys.stdout.isatty())
     destination = Destination(output, overwrite, _show if is_viewed else None)
-    summary = Summary(fail_above)
+    summary = Summary(fail_above, fail_on)
     score_files(checker, source, destination, _engine(engine, checker, scoring), summary)
     if has_llm:
         report_usage(scoring.values())
