@@ -75,6 +75,7 @@ def test_a_broken_download_is_finished_and_then_works_offline(hub, tmp_path):
     hub.withheld.clear()
     run = run_samesay("download", *flags, env=hub.env)
     assert (run.returncode, run.stdout) == (0, "embedder: someone/copy@c0ffee0\n"), run.stderr
+    assert "Fetching" not in run.stderr
     assert "1_Pooling/config.json" in hub.asked
     assert not hub.asked & {"pytorch_model.bin", "modeling.py", "onnx/model.onnx"}
 

@@ -68,6 +68,7 @@ def download(
 ) -> Path:
     """`choose_weights` names the format to fetch, given the settings and the files on offer."""
     import huggingface_hub
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     try:
         info = huggingface_hub.model_info(repository, revision=revision, timeout=30)
@@ -76,11 +77,11 @@ def download(
             raise SetupError(f"{repository} has no config.json: it is not a model", "bad-model")
         log.info("downloading %s to %s", repository, hub_cache())
         # Unlike hf_hub_download, this caches the list of files, which `is_cached_or_absent` reads.
-        snapshot = Path(
-            huggingface_hub.snapshot_download(
+        with disable_progress_bars():
+            folder = huggingface_hub.snapshot_download(
                 repository, revision=revision, allow_patterns="config.json"
             )
-        )
+        snapshot = Path(folder)
         for name in files_to_use(names, choose_weights(snapshot, names)):
             huggingface_hub.hf_hub_download(repository, name, revision=revision)
     except SetupError:
