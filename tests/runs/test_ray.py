@@ -7,8 +7,7 @@ import pytest
 from run_rows import many_rows, start_scoring, wait_until_written
 from support import write_jsonl
 
-from samesay._runs.ray_engine import plan_actors
-from samesay._runs.ray_worker import PieceScorer
+from samesay._runs.ray_engine import PieceScorer, plan_actors
 
 
 def test_ray_resumes_a_local_run_and_equals_it_though_a_worker_dies(tmp_path):

@@ -9,25 +9,29 @@ import tempfile
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._files import SourceRow
 from samesay._models import available_cores
-from samesay._runs.ray_worker import PieceScorer
+from samesay._results import Notice, Result
 from samesay._runs.tasks import Task
 
 # A piece is measured in bytes, which follow the cost of a row better than a count does.
 _PIECE_BYTES = 256 * 1024
 _PIECES_AN_ACTOR = 16
 _MOST_PIECES = 100_000
+# Ray starts a piece again whenever its actor dies. After this many starts, the rows are suspects.
+_TRUSTING_STARTS = 2
 _log = logging.getLogger("samesay")
 
 
 def score_on_ray(
-    options: Mapping[str, Any], tasks: Iterable[Task], folder: Path | None
+    checker: Checker, tasks: Iterable[Task], folder: Path | None
 ) -> Generator[Task, None, None]:
     """`folder` lies beside the output, where every machine of a cluster must be able to see it."""
     with ExitStack() as stack:
@@ -36,6 +40,8 @@ def score_on_ray(
         scratch.mkdir()
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         rows = _spool(tasks, scratch)
+        # Actors get the checker's options, and build it where they can report a failure.
+        options = checker.__getstate__()
         results = stack.enter_context(closing(_results(options, scratch / "work", rows)))
         for line in stack.enter_context((scratch / "tasks").open("rb")):
             row, result, is_resumed = json.loads(line)
@@ -68,8 +74,6 @@ def _results(
         context.enable_progress_bars = context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
         own = {**options, "threads": needs["num_cpus"]}
-        if "policy" in own:
-            own["policy"] = str(Path(own["policy"]).resolve())
         scored = ray.data.from_items(pieces, override_num_blocks=len(pieces)).map(
             PieceScorer,
             fn_constructor_args=(own, str(work)),
@@ -136,3 +140,59 @@ def _connected(threads: int | None) -> Iterator[Any]:
         yield ray
     finally:
         ray.shutdown()
+
+
+class PieceScorer:
+    """A Ray actor, which loads the models once and scores byte ranges of the spooled rows."""
+
+    def __init__(self, options: Mapping[str, Any], work: str) -> None:
+        self._options, self._work = options, Path(work)
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(**self._options)
+
+    def __call__(self, piece: Mapping[str, int]) -> dict[str, str]:
+        """A failure goes back as data, since Ray would wrap an exception in its own traceback."""
+        try:
+            results = [json.dumps(result.to_dict()) for result in self._score(**piece)]
+        except SetupError as error:
+            return {"results": "", "failure": json.dumps([error.message, error.code])}
+        return {"results": "\n".join(results), "failure": ""}
+
+    def _score(self, start: int, stop: int) -> Iterator[Result]:
+        if not self._work.exists():
+            raise SetupError(
+                f"a Ray worker cannot see {self._work.parent}: pass -o with a path on storage "
+                "that every machine shares",
+                "ray",
+            )
+        starts = self._work.with_name(f"piece-{start}")
+        with starts.open("ab") as marks:
+            is_suspect = marks.tell() >= _TRUSTING_STARTS
+            marks.write(b".")
+        rows = dict(self._rows(start, stop))
+        if is_suspect:
+            yield from (self._score_suspect(offset, row) for offset, row in rows.items())
+        else:
+            yield from self._checker.score_many(rows.values())
+        starts.unlink(missing_ok=True)
+
+    def _score_suspect(self, offset: int, row: dict[str, Any]) -> Result:
+        """A marker file outlives a row that kills its actor, so the next try fails that row."""
+        mark = self._work.with_name(f"row-{offset}")
+        if mark.exists():
+            return self._checker.failed(Notice("worker-lost", "a Ray worker died on this row"))
+        mark.touch()
+        result = self._checker.score_row(row)
+        mark.unlink()
+        return result
+
+    def _rows(self, start: int, stop: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The lines that begin within the range, by offset."""
+        with self._work.open("rb") as lines:
+            if start:
+                lines.seek(start - 1)
+                lines.readline()
+            while (offset := lines.tell()) < stop and (line := lines.readline()):
+                yield offset, json.loads(line)

@@ -92,19 +92,18 @@ def score(
             "--fail-on risk",
             "bad-option",
         )
-    scoring["recipe"] = checker.options.recipe
     source = Source(files, parse_columns(column), group_by, checker.limits, encoding)
     is_viewed = view or (output is None and sys.stdout.isatty())
     destination = Destination(output, overwrite, _show if is_viewed else None)
     summary = Summary(fail_above, fail_on)
-    score_files(checker, source, destination, _engine(engine, checker, scoring), summary)
+    score_files(checker, source, destination, _engine(engine, checker), summary)
     if has_llm:
         report_usage(scoring.values())
     if summary.above or summary.failed:
         raise typer.Exit(RISK_TOO_HIGH if summary.above else ROWS_FAILED)
 
 
-def _engine(name: str, checker: "Checker", scoring: dict[str, Any]) -> "Engine":
+def _engine(name: str, checker: "Checker") -> "Engine":
     if name == "local":
         from samesay._runs.tasks import score_locally
 
@@ -114,7 +113,7 @@ def _engine(name: str, checker: "Checker", scoring: dict[str, Any]) -> "Engine":
     require_extra("ray", "--engine ray", "ray", "pyarrow", "pandas")
     from samesay._runs.ray_engine import score_on_ray
 
-    return partial(score_on_ray, scoring)
+    return partial(score_on_ray, checker)
 
 
 def _show(row: "SourceRow", result: "Result") -> None:
