@@ -1,6 +1,8 @@
 """Scored rows whose every figure is chosen, so that tests of views know what must appear."""
 
-from samesay import Claim, Evidence, Group, Result
+from dataclasses import replace
+
+from samesay import Claim, Doubt, Evidence, Group, Result
 
 # The emoji is two UTF-16 units, so a page that counts those would cut every span wrongly.
 RESPONSE = "🌉 The bridge is in Velden. It opened in 1958. Brandt designed it."
@@ -39,6 +41,24 @@ def long_result(**changes):
     )
     fields = {"response": RESPONSE, "samples": SAMPLES, "form": "long", "risk": 0.5}
     return Result(**{**fields, "claims": claims, "samples_used": 3, **changes})
+
+
+def doubted_result(**changes):
+    """`long_result` with the fields that recipe 2 adds."""
+    velden, opened, brandt, prize = long_result().claims
+    claims = (
+        replace(velden, status="supported", doubts=(Doubt(*span(RESPONSE, "Velden"), "Graz"),)),
+        replace(
+            claim(opened.text, 0.6, None, None, None),
+            status="unverified",
+            doubts=(Doubt(*span(RESPONSE, "1958"), None),),
+        ),
+        replace(
+            brandt, status="contradicted", doubts=(Doubt(*span(RESPONSE, "Brandt"), "Keller"),)
+        ),
+        replace(prize, status="unverified"),
+    )
+    return long_result(**{"claims": claims, "risk_any": 0.93, **changes})
 
 
 def short_result(risk=0.8, **changes):

@@ -1,5 +1,5 @@
 import pytest
-from scored_rows import RESPONSE, long_result, short_result
+from scored_rows import RESPONSE, doubted_result, long_result, short_result
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -11,6 +11,20 @@ def test_a_long_answer_is_shaded_and_its_weak_claims_are_explained(page):
     expect(page.get_by_title("risk 0.90")).to_have_css("text-decoration-style", "wavy")
     expect(page.locator("td:last-child")).to_have_text(
         ["3 contradict “Keller designed it.” ×2 “Moser drew it.”", "3 silent"]
+    )
+
+
+def test_doubted_words_stand_out_and_are_explained(page):
+    page.set_content(doubted_result()._repr_html_())
+    heading = "Risk 0.50, high 93% chance that something is false from 3 samples"
+    expect(page.locator("p")).to_have_text([heading, RESPONSE])
+    expect(page.locator("mark")).to_have_text(["1958", "Brandt"])
+    expect(page.locator("mark").first).to_have_css("text-decoration-style", "wavy")
+    expect(page.locator("p span").last).to_have_css("text-decoration-line", "none")
+    statuses = ["0.90 contradicted", "0.70 unverified", "0.60 unverified"]
+    expect(page.locator("td:first-child")).to_have_text(statuses)
+    expect(page.locator("td:last-child")).to_contain_text(
+        ["“Brandt” → “Keller”", "3 silent", "“1958” → no sample mentions this"]
     )
 
 

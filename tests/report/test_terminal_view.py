@@ -2,9 +2,10 @@ import io
 import sys
 from dataclasses import replace
 
-from scored_rows import long_result, short_result
+import pytest
+from scored_rows import doubted_result, long_result, short_result
 
-from samesay import Claim, Decision, Group, Notice, Result
+from samesay import Claim, Decision, Doubt, Group, Notice, Result
 from samesay._cli.view import print_result
 
 
@@ -20,6 +21,37 @@ def test_weak_claims_are_marked_without_colour_and_explained(capsys):
     assert "samples: 3 contradict instead: “Keller designed it.” ×2 instead: “Moser drew" in text
     assert "^2 0.70 The bridge won a prize. samples: 3 silent" in text
     assert "gauss=0.41" in text
+
+
+def test_doubted_words_are_marked_in_place_of_their_claim(capsys):
+    text = shown(capsys, doubted_result())
+    assert "high · 93% chance that something is false 3 of 4 claims weak · 3 samples" in text
+    assert "in Velden. It opened in «1958»^1. «Brandt»^2 designed it. " in text
+    assert "^1 0.60 unverified: It opened in 1958. “1958” → no sample mentions this" in text
+    assert "contradicted: Brandt designed it. “Brandt” → “Keller” samples: 3 contradict ^3" in text
+
+
+def test_a_trimmed_claim_is_bracketed_round_its_doubts(capsys):
+    result = doubted_result(decision=Decision("trim", "The bridge is in Velden."))
+    claims = tuple(replace(claim, keep=claim.risk != 0.9) for claim in result.claims)
+    assert "in 1958. [«Brandt» designed it.]^1" in shown(capsys, replace(result, claims=claims))
+
+
+def test_doubts_may_overlap_or_lie_outside_their_claim_or_the_response(capsys):
+    claims = (
+        Claim("x", 6, 7, 0.9, doubts=(Doubt(0, 3, None), Doubt(2, 3, None))),
+        Claim("y", None, None, 0.9, doubts=(Doubt(2, 5, None),)),
+        Claim("z", 8, 9, 0.9, doubts=(Doubt(8, 99, None),)),
+    )
+    assert "«a b c»^1^2 d [e]^3" in shown(capsys, long_result(response="a b c d e", claims=claims))
+
+
+@pytest.mark.parametrize(
+    ("risk_any", "words"), [(0.0, "under 1% chance"), (1.0, "over 99% chance")]
+)
+def test_risk_any_is_never_shown_as_certain_nor_for_a_short_answer(capsys, risk_any, words):
+    assert words in shown(capsys, long_result(risk_any=risk_any))
+    assert "chance" not in shown(capsys, short_result(risk_any, risk_any=risk_any))
 
 
 def test_a_policy_decides_which_claims_are_weak(capsys):
@@ -72,6 +104,8 @@ def test_markup_and_escape_codes_stay_literal(capsys):
     literal = r"[red]a[/red]:smile:\x1b[2J\u202e\ud800"
     assert shown(capsys, result, title=text, question=text).count(literal) == 7
     assert literal in shown(capsys, short_result(groups=(Group(text, 1, True),)))
+    doubting = Claim("x", None, None, 0.9, doubts=(Doubt(0, len(text), text),))
+    assert shown(capsys, long_result(response=text, claims=(doubting,))).count(literal) == 3
     assert literal in shown(capsys, Result(error=Notice("odd", text)))
 
 
@@ -80,3 +114,6 @@ def test_a_terminal_without_unicode(monkeypatch):
     monkeypatch.setattr(sys, "stdout", stream)
     print_result(long_result())
     assert stream.buffer.getvalue().startswith(b"risk 0.50 #####..... high | 2 of 4")
+    print_result(doubted_result())
+    assert b"<<Brandt>>^2" in stream.buffer.getvalue()
+    assert b'"Brandt" -> "Keller"' in stream.buffer.getvalue()

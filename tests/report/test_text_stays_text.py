@@ -4,7 +4,7 @@ import pytest
 from scored_rows import long_result, row_of, short_result
 from support import write_jsonl
 
-from samesay import Claim, Decision, Evidence, Group, Notice, Result
+from samesay import Claim, Decision, Doubt, Evidence, Group, Notice, Result
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -19,8 +19,17 @@ LONG = long_result(
     response=markup("response"),
     samples=(SAMPLE, "a lone \ud800, a \u2028, a \r and a \x00"),
     claims=(
-        Claim(markup("claim"), 0, 9, 0.9, evidence=(Evidence(0, 0, len(SAMPLE), "contradicts"),)),
+        Claim(
+            markup("claim"),
+            0,
+            9,
+            0.9,
+            evidence=(Evidence(0, 0, len(SAMPLE), "contradicts"),),
+            status="contradicted",
+            doubts=(Doubt(2, 30, markup("instead")),),
+        ),
     ),
+    risk_any=0.9,
     scores={markup("method"): 0.5},
     decision=Decision("abstain", markup("decision")),
     warnings=(Notice(markup("code"), markup("warning")),),
@@ -55,7 +64,7 @@ def test_in_the_report(open_report, tmp_path):
 
 @pytest.mark.parametrize(
     ("result", "fields"),
-    [(LONG, "response claim sample decision warning"), (SHORT, "group"), (FAILED, "error")],
+    [(LONG, "response claim sample instead decision warning"), (SHORT, "group"), (FAILED, "error")],
 )
 def test_in_a_notebook(page, result, fields):
     page.set_content(result._repr_html_())

@@ -1,17 +1,27 @@
 """One result, as a person reads it in a terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from samesay._printable import printable
-from samesay._report.marks import level, said_instead, stretches, tally, weak_claims
-from samesay._results import Result
+from samesay._report.marks import (
+    doubted_words,
+    level,
+    risk_any_words,
+    said_instead,
+    segments,
+    verdict_counts,
+    weak_claims,
+)
+from samesay._results import Claim, Result
 
 _COLOURS = {"low": "green", "medium": "yellow", "high": "red"}
+_STATUS_COLOURS = {"supported": "green", "unverified": "yellow", "contradicted": "red"}
 _WIDEST = 100
 _BAR = 10
 # A file has many rows, so each gets its worst few; the report has the rest.
@@ -19,7 +29,10 @@ _MOST_NOTES = 5
 _MOST_QUOTES = 2
 _MOST_GROUPS = 5
 _LONGEST_QUOTE = 200
-_IN_ASCII = str.maketrans({"█": "#", "░": ".", "·": "|", "×": "x", "…": "...", "“": '"', "”": '"'})
+_IN_ASCII = str.maketrans(
+    {"█": "#", "░": ".", "·": "|", "×": "x", "…": "...", "“": '"', "”": '"'}
+    | {"→": "->", "«": "<<", "»": ">>"}
+)
 
 
 def print_result(result: Result, *, title: str | None = None, question: str | None = None) -> None:
@@ -42,6 +55,7 @@ def print_result(result: Result, *, title: str | None = None, question: str | No
 
 
 def _heading(result: Result, title: str | None) -> Text:
+    first_line: list[Text] = []
     parts = [Text(_one_line(title), "bold")] if title else []
     if result.risk is None:
         parts.append(Text("failed", "bold red") if result.error else Text("no risk score", "bold"))
@@ -51,10 +65,14 @@ def _heading(result: Result, title: str | None) -> Text:
         bar = "█" * filled + "░" * (_BAR - filled)
         parts.append(Text(f"risk {result.risk:.2f} {bar} {name}", f"bold {_COLOURS[name]}"))
         if result.form == "long":
+            if result.risk_any is not None:
+                style = f"bold {_COLOURS[level(result.risk_any)]}"
+                parts.append(Text(risk_any_words(result.risk_any), style))
+                first_line, parts = [Text(" · ").join(parts)], []
             weak = len(weak_claims(result))
             parts.append(Text(f"{weak} of {_count(len(result.claims), 'claim')} weak"))
         parts.append(Text(_count(result.samples_used, "sample")))
-    return Text(" · ").join(parts)
+    return Text("\n").join([*first_line, Text(" · ").join(parts)])
 
 
 def _lines(result: Result, question: str | None) -> Iterator[tuple[str, RenderableType]]:
@@ -81,37 +99,68 @@ def _lines(result: Result, question: str | None) -> Iterator[tuple[str, Renderab
 
 
 def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
-    claims = result.claims
     # The groups of a short answer say all that a note on its one claim would.
     weak = [] if result.groups else weak_claims(result)
     noted = sorted(weak[:_MOST_NOTES])
     numbers = {index: number for number, index in enumerate(noted, 1)}
     yield "answer", _marked(result, set(weak), numbers)
+    if any(result.claims[index].status for index in noted):
+        yield "", Text()
     for index, number in numbers.items():
-        claim = claims[index]
-        note = Text.assemble((f"{claim.risk:.2f} ", "bold red"), _one_line(claim.text))
-        if claim.evidence:
-            note.append(f"\n     samples: {tally(claim)}", "dim")
-        yield f"^{number}", note
-        for quote, count in said_instead(result, claim)[:_MOST_QUOTES]:
-            times = f" ×{count}" if count > 1 else ""
-            said = Text(f"“{_one_line(quote)}”{times}", "cyan")
-            yield "", _columns([(Text("     instead:", "dim"), said)])
+        yield f"^{number}", _note(result, result.claims[index])
     if rest := len(weak) - len(noted):
         yield "", Text(f"and {_count(rest, 'more weak claim')}: see `samesay report`", "dim")
 
 
+def _note(result: Result, claim: Claim) -> RenderableType:
+    """Why a claim is weak: its doubted words, and what the samples say."""
+    risk, text = Text(f"{claim.risk:.2f}", "bold red"), Text(_one_line(claim.text))
+    if claim.status:
+        text = Text.assemble((f"{claim.status}: ", f"bold {_STATUS_COLOURS[claim.status]}"), text)
+    lines: list[RenderableType] = [text]
+    doubts = doubted_words(result, claim)
+    for words, instead in doubts:
+        said = (f"“{_one_line(instead)}”", "bold cyan") if instead else "no sample mentions this"
+        lines.append(Text.assemble((f"“{_one_line(words)}”", "bold red"), " → ", said))
+    if claim.evidence:
+        lines.append(Text(f"samples: {verdict_counts(claim)}", "dim"))
+    # Whole sentences would only repeat the words that a doubt has picked out of them.
+    if not any(instead for _, instead in doubts):
+        for quote, count in said_instead(result, claim)[:_MOST_QUOTES]:
+            times = f" ×{count}" if count > 1 else ""
+            quoted = Text(f"“{_one_line(quote)}”{times}", "cyan")
+            lines.append(_columns([(Text("instead:", "dim"), quoted)]))
+    return _columns([(risk, Group(*lines))])
+
+
 def _marked(result: Result, weak: set[int], numbers: dict[int, int]) -> Text:
-    """The response with its weak claims in brackets, so that the marks outlive colour."""
+    """The response, with marks that need no colour.
+
+    Doubted words stand in «guillemets». A weak claim stands in [brackets] if it has none, or if a
+    policy trimmed it away.
+    """
+    claims, is_trimmed = result.claims, result.decision and result.decision.action == "trim"
+    whole = {i for i in weak if is_trimmed or not doubted_words(result, claims[i])}
+
+    def references(indexes: Iterable[int]) -> str:
+        return "".join(f"^{numbers[i]}" for i in sorted(indexes) if i in numbers)
+
     text = Text()
-    for stretch in stretches(result):
-        here = [index for index in stretch.claims if index in weak]
-        opening = {result.claims[i].end for i in here if result.claims[i].start == stretch.start}
-        closing = [i for i in here if result.claims[i].end == stretch.end]
-        text.append("[" * len(opening), "bold red")
-        text.append(printable(stretch.text), "red underline" if here else "")
-        text.append("]" * len({result.claims[i].start for i in closing}), "bold red")
-        text.append("".join(f"^{numbers[i]}" for i in closing if i in numbers), "bold red")
+    for is_doubted, grouped in groupby(segments(result), lambda s: not weak.isdisjoint(s.doubted)):
+        run = list(grouped)
+        for segment in run:
+            here = [i for i in segment.claims if i in whole]
+            opening = {claims[i].end for i in here if claims[i].start == segment.start}
+            closing = [i for i in here if claims[i].end == segment.end]
+            style = "bold red reverse" if is_doubted else "red underline" if here else ""
+            text.append("[" * len(opening), "bold red")
+            text.append("«" * (is_doubted and segment is run[0]), style)
+            text.append(printable(segment.text), style)
+            if is_doubted and segment is run[-1]:
+                text.append("»", style)
+                text.append(references({i for s in run for i in s.doubted} - whole), "bold red")
+            text.append("]" * len({claims[i].start for i in closing}), "bold red")
+            text.append(references(closing), "bold red")
     text.rstrip()
     return text[len(text) - len(text.plain.lstrip()) :]
 
@@ -132,7 +181,7 @@ def _groups(result: Result) -> Table:
     return _columns(rows)
 
 
-def _columns(rows: list[tuple[Text, Text]]) -> Table:
+def _columns(rows: Sequence[tuple[Text, RenderableType]]) -> Table:
     table = Table.grid(padding=(0, 1))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")

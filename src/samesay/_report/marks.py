@@ -1,24 +1,25 @@
-"""What every view marks in a result: levels of risk, weak claims, and what was said instead."""
+"""What every view marks in a result: levels of risk, weak claims, their doubts and evidence."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from samesay._results import Claim, Result
+from samesay._results import Claim, Doubt, Result
 
 # The least risk of each level, highest first. The pages' scripts are given the same table.
 LEVELS = {"high": 0.5, "medium": 0.25, "low": 0.0}
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """A piece of the response, and the claims that cover it, by their place in the result."""
+class Segment:
+    """A piece of the response. Claims may overlap, and are given by their index in the result."""
 
     text: str
     start: int
     end: int
-    claims: tuple[int, ...]
+    claims: tuple[int, ...]  # Those that cover it.
+    doubted: tuple[int, ...]  # The weak ones whose doubts cover it.
 
 
 def level(risk: float) -> str:
@@ -26,7 +27,7 @@ def level(risk: float) -> str:
 
 
 def weak_claims(result: Result) -> list[int]:
-    """The places of the trimmed claims or, failing that, of those of high risk; worst first."""
+    """The indexes of the trimmed claims or, failing that, of those of high risk; worst first."""
     # An abstention drops every claim, which says nothing of any one.
     trimmed = result.decision is not None and result.decision.action == "trim"
     weak = (
@@ -37,23 +38,42 @@ def weak_claims(result: Result) -> list[int]:
     return sorted(weak, key=lambda index: -result.claims[index].risk)
 
 
-def stretches(result: Result) -> Iterator[Stretch]:
-    """The whole response, cut wherever a claim starts or ends. Claims may overlap."""
+def doubted_words(result: Result, claim: Claim) -> list[tuple[str, str | None]]:
+    """The words of each of a claim's doubts, and what the samples say instead."""
     text = result.response or ""
+    return [(text[d.start : d.end], d.instead) for d in claim.doubts if _is_span(text, d)]
+
+
+def segments(result: Result) -> Iterator[Segment]:
+    """The whole response, cut at both ends of each claim and of each doubt of a weak claim."""
+    text = result.response or ""
+    spans: list[tuple[int, Claim | Doubt]] = list(enumerate(result.claims))
+    spans += [(i, doubt) for i in weak_claims(result) for doubt in result.claims[i].doubts]
     edges: dict[int, set[int]] = defaultdict(set, {0: set(), len(text): set()})
-    for index, claim in enumerate(result.claims):
-        if claim.start is None or claim.end is None:
-            continue
-        if 0 <= claim.start < claim.end <= len(text):
-            edges[claim.start].add(index)
-            edges[claim.end].add(index)
-    covering: set[int] = set()
+    for number, (_, span) in enumerate(spans):
+        if _is_span(text, span):
+            edges[span.start or 0].add(number)
+            edges[span.end or 0].add(number)
+    open_spans: set[int] = set()
     for start, end in pairwise(sorted(edges)):
-        covering ^= edges[start]
-        yield Stretch(text[start:end], start, end, tuple(sorted(covering)))
+        open_spans ^= edges[start]
+        here = [spans[number] for number in sorted(open_spans)]
+        claims = tuple(index for index, span in here if isinstance(span, Claim))
+        doubted = tuple(index for index, span in here if isinstance(span, Doubt))
+        yield Segment(text[start:end], start, end, claims, doubted)
 
 
-def tally(claim: Claim) -> str:
+def _is_span(text: str, span: Claim | Doubt) -> bool:
+    return span.start is not None and 0 <= span.start < (span.end or 0) <= len(text)
+
+
+def risk_any_words(risk_any: float) -> str:
+    """Never 0% or 100%, which would claim a certainty that an estimate does not have."""
+    chance = "under 1%" if risk_any < 0.01 else "over 99%" if risk_any > 0.99 else f"{risk_any:.0%}"
+    return f"{chance} chance that something is false"
+
+
+def verdict_counts(claim: Claim) -> str:
     """How the samples divide on a claim, as in "2 support, 5 contradict, 3 silent"."""
     counts = Counter(evidence.verdict for evidence in claim.evidence)
     words = {"supports": "support", "contradicts": "contradict", "silent": "silent"}
