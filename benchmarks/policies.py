@@ -10,10 +10,10 @@ import numpy as np
 import samesay
 from benchmarks.data import LONG_FILES, SHORT_FILES, load
 from benchmarks.pages import show, table
-from samesay._calibration.curve import Curve
+from samesay._calibration.bounds import Curve
+from samesay._calibration.cases import read_labelled
 from samesay._calibration.fit import by_form, fit_thresholds
-from samesay._calibration.goal import Goal
-from samesay._calibration.labelled import read_labelled
+from samesay._calibration.forms import Goal
 from samesay._calibration.replay import replay_labelled
 
 SAMPLES = 10

@@ -14,7 +14,7 @@ from samesay._llm.model import check_number
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._policy import Policy
-from samesay._policy.rounds import Rounds
+from samesay._policy.policy import Rounds
 from samesay._results import Notice, Result, rescorable, rescored
 from samesay._rows import Prompt, answer_text
 

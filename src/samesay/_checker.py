@@ -13,8 +13,7 @@ from samesay._methods import Facts, Method, choose
 from samesay._options import Options
 from samesay._ordered import map_in_order
 from samesay._policy import Policy
-from samesay._policy.policy import as_policy
-from samesay._policy.rounds import Rounds
+from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._results import Notice, Result, rescorable
 from samesay._rows import Prompt, Row, parse_row

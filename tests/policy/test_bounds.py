@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from samesay._calibration.bounds import (
+    Curve,
     _test_in_sequence,
     binomial_p,
     choose,
     hoeffding_bentkus_p,
 )
-from samesay._calibration.curve import Curve
 
 UNITS = st.tuples(st.sampled_from([0.0, 0.1, 0.5, 0.7, 1.0]), st.booleans())
 

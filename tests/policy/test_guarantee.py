@@ -8,9 +8,8 @@ from scipy.stats import binom
 from synthetic_scores import long, row, short
 
 import samesay
-from samesay._calibration.bounds import binomial_p, choose
+from samesay._calibration.bounds import Curve, binomial_p, choose
 from samesay._calibration.cases import Case, Round
-from samesay._calibration.curve import Curve
 from samesay._policy.stopping import Stop, open_range
 
 BOUND, FAILURE = 0.2, 0.1

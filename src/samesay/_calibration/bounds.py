@@ -2,11 +2,17 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
 from samesay._arrays import Floats
-from samesay._calibration.curve import Curve
+
+# A whole answer or one claim: the threshold from which it is shown, and whether it is wrong.
+Unit = tuple[float, bool]
 
 # Where sequences of tests start, as a share of the units, and each one's part of the chance of
 # failure. Early starts find a small safe share; late ones have the rows to prove a narrow margin.
@@ -20,6 +26,46 @@ _STARTS = {
 }
 # Keeps the rounding of a long sum from counting as one more error.
 _ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Curve:
+    """What every possible threshold would have done on the labelled answers.
+
+    There is one entry for each distinct risk, so tied units are shown or hidden together.
+    """
+
+    answers: int
+    thresholds: Floats
+    units: Floats  # Units shown.
+    showing: Floats  # Answers that show any.
+    loss: Floats  # The sum, over those answers, of the share of shown units that is wrong.
+    worst_loss: Floats  # The same, with each answer at its worst share up to this threshold.
+
+    @classmethod
+    def of(cls, answers: Sequence[Sequence[Unit]]) -> "Curve":
+        steps = np.array([step for units in answers for step in _steps(units)]).reshape(-1, 5)
+        thresholds, place = np.unique(steps[:, 0], return_inverse=True)
+        totals = (np.cumsum(np.bincount(place, change), dtype=float) for change in steps[:, 1:].T)
+        return cls(len(answers), thresholds, *totals)
+
+    def repeated(self, times: int) -> "Curve":
+        """The curve of `times` copies of each answer."""
+        totals = (self.units, self.showing, self.loss, self.worst_loss)
+        return Curve(self.answers * times, self.thresholds, *(total * times for total in totals))
+
+
+def _steps(units: Sequence[Unit]) -> Iterable[tuple[float, ...]]:
+    """Each threshold at which one answer changes, and by how much each total of a curve does."""
+    shown = wrong = 0
+    loss = worst = 0.0
+    for threshold, tied in groupby(sorted(units), key=itemgetter(0)):
+        labels = [is_wrong for _, is_wrong in tied]
+        is_first = shown == 0
+        shown, wrong = shown + len(labels), wrong + sum(labels)
+        share = wrong / shown
+        yield threshold, len(labels), is_first, share - loss, max(share - worst, 0)
+        loss, worst = share, max(share, worst)
 
 
 def answers_needed(max_error: float, failure: float | None) -> int:
@@ -46,7 +92,7 @@ def choose(curve: Curve, max_error: float, failure: float | None, *, binary: boo
 
 
 def binomial_p(loss: Floats, answers: Floats, max_error: float) -> Floats:
-    """The chance of so few errors, were the true error at the bound."""
+    """The binomial tail: the chance of at most this many errors if the true rate is the bound."""
     from scipy.special import bdtr
 
     errors = np.clip(np.ceil(loss - _ROUNDING), 0, answers)
@@ -54,7 +100,7 @@ def binomial_p(loss: Floats, answers: Floats, max_error: float) -> Floats:
 
 
 def hoeffding_bentkus_p(loss: Floats, answers: Floats, max_error: float) -> Floats:
-    """The same for losses anywhere from 0 to 1."""
+    """The Hoeffding-Bentkus p-value, for losses anywhere from 0 to 1."""
     from scipy.special import rel_entr
 
     mean = np.clip(loss / answers, 0, max_error)
@@ -64,7 +110,7 @@ def hoeffding_bentkus_p(loss: Floats, answers: Floats, max_error: float) -> Floa
 
 
 def _starts(curve: Curve, max_error: float, failure: float) -> dict[int, float]:
-    """The level that each start is given, by its place. It depends on counts, never on labels."""
+    """Each start's significance level, by its index. It depends on counts, never on labels."""
     starts: dict[int, float] = defaultdict(float)
     for share, part in _STARTS.items():
         place = max(

@@ -1,13 +1,15 @@
-"""Reduces a scored, labelled row to the few numbers that calibration needs."""
+"""Reads scored, labelled rows into the few numbers that calibration needs."""
 
+import logging
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from samesay._calibration.curve import Unit
-from samesay._errors import RowError
-from samesay._evaluation.labels import all_true, answer_label, claim_labels
+from samesay._calibration.bounds import Unit
+from samesay._errors import RowError, SetupError
+from samesay._evaluation.labels import all_true, answer_label, claim_labels, has_stray_claim_labels
+from samesay._evaluation.scored_rows import ScoredRow, scored_rows
 from samesay._policy.rule import (
     RiskField,
     by_claim,
@@ -16,8 +18,12 @@ from samesay._policy.rule import (
     policy_risk,
     risk_field,
 )
+from samesay._policy.setup import Setup, describe_differences, generators
+from samesay._recipe import stored_recipe
 from samesay._results import Claim, Form, Result
 from samesay._stored import check_risks
+
+logger = logging.getLogger("samesay")
 
 
 @dataclass(frozen=True)
@@ -120,3 +126,78 @@ def _all_agree(result: Result) -> bool:
 
 def _is_unanimous(claim: Claim) -> bool:
     return {evidence.verdict for evidence in claim.evidence} == {"supports"}
+
+
+@dataclass
+class CalibrationSet:
+    """The rows that have a risk, and what they were drawn and scored with."""
+
+    cases: list[Case] = field(default_factory=list)
+    rows: list[ScoredRow] = field(default_factory=list)  # One for each case.
+    unscored: int = 0
+    scoring: dict[str, str] = field(default_factory=dict)
+    models: set[str] = field(default_factory=set)
+    temperatures: set[float] = field(default_factory=set)
+
+    def add(self, fields: Mapping[str, Any], result: Result, level: str) -> bool:
+        """Add a row, and return whether it has a risk."""
+        scoring = stored_recipe(result.signature).risk_parts()
+        case = read_case(fields, result, level, _samples_drawn(result, scoring))
+        if case is None:
+            self.unscored += 1
+            return False
+        if not self.cases:
+            self.scoring = scoring
+        elif differences := describe_differences(self.scoring, scoring):
+            raise RowError(
+                f"it was scored differently from the rows before it ({differences}): score them "
+                "all in one way",
+                "policy-setup",
+            )
+        self.cases.append(case)
+        info = fields.get("sample_info")
+        if isinstance(info, list | tuple):
+            models, temperatures = generators(i for i in info if isinstance(i, Mapping))
+            self.models.update(models)
+            self.temperatures.update(temperatures)
+        return True
+
+    def setup(self) -> Setup:
+        drawn: dict[str, list[int]] = {}
+        for case in self.cases:
+            drawn.setdefault(case.form, []).append(case.samples_drawn)
+        most = max(max(counts) for counts in drawn.values())
+        return Setup(
+            scoring=self.scoring,
+            samples=max(sorted(counts)[len(counts) // 2] for counts in drawn.values()),
+            max_samples=max(most, _sample_limit(self.scoring) or 0),
+            models=tuple(sorted(self.models)),
+            temperatures=tuple(sorted(self.temperatures)),
+        )
+
+
+def read_labelled(scored: Any, level: str, *, keep_rows: bool = False) -> CalibrationSet:
+    labelled, stray = CalibrationSet(), 0
+    for row in scored_rows(scored):
+        try:
+            if labelled.add(row.fields, row.result(), level) and keep_rows:
+                labelled.rows.append(row)
+        except RowError as error:
+            raise SetupError(f"{row.where}: {error}", error.code) from None
+        stray += has_stray_claim_labels(row.fields)
+    if stray:
+        logger.warning("%s rows have `claim_labels` but no `claims`: those are ignored", stray)
+    if not labelled.cases:
+        cause = f"none of the {labelled.unscored:,} rows has a risk"
+        raise SetupError(f"nothing to calibrate on: {cause if labelled.unscored else 'no rows'}")
+    return labelled
+
+
+def _samples_drawn(result: Result, scoring: Mapping[str, str]) -> int:
+    drawn = len(result.samples) - (result.response_index is not None)
+    return max(min(drawn, _sample_limit(scoring) or drawn), result.samples_used, 1)
+
+
+def _sample_limit(scoring: Mapping[str, str]) -> int | None:
+    limit = scoring.get("max-samples", "")
+    return int(limit) if limit.isdecimal() else None

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from samesay._calibration import summary
 from samesay._calibration.bounds import answers_needed
-from samesay._calibration.cases import Case
-from samesay._calibration.forms import FormFit
-from samesay._calibration.goal import Goal
-from samesay._calibration.labelled import Labelled, read_labelled
+from samesay._calibration.cases import CalibrationSet, Case, read_labelled
+from samesay._calibration.forms import FormFit, Goal
 from samesay._errors import SetupError
 from samesay._policy.policy import ABSTAIN_TEXT, Bound, Level, Policy
 from samesay._policy.stopping import Stop
@@ -66,12 +64,14 @@ def fit_thresholds(fits: Sequence[FormFit], goal: Goal) -> dict[FormFit, float |
     return {fit: fit.threshold(goal.max_error, len(tested)) for fit in tested}
 
 
-def _policy(labelled: Labelled, goal: Goal, stops: tuple[Stop, ...], abstain_text: str) -> Policy:
+def _policy(
+    labelled: CalibrationSet, goal: Goal, stops: tuple[Stop, ...], abstain_text: str
+) -> Policy:
     fits = by_form(labelled.cases, goal)
     thresholds = fit_thresholds(fits, goal)
     tested = list(thresholds)
-    if all(thresholds[fit] is None for fit in _wanted(tested, goal)):
-        raise summary.out_of_reach(_wanted(tested, goal), goal, len(tested))
+    if all(thresholds[fit] is None for fit in _forms_asked_for(tested, goal)):
+        raise summary.out_of_reach(_forms_asked_for(tested, goal), goal, len(tested))
 
     lines: list[str] = []
     for fit in fits:
@@ -102,8 +102,8 @@ def by_form(cases: Sequence[Case], goal: Goal) -> list[FormFit]:
     return [FormFit(form, [case for case in cases if case.form == form], goal) for form in forms]
 
 
-def _wanted(fits: Sequence[FormFit], goal: Goal) -> list[FormFit]:
-    """A claim-level policy covers short answers too, but is no use if it covers only those."""
+def _forms_asked_for(fits: Sequence[FormFit], goal: Goal) -> list[FormFit]:
+    """A claim-level policy covers short answers too, but must succeed on long ones."""
     return [fit for fit in fits if fit.by_claim or goal.level == "answer"]
 
 
@@ -112,7 +112,7 @@ def _testable(fits: Sequence[FormFit], goal: Goal) -> list[FormFit]:
 
     Each form keeps the bound by itself, so it holds over all rows in any mix of the two.
     """
-    wanted = _wanted(fits, goal)
+    wanted = _forms_asked_for(fits, goal)
     if not any(fit.labelled for fit in wanted):
         raise summary.no_labels(goal, sum(len(fit.cases) for fit in wanted))
     needed = answers_needed(goal.max_error, goal.failure(len(fits)))

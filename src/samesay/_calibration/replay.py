@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from samesay._calibration.cases import Round
-from samesay._calibration.labelled import Labelled
+from samesay._calibration.cases import CalibrationSet, Round
 from samesay._checker import Checker, under_recipe
 from samesay._errors import SetupError
 from samesay._policy.rule import policy_risk
@@ -22,11 +21,11 @@ logger = logging.getLogger("samesay")
 _SCORED_FIELDS = ("response", "prompt", "question", "claims")
 
 # The margin, in standard errors. Higher draws more samples, and gives up fewer answers.
-_CAUTION = 1.2
+_MARGIN = 1.2
 
 
-def replay_labelled(labelled: Labelled, checker: Checker | None) -> tuple[Stop, ...]:
-    """Give each labelled case how it stood after every round, and return the rule played."""
+def replay_labelled(labelled: CalibrationSet, checker: Checker | None) -> tuple[Stop, ...]:
+    """Record each labelled case's risk after every round, and return the stopping rule."""
     setup = labelled.setup()
     early = _early_rounds(setup.samples)
     plans = {
@@ -75,10 +74,10 @@ def _early_rounds(budget: int) -> list[int]:
 def _stops(counts: Sequence[int], budget: int, risks: Sequence[float]) -> tuple[Stop, ...]:
     """Margins that shrink as a mean's standard error does, in units of the spread of the risks.
 
-    That unit makes the rule the same for cautious weights and for bold ones. No label enters it.
+    That unit makes the rule independent of the scale of the risk weights. No label enters it.
     """
     clipped = np.clip(risks, 0.01, 0.99)
-    spread = round(_CAUTION * float(np.log(clipped / (1 - clipped)).std()), 1)
+    spread = round(_MARGIN * float(np.log(clipped / (1 - clipped)).std()), 1)
     return tuple(Stop(k, round(spread * math.sqrt(1 / k - 1 / budget), 3)) for k in counts)
 
 

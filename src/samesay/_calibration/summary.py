@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from samesay._calibration.bounds import answers_needed, choose
-from samesay._calibration.forms import FormFit
-from samesay._calibration.goal import Goal
+from samesay._calibration.forms import FormFit, Goal
 from samesay._errors import SetupError
 
-_WEAKENS = "Choosing a bound from the same labels weakens the guarantee: confirm it on fresh ones"
+_REUSED_LABELS = (
+    "Choosing a bound from the same labels weakens the guarantee: confirm it on fresh ones"
+)
 
 
 def describe_form(fit: FormFit, threshold: float | None, forms: int) -> Iterator[str]:
@@ -23,7 +24,7 @@ def describe_form(fit: FormFit, threshold: float | None, forms: int) -> Iterator
         yield f"  {_outcome(fit, threshold)}"
     else:
         yield f"  within reach: {_within_reach(fit, forms)}"
-        yield f"  {_WEAKENS.lower()}"
+        yield f"  {_REUSED_LABELS.lower()}"
     if threshold is not None and fit.labelled[0].rounds:
         drawn = fmean(case.last_round(threshold).samples for case in fit.labelled)
         budget = fmean(case.samples_drawn for case in fit.labelled)
@@ -31,7 +32,7 @@ def describe_form(fit: FormFit, threshold: float | None, forms: int) -> Iterator
     labels = [label for case in fit.cases for label in case.given_labels]
     nulls = labels.count(None)
     yield f"  null labels, left out: {nulls / len(labels):.1%} ({nulls:,} of {len(labels):,})"
-    yield f"  {_floor(fit)}"
+    yield f"  {_unanimous_error(fit)}"
 
 
 def describe_too_few(fit: FormFit, forms: int) -> str:
@@ -68,14 +69,15 @@ def no_labels(goal: Goal, rows: int) -> SetupError:
 
 def out_of_reach(fits: Sequence[FormFit], goal: Goal, forms: int) -> SetupError:
     advice = " ".join(
-        f"Within reach for {fit.form} answers: {_within_reach(fit, forms)}; {_floor(fit)}."
+        f"Within reach for {fit.form} answers: {_within_reach(fit, forms)}; "
+        f"{_unanimous_error(fit)}."
         for fit in fits
     )
     if goal.level == "claim" and goal.bound != "expected":
         advice += " --bound expected needs fewer labels, and promises less."
     return SetupError(
         f"no threshold keeps the error under {goal.max_error:g}, so there is no policy. {advice} "
-        f"{_WEAKENS}",
+        f"{_REUSED_LABELS}",
         "bound-not-met",
     )
 
@@ -114,7 +116,7 @@ def _outcome(fit: FormFit, threshold: float) -> str:
     )
 
 
-def _floor(fit: FormFit) -> str:
+def _unanimous_error(fit: FormFit) -> str:
     wrong = [
         label == 0
         for case in fit.labelled

@@ -46,34 +46,34 @@ class DriftWatcher:
 class _RiskCounts:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._usual = Counter(map(self._cell, rule.usual_risks))
+        self._usual = Counter(map(self._bin, rule.usual_risks))
         self._all: Counter[int] = Counter()
         self._recent: deque[int] = deque(maxlen=_RECENT_ROWS)
 
     def add(self, risk: float) -> None:
-        cell = self._cell(round(risk, PLACES))
-        self._all[cell] += 1
-        self._recent.append(cell)
+        bin_ = self._bin(round(risk, PLACES))
+        self._all[bin_] += 1
+        self._recent.append(bin_)
 
     def drift(self) -> str | None:
         if not self._recent:
             return None
         return self._test(Counter(self._recent)) or self._test(self._all)
 
-    def _cell(self, risk: float) -> int:
-        """A place among the usual risks, with a cell for each of them and one for each gap."""
+    def _bin(self, risk: float) -> int:
+        """There is one bin for each calibration quantile, and one for each gap between them."""
         usual = self._rule.usual_risks
         return bisect_left(usual, risk) + bisect_right(usual, risk)
 
     def _test(self, seen: Counter[int]) -> str | None:
         rows, points = seen.total(), self._usual.total()
         gap = widest = 0.0
-        for cell in sorted(seen.keys() | self._usual.keys()):
-            gap += self._usual[cell] / points - seen[cell] / rows
+        for bin_ in sorted(seen.keys() | self._usual.keys()):
+            gap += self._usual[bin_] / points - seen[bin_] / rows
             widest = max(widest, gap, key=abs)
-        by_chance = math.sqrt(math.log(2 / _FALSE_ALARM) / 2 * (1 / rows + 1 / self._rule.rows))
-        # The quantiles stand for the calibration rows to within half of one step.
-        if abs(widest) <= max(by_chance + 0.5 / points, _SMALLEST_GAP):
+        critical = math.sqrt(math.log(2 / _FALSE_ALARM) / 2 * (1 / rows + 1 / self._rule.rows))
+        # The quantiles approximate the calibration rows' distribution to within half a step.
+        if abs(widest) <= max(critical + 0.5 / points, _SMALLEST_GAP):
             return None
         return (
             f"{'higher' if widest > 0 else 'lower'} than when the policy was fitted "

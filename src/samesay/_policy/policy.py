@@ -1,7 +1,9 @@
-"""A calibrated policy, and the decisions that it makes."""
+"""A calibrated policy: its decisions, its JSON file, and the rounds of its adaptive sampling."""
 
+import json
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -9,7 +11,6 @@ from typing import Any, Literal
 
 from samesay._errors import SetupError
 from samesay._policy.drift import DriftWatcher
-from samesay._policy.file import policy_json, read_policy
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of, policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
@@ -22,10 +23,27 @@ ABSTAIN_TEXT = "I am not sure enough to answer that."
 Level = Literal["answer", "claim"]
 Bound = Literal["confident", "expected"]
 
+POLICY_FORMAT = 1
+_MAX_BYTES = 1024 * 1024
+_LIST_OF_NUMBERS = re.compile(r"\[\n[-+\d.e,\s]+\]")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Policy:
-    """Answers, trims or abstains so that the error stays under a bound. `calibrate` makes one."""
+    """Answers, trims or abstains so that the error stays under a bound. `calibrate` makes one.
+
+    Attributes:
+        promise: The guarantee, as one sentence.
+        summary: What the policy did on the labelled rows, line by line.
+        level: "answer" shows or withholds whole answers; "claim" also trims long ones.
+        bound: "confident" holds with `confidence`; "expected" holds on average.
+        max_error: The bound on the error, as a share.
+        confidence: The chance that the bound holds. None for the expected bound.
+        abstain_text: What is shown in place of a withheld answer.
+        setup: How the labelled rows were sampled and scored.
+        stops: When adaptive sampling may stop early. Empty if it never does.
+        rules: The threshold and the calibration of each form of answer.
+    """
 
     promise: str
     summary: tuple[str, ...]
@@ -51,19 +69,23 @@ class Policy:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, abstain_text: str | None = None) -> "Policy":
+        """Read a policy file. `abstain_text` replaces the one stored there."""
         if not isinstance(path, str | os.PathLike):
             raise SetupError(
                 f"a policy must be a Policy or the path of its file, not {type(path).__name__}",
                 "bad-option",
             )
-        policy = read_policy(cls, Path(path))
+        policy = _read_policy(Path(path))
         return policy if abstain_text is None else replace(policy, abstain_text=abstain_text)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the policy as JSON, replacing any file at `path`."""
         write_whole(Path(path), self.to_json())
 
     def to_json(self) -> str:
-        return policy_json(asdict(self))
+        text = json.dumps({"format": POLICY_FORMAT, **asdict(self)}, indent=2, allow_nan=False)
+        # Each list of numbers goes on one line, which keeps the file readable.
+        return _LIST_OF_NUMBERS.sub(lambda found: json.dumps(json.loads(found[0])), text) + "\n"
 
     def __str__(self) -> str:
         return "\n".join([self.promise, "", *self.summary])
@@ -110,7 +132,7 @@ class Policy:
             "preset": recipe.preset,
             "max_samples": self.setup.max_samples,
         }
-        # Weights from a file are named by their content, which is not a place to load them from.
+        # Weights from a file are named by a hash, so they cannot be loaded by that name.
         if recipe.weights and "@" not in recipe.weights:
             options["weights"] = recipe.weights
         return {name: value for name, value in options.items() if value is not None}
@@ -208,3 +230,66 @@ def _trimmed(result: Result, keep: list[bool]) -> str:
 
     spans = [Span(claim.text, claim.start, claim.end) for claim in result.claims]
     return rebuild_without(result.response or "", spans, keep)
+
+
+class Rounds:
+    """Yields the number of samples to score in each round, up to `samples`.
+
+    Set `result` after each round. No round follows one that settles the policy's decision.
+    """
+
+    def __init__(self, policy: Policy | None, samples: int) -> None:
+        self._policy, self._samples = policy, samples
+        self.result = Result()
+
+    def __iter__(self) -> Iterator[int]:
+        for count in round_sizes(self._policy.early_rounds if self._policy else (), self._samples):
+            yield count
+            # Only a lack of samples is an error that another round can fix.
+            is_hopeless = self.result.error and self.result.error.code != "no-samples"
+            if is_hopeless or (self._policy and self._policy.settled(self.result)):
+                return
+
+
+def _read_policy(path: Path) -> Policy:
+    # Pydantic is imported here because scoring without a policy never needs it.
+    from pydantic import TypeAdapter, ValidationError
+
+    stored = _read_json(path)
+    version = stored.get("format") if isinstance(stored, dict) else None
+    if type(version) is not int or version < 1:
+        raise _damaged(path, "it has no `format` number")
+    if version > POLICY_FORMAT:
+        raise SetupError(
+            f"the policy {path} has the newer format {version}, and this release reads format "
+            f"{POLICY_FORMAT}: upgrade samesay",
+            "newer-format",
+        )
+    try:
+        return TypeAdapter(Policy).validate_json(json.dumps(stored), strict=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        cause = first["msg"].removeprefix("Value error, ")
+        raise _damaged(path, f"`{field}`: {cause}" if field else cause) from None
+
+
+def _read_json(path: Path) -> object:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise SetupError(f"cannot read the policy {path}: {error.strerror}", "bad-policy") from None
+    if len(data) > _MAX_BYTES:
+        raise _damaged(path, "it is over 1 MB")
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise _damaged(path, f"it is not valid JSON ({error})") from None
+
+
+def _damaged(path: Path, cause: str) -> SetupError:
+    return SetupError(
+        f"{path} is damaged or is not a policy: {cause}. Make it with `samesay calibrate`",
+        "bad-policy",
+    )

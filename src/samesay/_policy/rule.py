@@ -1,4 +1,4 @@
-"""What a policy knows about one form of answer. Calibration replays these same definitions."""
+"""A policy's rule for one form of answer, and the risks that it reads. Calibration shares both."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -11,12 +11,24 @@ RiskField = Literal["risk", "risk_any"]
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    threshold: float | None  # The highest risk that is shown. None if no threshold passed.
+    """The field names are those of the policy file.
+
+    Attributes:
+        threshold: The highest risk that is shown. None if no threshold met the bound.
+        min_samples: With fewer usable samples than this, the policy abstains.
+        max_samples: The most samples that a labelled row had.
+        languages: Those of the labelled rows. The policy abstains on others.
+        probabilities: Points (risk, probability of error) of the isotonic regression.
+        usual_risks: Evenly spaced quantiles of the calibration risks, for the drift test.
+        rows: How many risks those quantiles were taken from.
+    """
+
+    threshold: float | None
     min_samples: int
     max_samples: int
     languages: tuple[str, ...]
-    probabilities: tuple[tuple[float, float], ...]  # Points (risk, probability) on a rising line.
-    usual_risks: tuple[float, ...]  # Evenly spaced quantiles, to notice drift against.
+    probabilities: tuple[tuple[float, float], ...]
+    usual_risks: tuple[float, ...]
     rows: int
 
     def __post_init__(self) -> None:
@@ -65,6 +77,6 @@ def policy_risk(level: str, result: Result) -> float | None:
 
 
 def claim_risks(result: Result) -> list[float]:
-    """The threshold from which each claim is kept. JSON and code stand or fall as a whole."""
+    """The threshold from which each claim is kept. JSON and code are never cut."""
     risks = [claim.risk for claim in result.claims]
     return risks if result.kind in (None, "prose") else [max(risks, default=0)] * len(risks)

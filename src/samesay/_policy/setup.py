@@ -11,8 +11,8 @@ from samesay._results import Notice
 @dataclass(frozen=True, kw_only=True)
 class Setup:
     scoring: dict[str, str]  # The parts of the recipe that move risk.
-    samples: int  # As many as a labelled row usually had.
-    max_samples: int  # The most that any had.
+    samples: int  # The median number in a labelled row.
+    max_samples: int  # The largest number, or the limit that they were scored with.
     models: tuple[str, ...]
     temperatures: tuple[float, ...]
 
@@ -26,7 +26,7 @@ class Setup:
 
     def differences(self, signature: str) -> str:
         """What sets `signature` apart from the calibrated set-up, or "" if nothing does."""
-        # A limit that no labelled row passed is the same set-up as no limit.
+        # A sample limit that no labelled row exceeded is the same set-up as no limit.
         budget = {"max-samples": str(self.max_samples)}
         found = stored_recipe(signature).risk_parts()
         # Release 0.1.0 stored an `extract` function's name without its fingerprint.

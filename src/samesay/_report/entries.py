@@ -1,21 +1,24 @@
-"""One row of a scored file, as the report stores it."""
+"""One row of a scored file, checked and made ready for the report."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from samesay._errors import RowError
+from samesay._errors import RowError, SetupError
 from samesay._evaluation.labels import all_true, answer_label, claim_labels, factuality
 from samesay._files import SourceRow
 from samesay._files.strict_json import dumps
-from samesay._report.detail import check_detail
 from samesay._results import Notice, Result
 from samesay._rows import answer_text, last_user_text, parse_prompt
-from samesay._stored import check_risks
+from samesay._stored import check_risks, validate
 
 # The page writes the reader's labels in their place, and null where the reader gave none.
 _REPLACED_LABELS = ("correct", "claim_labels", "factuality")
+
+_DRAWN_FORMAT = 1
+
+_Links = list[tuple[int, int, float]]
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Entry:
             return ""
 
     @cached_property
-    def stored(self) -> "Stored":
+    def stored(self) -> "PageRow":
         result = self.result
         left_out = (*_REPLACED_LABELS, "claims") if result.form == "long" else _REPLACED_LABELS
         row = {name: value for name, value in self.fields.items() if name not in left_out}
@@ -59,7 +62,7 @@ class Entry:
             "texts": {k: text for k, text in texts.items() if k not in row or row[k] != text},
         }
         line = script_json(row)
-        return Stored(self.number, summary, line, len((line + script_json(summary)).encode()))
+        return PageRow(self.number, summary, line, len((line + script_json(summary)).encode()))
 
     def _name(self) -> str:
         given = self.fields.get("id")
@@ -67,7 +70,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Stored:
+class PageRow:
     """What the list of rows needs, and the whole row as JSON. `size` is in bytes."""
 
     number: int
@@ -107,7 +110,7 @@ def script_json(value: object) -> str:
 
 def _check(result: Result) -> None:
     if result.detail is not None:
-        check_detail(result.detail)
+        _check_detail(result.detail)
     if result.risk is None:
         return
     if result.response is None:
@@ -117,3 +120,39 @@ def _check(result: Result) -> None:
 
 def _is_wrong(label: int | None) -> bool | None:
     return None if label is None else label == 0
+
+
+@dataclass
+class _Node:
+    text: str
+
+
+@dataclass
+class _Match:
+    sample: int
+    cost: float
+    claims: list[_Node]
+    edges: _Links
+    plan: _Links
+
+
+@dataclass
+class _Detail:
+    edges: _Links
+    samples: list[_Match]
+
+
+@dataclass
+class _Scores:
+    detail: _Detail
+
+
+def _check_detail(detail: dict[str, Any]) -> None:
+    """Check the parts of `detail` from which the page draws GAUSS's matching."""
+    if detail.get("format") != _DRAWN_FORMAT:
+        raise SetupError(
+            f"`samesay.detail` has format {detail.get('format')!r}, and this release reads format "
+            f"{_DRAWN_FORMAT}: upgrade samesay",
+            "newer-format",
+        )
+    validate(_Scores, {"detail": detail})

@@ -1,11 +1,14 @@
 """Turns the rows of a scored file into one page, in a single pass."""
 
 import hashlib
+import heapq
 import logging
+import math
 import random
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 from markupsafe import escape
 
@@ -13,10 +16,9 @@ from samesay._errors import SetupError
 from samesay._evaluation.labels import has_stray_claim_labels
 from samesay._files import SourceRow
 from samesay._printable import printable
-from samesay._report.entries import Entry, Stored, read_entry, script_json
+from samesay._report.entries import Entry, PageRow, read_entry, script_json
 from samesay._report.overview import Overview
 from samesay._report.page import render_page
-from samesay._report.shortlist import Shortlist
 from samesay._results import Notice
 
 logger = logging.getLogger("samesay")
@@ -39,8 +41,8 @@ class Report:
         self._size = size
         self._seed = seed
         self._overview = Overview()
-        self._worst = Shortlist[Stored](size.rows, size.megabytes * 1e6)
-        self._sample = Shortlist[Stored](size.label_rows, size.megabytes * 1e6)
+        self._worst = TopK[PageRow](size.rows, size.megabytes * 1e6)
+        self._sample = TopK[PageRow](size.label_rows, size.megabytes * 1e6)
         self._draws = random.Random(seed)
         self._digest = hashlib.sha256()
         self._unscored = 0
@@ -91,13 +93,13 @@ class Report:
         if entry.problem:
             self.problems += 1
             self._named = [*self._named, entry.problem][:_PROBLEMS_NAMED]
-        # Labels are saved under this digest, so they outlive a new page of the same answers.
+        # The browser saves labels under this digest, so a new report of the same answers has them.
         labelled = [entry.question, result.response, [claim.text for claim in result.claims]]
         self._digest.update(script_json(labelled).encode())
-        # Each row draws a lot. Any prefix of their order is a random sample of the whole file.
-        lot = self._draws.random()
+        # Reservoir sampling by random key: any prefix of the kept rows is a random sample too.
+        key = self._draws.random()
         if result.risk is not None:
-            self._sample.offer(lot, lambda: entry.stored)
+            self._sample.offer(key, lambda: entry.stored)
             priority = result.risk
         else:
             self._unscored += 1
@@ -117,3 +119,41 @@ class Report:
 def page_heading(title: str) -> str:
     """The pattern by which a rerun knows an earlier report on the same input."""
     return re.escape(f"<title>{escape(printable(title))} · samesay</title>")
+
+
+class HasSize(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+T = TypeVar("T", bound=HasSize)
+
+
+class TopK(Generic[T]):
+    """The items of highest priority that fit a count and a total size. Ties go to the earlier."""
+
+    def __init__(self, most_items: int, most_size: float) -> None:
+        self._most_items = most_items
+        self._most_size = most_size
+        self._heap: list[tuple[float, int, T]] = []
+        self._size = 0
+        self._offered = 0
+        self._best_dropped = -math.inf
+
+    def offer(self, priority: float, make: Callable[[], T]) -> None:
+        """`make` is called only if the item stands a chance."""
+        self._offered += 1
+        # Once an item is dropped for its size, none of lower priority may take its place.
+        if priority <= self._best_dropped:
+            return
+        item = make()
+        heapq.heappush(self._heap, (priority, -self._offered, item))
+        self._size += item.size
+        while len(self._heap) > 1 and (
+            len(self._heap) > self._most_items or self._size > self._most_size
+        ):
+            self._best_dropped, _, dropped = heapq.heappop(self._heap)
+            self._size -= dropped.size
+
+    def items(self) -> list[T]:
+        return [item for _, _, item in sorted(self._heap, reverse=True)]
