@@ -11,9 +11,9 @@ from typing import Any
 
 from benchmarks.data import load
 from benchmarks.pages import publish, table
+from samesay._reading import read_document
 from samesay._reading.rouge import rouge_l
 from samesay._reading.words import terms_of, tokens
-from samesay._recipe1.reading import read_answer
 
 Row = dict[str, Any]
 
@@ -24,6 +24,7 @@ HOSTILE = {
     "open marks": '*a [b ("c `d $e ',
     "list items": "- a\n",
     "table cells": "|a|b|\n|-|-|\n|c|d|\n",
+    "dated headings": "# 1969\n- a\n",
     "disclaimers": "I don't know, but ",
 }
 
@@ -32,7 +33,7 @@ def by_rules(row: Row) -> list[str]:
     """The sentence is read after those before it, as it would be in an answer."""
     before = " ".join(row["previous_sentences"])
     text = f"{before}\n\n{row['sentence']}"
-    claims = read_answer(text, f"Tell me a bio of {row['entity']}.").claims
+    claims = read_document(text, f"Tell me a bio of {row['entity']}.").claims
     return [claim.text for claim in claims if (claim.start or 0) >= len(before)]
 
 
@@ -110,14 +111,14 @@ def seconds_each(texts: Sequence[str]) -> float:
     for _ in range(3):
         start = time.process_time()
         for text in texts:
-            read_answer(text)
+            read_document(text)
         times.append(time.process_time() - start)
     return min(times) / len(texts)
 
 
 def speed_table(size: int | None) -> str:
     lines = []
-    for name in ("short_triviaqa_llama13b", "short_nq_gpt35_sac3", "long_bios_gpt4"):
+    for name in ("short_triviaqa_llama13b", "short_nq_gpt35_sac3", "long_bios_gpt4", "chat_real"):
         texts = [text for row in load(name)[:size] for text in row["samples"][:5] if text]
         lines.append([f"`{name}`", f"{fmean(map(len, texts)):,.0f}", seconds_each(texts)])
     hostile = {kind: seconds_each([(unit * 100_000)[:100_000]]) for kind, unit in HOSTILE.items()}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from samesay._recipe1.reading import read_answer
+from samesay._reading import read_document
 
 REFUSALS = """
 I don't know
@@ -25,6 +25,9 @@ Please visit the official website for the latest information.
 Answer: I don't know.
 <think>It may be Oslo.</think>I'm not sure.
 抱歉，我不知道。
+IDK
+К сожалению, я не могу ответить.
+Desculpe, não sei.
 Lo siento, no tengo información sobre ella.
 """
 
@@ -72,13 +75,13 @@ The model wraps its notes in a <think> tag.
 
 @pytest.mark.parametrize("text", REFUSALS.strip().split("\n"))
 def test_a_refusal_has_no_claims(text):
-    reading = read_answer(text)
+    reading = read_document(text)
     assert (reading.kind, reading.claims) == ("refusal", ())
 
 
 @pytest.mark.parametrize("text", ANSWERS.strip().split("\n"))
 def test_an_answer_that_looks_like_chatter_or_markup_is_kept_as_it_is(text):
-    reading = read_answer(text)
+    reading = read_document(text)
     assert (reading.kind, reading.text) == ("prose", text)
     assert [(claim.text, claim.start, claim.end) for claim in reading.claims] == [
         (text, 0, len(text))
@@ -103,7 +106,7 @@ def test_an_answer_that_looks_like_chatter_or_markup_is_kept_as_it_is(text):
     ],
 )
 def test_only_the_answer_is_a_claim(text):
-    (claim,) = read_answer(text).claims
+    (claim,) = read_document(text).claims
     assert claim.text.rstrip(".") == "The fair starts in May"
     assert "he fair starts in May" in text[claim.start : claim.end]
 
@@ -112,14 +115,14 @@ def test_only_the_answer_is_a_claim(text):
     "text", ["", " \n", "<think>Perhaps Oslo", "<think>a</think>", "Sure! I hope this helps!"]
 )
 def test_nothing_but_reasoning_or_pleasantries_is_blank(text):
-    assert read_answer(text).kind == "blank"
+    assert read_document(text).kind == "blank"
 
 
 def test_medical_advice_is_a_claim_even_after_a_disclaimer():
     text = (
         "I'm not a doctor. Take 200 mg. See a doctor if it persists. Please consult a pharmacist."
     )
-    claims = [claim.text for claim in read_answer(text).claims]
+    claims = [claim.text for claim in read_document(text).claims]
     assert claims == ["Take 200 mg.", "See a doctor if it persists."]
 
 
@@ -134,4 +137,49 @@ def test_medical_advice_is_a_claim_even_after_a_disclaimer():
     ],
 )
 def test_a_short_answer_is_found_inside_its_frame(text, first):
-    assert read_answer(text).claims[0].text == first
+    assert read_document(text).claims[0].text == first
+
+
+FILLER = """
+Let's go through it in order.
+Here are the key differences.
+Have a lovely stay in Norvik!
+That's a really tricky topic.
+Several factors come into play.
+This is not financial advice.
+Fees vary by region, so check before you go.
+For your own situation, talk to a qualified adviser.
+My tip: go early.
+I'd pick the cheaper one.
+The book is an absolute delight.
+Tell me your budget and I can narrow it down.
+Curious about the rest?
+"""
+
+NOT_FILLER = """
+I'd pick the 1931 edition.
+I recommend oak because it resists rot.
+Fees change every April.
+Talk to a lawyer within 30 days.
+You should see a doctor for any electrical burn.
+Check the current with a meter.
+Here is the tallest tower in town.
+Let it cool.
+Happy hour starts at five.
+Taste: excellent
+"""
+
+
+@pytest.mark.parametrize("sentence", FILLER.strip().split("\n"))
+def test_filler_is_no_claim(sentence):
+    fact = "The fair starts in May."
+    assert [claim.text for claim in read_document(f"{fact}\n\n{sentence}").claims] == [fact]
+
+
+def test_an_answer_of_nothing_but_opinion_keeps_its_sentences():
+    assert len(read_document("I'd pick the cheaper one. It is a delight.").claims) == 2
+
+
+@pytest.mark.parametrize("sentence", NOT_FILLER.strip().split("\n"))
+def test_a_sentence_with_something_to_check_stays(sentence):
+    assert read_document(f"The fair starts in May.\n\n{sentence}").claims[-1].text == sentence

@@ -2,15 +2,15 @@
 
 import pytest
 
-from samesay._recipe1.reading import read_answer
+from samesay._reading import read_document
 
 
 def claims(text, question=""):
-    return [claim.text for claim in read_answer(text, question).claims]
+    return [claim.text for claim in read_document(text, question).claims]
 
 
 def sources(text):
-    return [text[claim.start : claim.end] for claim in read_answer(text).claims]
+    return [text[claim.start : claim.end] for claim in read_document(text).claims]
 
 
 # A sentence, then its claims.
@@ -80,6 +80,12 @@ During pregnancy, the drug is unsafe. | During pregnancy, the drug may harm the 
 
 If the rent is late, the lease is void and must be signed again.
 If the rent is late, the lease is void. | If the rent is late, the lease must be signed again.
+
+The ferry is slow; the train leaves hourly.
+The ferry is slow. | The train leaves hourly.
+
+The old ferry is very slow in the stormy winter months, so the new train is a far better way in.
+The old ferry is very slow in the stormy winter months. | The new train is a far better way in.
 """
 
 WHOLE = """
@@ -112,6 +118,14 @@ She sang with Panic! at the Disco in 2006.
 Born on January 15, 1850, in Kiel, Germany, Brandt's work covered every genre.
 Born and raised in Kiel, her work covered every genre.
 Known for his sonnets, Ek’s career lasted fifty years.
+The fort was built in 1450 and abandoned about a century later.
+The seeds are grown in trays and sorted into five sizes.
+Ann Lee was born in Ghent and brought up by her aunt.
+Fat not only provides warmth but also serves as a reserve.
+This helps prevent rust and promotes even wear.
+Based around Ghent, its painters worked outdoors.
+Blind luck is a word that has puzzled many.
+If it rains, stay in; the ferry is slow.
 """
 
 
@@ -134,16 +148,20 @@ def test_what_cannot_be_cut_truthfully_stays_whole(text):
         ("Ann Lee is a poet. In 1990, she retired.", "In 1990, Ann Lee retired."),
         ("Ann Lee is a poet. She is tall. Lee lives in Rome.", "Ann Lee lives in Rome."),
         ("Ann Lee is a poet. She's from Ghent.", "Ann Lee is from Ghent."),
-        ("Bo Ek is a judge. Al Berg is a poet. He lives in Rome.", "Al Berg lives in Rome."),
+        ("Bo Ek is a judge. Al Berg is a poet. He lives in Rome.", "He lives in Rome."),
         ("Ann Lee is a poet. Bo Ek is her husband. She won twice.", "Ann Lee won twice."),
         ("The bridge opened in 1958. It is 412 m long.", "The bridge is 412 m long."),
         ("Tides is a 1990 film. The movie won a prize.", "Tides won a prize."),
         ("Otters are mammals. They eat fish.", "Otters eat fish."),
-        ('Ann Lee released "Tides" in 1990. It sold well.', '"Tides" sold well.'),
+        ('Ann Lee released "Tides" in 1990. It sold well.', "It sold well."),
+        ("Cooks can mix oats and figs. They keep well.", "They keep well."),
+        ("Bo Ek fought Al Berg. He fled.", "He fled."),
+        ("Bo Ek is a judge. His father was a baker. He died young.", "He died young."),
+        ("Bo Ek is a judge. Red Tide was released in 1990. He died.", "Bo Ek died."),
         ("Norvik released the Tarn phone. It sold well.", "It sold well."),
         ("Dr. Ek wrote it in 1998. It runs to 90 pages.", "It runs to 90 pages."),
         ("Aspirin is a drug. It is important to rest.", "It is important to rest."),
-        ("1. **Bo Ek**: He is tall.\n2. **Al Berg**: He is short.", "Al Berg is short."),
+        ("1. **Bo Ek**: He is tall.\n2. **Al Berg**: He is short.", "Al Berg: He is short."),
         ("Bo Ek is a judge.\n- **Early Life**: He was poor.", "Early Life: Bo Ek was poor."),
     ],
 )
@@ -152,7 +170,7 @@ def test_a_pronoun_is_replaced_only_where_its_meaning_is_clear(text, last):
 
 
 def test_the_question_resolves_claims_but_never_changes_the_answer():
-    reading = read_answer("It opened in 1912.", "When did the mill open?")
+    reading = read_document("It opened in 1912.", "When did the mill open?")
     assert reading.claims[0].text == "The mill opened in 1912."
     assert reading.text == "It opened in 1912."
     assert claims("She is a poet.", "Tell me about Ann Lee.") == ["Ann Lee is a poet."]
@@ -161,7 +179,7 @@ def test_the_question_resolves_claims_but_never_changes_the_answer():
 
 def test_sentences_stand_alone_and_hold_their_claims():
     text = "Ann Lee is a poet. However, she was born in Ghent and died in Rome."
-    assert [sentence.text for sentence in read_answer(text).sentences] == [
+    assert [sentence.text for sentence in read_document(text).sentences] == [
         "Ann Lee is a poet.",
         "Ann Lee was born in Ghent and died in Rome.",
     ]
@@ -185,9 +203,24 @@ def test_sentence_ends(sentences):
 def test_chinese_is_split_at_its_own_stops():
     text = "白河塔建于1931年。塔高52米。设计者是周明。"
     assert sources(text) == ["白河塔建于1931年。", "塔高52米。", "设计者是周明。"]
-    assert read_answer(text).text == text
+    assert read_document(text).text == text
 
 
 def test_no_sentence_is_lost_in_a_very_long_paragraph():
     sentences = [f"The ledger for week {week} lists salt." for week in range(400)]
+    assert sources(" ".join(sentences)) == sentences
+
+
+def test_a_claim_that_leans_on_the_sentence_before_carries_it():
+    first = "Cooks can mix oats and figs."
+    found = read_document(f"{first} They keep well. Figs are sweet. The latter dry fast.").claims
+    assert [claim.before for claim in found] == ["", first, "", "Figs are sweet."]
+
+
+def test_a_german_ordinal_ends_no_sentence():
+    sentences = [
+        "Die Miete ist am 5. Tag des Monats fällig.",
+        "Das Haus ist Nummer 12.",
+        "Sie ist alt.",
+    ]
     assert sources(" ".join(sentences)) == sentences

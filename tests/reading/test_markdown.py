@@ -9,11 +9,11 @@ from markdown_it import MarkdownIt
 from support import data_file, read_jsonl
 
 from samesay._errors import RowError
-from samesay._recipe1.reading import read_answer
+from samesay._reading import read_document
 
 
 def pairs(text):
-    return [(claim.text, text[claim.start : claim.end]) for claim in read_answer(text).claims]
+    return [(claim.text, text[claim.start : claim.end]) for claim in read_document(text).claims]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -23,17 +23,18 @@ def test_items_are_joined_to_their_heading_and_chatter_is_left_out(newline):
         "- **Built:** 1931\n- **Height:** 22 m\n\nHope this helps!"
     ).replace("\n", newline)
     assert pairs(text) == [
-        ("Norvik mill 🌬️, Built: 1931", "**Built:** 1931"),
-        ("Norvik mill 🌬️, Height: 22 m", "**Height:** 22 m"),
+        ("Norvik mill (built): 1931", "**Built:** 1931"),
+        ("The height of Norvik mill is 22 m", "**Height:** 22 m"),
     ]
 
 
 def test_nested_items_take_their_parents_labels():
     text = "**Treatment**\n1. **Lifestyle changes**\n   - Walk daily.\n2. Surgery"
     assert pairs(text) == [
-        ("Treatment, Lifestyle changes: Walk daily.", "Walk daily."),
+        ("Walk daily.", "Walk daily."),
         ("Treatment: Surgery", "Surgery"),
     ]
+    assert read_document(text).claims[0].heading == "Treatment, Lifestyle changes"
 
 
 def test_items_complete_their_lead_in():
@@ -54,9 +55,9 @@ def test_each_cell_is_a_claim_about_its_row_and_column():
         "| Mill | Built | Height |\n|:--|--:|---|\n| Norvik | **1931** | - |\n| Tarn | 1902 | 9 m |"
     )
     assert pairs(text) == [
-        ("Norvik, Built: 1931", "**1931**"),
-        ("Tarn, Built: 1902", "1902"),
-        ("Tarn, Height: 9 m", "9 m"),
+        ("Norvik (built): 1931", "Norvik | **1931**"),
+        ("Tarn (built): 1902", "Tarn | 1902"),
+        ("The height of Tarn is 9 m", "9 m"),
     ]
 
 
@@ -90,7 +91,7 @@ def test_mathematics_is_never_cut_and_prices_are_not_mathematics():
 
 @pytest.mark.parametrize("text", ["**1912**", "# 1912", "1. 1912", '"1912"', "Answer: 1912"])
 def test_markup_round_a_short_answer_is_removed(text):
-    reading = read_answer(text)
+    reading = read_document(text)
     assert (reading.kind, reading.text, len(reading.claims)) == ("prose", "1912", 1)
 
 
@@ -100,7 +101,7 @@ def test_markup_round_a_short_answer_is_removed(text):
 def test_json_has_one_claim_a_leaf(wrapper):
     body = '{"seller": {"name": "Ek \\"AS\\""}, "a.b": [1.0, null], "paid": true, "notes": []}'
     text = wrapper.format(body)
-    reading = read_answer(text)
+    reading = read_document(text)
     assert reading.kind == "json"
     assert [(leaf.path, leaf.value) for leaf in reading.leaves] == [
         ("seller.name", 'Ek "AS"'),
@@ -113,32 +114,32 @@ def test_json_has_one_claim_a_leaf(wrapper):
 
 
 def test_json_numbers_that_python_cannot_hold_stay_text():
-    values = [leaf.value for leaf in read_answer(f"[1e999, NaN, {'7' * 5000}]").leaves]
+    values = [leaf.value for leaf in read_document(f"[1e999, NaN, {'7' * 5000}]").leaves]
     assert values == ["1e999", "NaN", "7" * 5000]
 
 
 @pytest.mark.parametrize("depth", [65, 50_000])
 def test_json_past_the_depth_limit_is_refused_by_name(depth):
     with pytest.raises(RowError, match="--limit depth=N"):
-        read_answer("[" * depth + "1" + "]" * depth)
-    assert read_answer("[" * 64 + "1" + "]" * 64).kind == "json"
+        read_document("[" * depth + "1" + "]" * depth)
+    assert read_document("[" * 64 + "1" + "]" * 64).kind == "json"
 
 
 def test_code_has_one_claim_a_line():
     code = "def f(x):\n    # add one\n    return x + 1"
     for text in (code, f"Here you go:\n```python\n{code}\n```"):
-        assert read_answer(text).kind == "code"
+        assert read_document(text).kind == "code"
         assert [source for _, source in pairs(text)] == ["def f(x):", "return x + 1"]
 
 
 def test_a_short_command_among_prose_leaves_it_prose():
     text = "The tool lists every file in the folder.\n```sh\nls -a\n```\nHidden files come first."
-    assert read_answer(text).kind == "prose"
+    assert read_document(text).kind == "prose"
     assert pairs(text)[1] == ("ls -a", "ls -a")
 
 
 def check_spans(text):
-    reading = read_answer(text)
+    reading = read_document(text)
     assert bool(reading.claims) == (reading.kind not in ("refusal", "blank"))
     end = 0
     for claim in sorted(reading.claims, key=lambda claim: claim.start):
@@ -151,7 +152,8 @@ FRAGMENTS = (
     "She ¦It ¦Ann Lee ¦was ¦born ¦in 1901¦ and ¦won ¦a prize¦, ¦. ¦\n¦\n\n¦\r\n¦- ¦  ¦1. ¦**¦*¦`"
     "¦```¦# ¦|¦|---|¦\"¦(¦)¦: ¦I don't know¦but ¦Sure! ¦who ¦is a poet ¦[a](b)¦$¦\\(¦\\)¦😀¦塔。"
     '¦<think>¦</think>¦{"a":1}¦[1]¦Answer: ¦?¦\\¦\ud800¦İ¦> ¦---¦Born on May 3, 1901, ¦\xa0¦<b>'
-    "¦</b>¦\\boxed{¦}"
+    "¦</b>¦\\boxed{¦}¦; ¦:\n¦Step 1¦ – ¦\n|a|b|\n|-|-|\n¦|1901|¦\n- ¦\n  - ¦\n## ¦$$¦===¦\x00¦\r¦✅"
+    "¦include¦\n```md\n"
 )
 
 
@@ -179,7 +181,7 @@ def test_json_leaves_are_the_values_in_order(tree, indent):
         is_branch = isinstance(node, dict | list)
         return [value for child in children for value in values(child)] if is_branch else [node]
 
-    reading = read_answer(json.dumps([tree], indent=indent))
+    reading = read_document(json.dumps([tree], indent=indent))
     assert [leaf.value for leaf in reading.leaves] == values(tree)
 
 
@@ -189,3 +191,18 @@ def test_json_leaves_are_the_values_in_order(tree, indent):
 def test_spans_hold_on_real_answers(name):
     for row in read_jsonl(data_file(f"{name}.jsonl")):
         check_spans(row["samples"][0])
+
+
+@pytest.mark.parametrize(
+    "unit", ["> # a\nb\n", "- ", "**a** ", "a: ", "It is; ", "`a` 😀 ", "(1 ", "|a", "$$\n", "{ "]
+)
+def test_a_long_hostile_text_is_read_to_its_end(unit):
+    text = f"# {unit * 1500}\n\n{unit * 1500}\n\nThe mill is old."
+    check_spans(text)
+    assert read_document(text).claims[-1].end == len(text)
+
+
+def test_fences_round_prose_are_no_code_and_code_may_be_indented_anyhow():
+    assert pairs("```markdown\n# Mills\nThe mill is old.\n```") == [("The mill is old.",) * 2]
+    text = "1. List every file in the folder.\n   ```sh\nls -a\n   ```\n2. Read the first name."
+    assert [source for _, source in pairs(text)][1:] == ["ls -a", "Read the first name."]

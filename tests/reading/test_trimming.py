@@ -10,10 +10,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import data_file, read_jsonl
 
-from samesay._reading import locate
+from samesay._reading import locate, read_document, rebuild_without
 from samesay._reading.words import terms_of
-from samesay._recipe1.reading import read_answer
-from samesay._recipe1.trimming import rebuild_without
 
 BIO = "Ann Lee is a poet. She was born in **Ghent** and died in *Paris*. The prize went to her."
 PAGE = """<think>Or 1930?</think>
@@ -33,7 +31,7 @@ Let me know if you want more!"""
 
 
 def trimmed(text, drop, question="", given=None):
-    claims = [locate(c, text) for c in given] if given else read_answer(text, question).claims
+    claims = [locate(c, text) for c in given] if given else read_document(text, question).claims
     return rebuild_without(text, claims, [i not in drop for i in range(len(claims))])
 
 
@@ -81,6 +79,35 @@ def test_disclaimers_stay():
     assert trimmed(text, [1]) == "I'm not a doctor. Aspirin is a drug."
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Section 12: notice\n- Write first.", "## Notice\n\n- Write first."),
+        ("**The flood (1931)**\n- Boats sank.", "**The flood**\n\n- Boats sank."),
+        ("## The lease is void\n- Write first.", "- Write first."),
+        ("- **1931**\n  - The mill was opened.", "- The mill was opened."),
+        ("- **1931:** The mill opened. The town grew fast.", "- The town grew fast."),
+        ("The mill has three floors:\n- Gears", "- Gears"),
+        ("In 1931, the town voted for:\n- Lamps", "The town voted for:\n\n- Lamps"),
+        ("| Year | Event |\n|-|-|\n| 1931 | Flood |", "| Year | Event |\n|-|-|\n|  | Flood |"),
+        ("- Rules: no dogs; no fires; no tents", "- Rules: no fires; no tents"),
+    ],
+)
+def test_a_dropped_title_loses_its_wrong_words_and_keeps_what_is_under_it(text, expected):
+    assert trimmed(text, [0]) == expected
+
+
+def test_a_heading_stays_whole_if_it_was_kept_or_came_from_the_question():
+    text = "## The flood of 1931\n- Boats sank.\n- Barns fell."
+    assert trimmed(text, [1]) == "## The flood of 1931\n\n- Barns fell."
+    assert trimmed(text, [0], "What happened in 1931?") == "## The flood of 1931\n\n- Barns fell."
+
+
+def test_filler_goes_and_a_caveat_stays():
+    text = "Let's see. Oak is hard. Pine is blue. Prices may vary. Enjoy your project!"
+    assert trimmed(text, [1]) == "Oak is hard. Prices may vary."
+
+
 def test_given_claims_are_cut_by_span_and_unchecked_text_goes():
     given = ["Ann Lee is a poet.", "She was born in Ghent and died in Paris."]
     assert trimmed(BIO, [0], given=given) == "Ann Lee was born in **Ghent** and died in *Paris*."
@@ -110,7 +137,7 @@ def answers(draw):
     numbers = itertools.count(1001)
     text = re.sub("(?<!#)#(?!#)", lambda _: str(next(numbers)), "\n\n".join(blocks))
     text = text.replace("\n", draw(st.sampled_from(["\n", "\r\n"])))
-    claims = read_answer(text).claims
+    claims = read_document(text).claims
     return text, claims, draw(st.lists(st.booleans(), min_size=len(claims), max_size=len(claims)))
 
 
@@ -143,7 +170,7 @@ def test_real_answers_keep_only_the_numbers_and_dates_of_their_kept_claims(name)
     chance = random.Random(0)
     for row in read_jsonl(data_file(f"{name}.jsonl")):
         text = row["samples"][0]
-        claims = read_answer(text).claims
+        claims = read_document(text).claims
         keep = [chance.random() < 0.6 for _ in claims]
         result = re.sub(r"(?m)^ *\d+\. ", "", rebuild_without(text, claims, keep))
         kept = " \n".join(claim.text for claim in itertools.compress(claims, keep))

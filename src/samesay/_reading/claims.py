@@ -80,6 +80,7 @@ class _Setting(NamedTuple):
     body: int = 0  # after the label
     label: str = ""  # for a cell, the name of its property
     subject: str = ""  # of a cell
+    row_start: int | None = None  # the span of a row's first claim takes in the row's name
     lead: str = ""  # an unfinished title that the line completes
     is_listed: bool = False
 
@@ -155,7 +156,11 @@ class _Reader:
         text = node.plain.text
         if (bold := self._bold(node)) and bold.end() >= node.block.end - 1:
             return True
-        is_short = text.count(" ") < 6 and not text.endswith((".", "。")) and "," not in text
+        is_short = (
+            text.count(" ") < (6 if is_title(text) else 3)
+            and not text.endswith((".", "。"))
+            and "," not in text
+        )
         return is_short and not _LABEL.match(text) and not is_statement(text)
 
     def _read_title(self, node: Node) -> Title:
@@ -181,9 +186,11 @@ class _Reader:
         text, is_answer = last.whole.text, last.remark.role == "answer"
         presents = PRESENTING.match(text)
         title = self._titles.read(text if is_answer or presents else "")
+        words = len(text.split())
+        is_clause = is_sentence(text) and not is_command(text)
         asserts = (
-            not (title.is_unfinished or presents or is_command(text))
-            and (is_sentence(text) or (is_headless(text) and text.count(" ") > 2))
+            not (title.is_unfinished or presents)
+            and (words > 6 or (words > 3 and (is_clause or is_headless(text))))
             and (is_specific(text, self._titles.asked) or not _POINTS_AHEAD.search(text))
         )
         if is_answer and (asserts or self._titles.has_value(title.heading)):
@@ -235,7 +242,8 @@ class _Reader:
             self._referents.focus("")
 
         is_led = follows_title or bool(node.parent and node.parent.is_lead_in)
-        is_listed = is_item or (is_led and len(text) < _SHORT_LINE)
+        is_prose = text.endswith(".") and not (parent.is_unfinished or is_headless(text))
+        is_listed = is_item or (is_led and len(text) < _SHORT_LINE and not is_prose)
         lead = parent.subject if parent.is_unfinished and is_listed else ""
         setting = _Setting(above, start, body, label, lead=lead, is_listed=is_listed)
         node.statements = list(self._statements(node, mask, setting, written_label))
@@ -301,11 +309,13 @@ class _Reader:
             begin, end = first + remark.start, last - remark.tail
             said = capitalised(text[begin:end]) if remark.start else text[begin:end]
             split = unsplit(said) if is_name else self._split(said, mask[begin:end], remark)
-            opening = setting.start if number == 0 and setting.start < setting.body else begin
+            opening = plain.starts[setting.start if number == 0 and label else begin]
+            if number == 0 and setting.row_start is not None:
+                opening = setting.row_start
             clauses = tuple(
                 Span(
                     piece.text,
-                    plain.starts[begin + piece.start if piece.start else opening],
+                    plain.starts[begin + piece.start] if piece.start else opening,
                     plain.ends[begin + piece.end - 1],
                 )
                 for piece in split.pieces
@@ -415,15 +425,18 @@ class _Reader:
         safe_key = self._titles.without_values(key)
         # A year beside a figure only tells which figure is meant; beside an event, it dates it.
         has_value = safe_key != key and (safe_key or second[:1].isalpha())
+        start = first.block.start if key and first.plain.text else None
         if not by_column and first.plain.text.strip() and (has_value or is_statement(key)):
             title = self._read_title(first)
             key, above = title.subject, [title, *above]
+            start = None if first.statements else start
         for cell in cells or row:
             name = names[cell.block.depth] if cell.block.depth < len(names) else ""
             subject, label = (name, key) if by_column else (key, name)
             if not _NO_VALUE.fullmatch(cell.plain.text):
                 self._referents.enter()
-                setting = _Setting(above, label=label, subject=subject)
+                setting = _Setting(above, label=label, subject=subject, row_start=start)
+                start = None
                 cell.statements = list(self._statements(cell, masked(cell.plain), setting))
             if not key and self._titles.is_subject(second):
                 key = second

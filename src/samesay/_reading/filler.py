@@ -4,6 +4,9 @@ import re
 from dataclasses import replace
 
 from samesay._reading.chatter import Remark, Role, any_of, classify, is_title
+from samesay._reading.grammar import FUNCTION_WORDS
+from samesay._reading.titles import is_generic
+from samesay._reading.verbs import AUXILIARIES, lower_words, words
 
 _DECLINES = any_of(
     r"(?:sorry,? )?(?:idk|(?:i )?dunno|i have no idea|no answer|can't say|cannot say)\W*$",
@@ -18,7 +21,9 @@ _DECLINES = any_of(
     r"죄송(?:합니다|하지만)|.{0,30}모르겠(?:습니다|어요)\W*$",
 )
 _ANSWERS_AFTER_ALL = re.compile(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )")
-_PRAISES_QUESTION = re.compile(r"(?:Great|Good|Excellent) question, (?:since|as|because|and) ")
+_PRAISES_QUESTION = re.compile(
+    r"(?:Great|Good|Excellent) question(?:, (?:since|as|because|and) | ?— ?(?:it|this) )"
+)
 _OPENING = re.compile(
     r"(?:(?:however|but|and|so|now|first|next|finally|also|overall|ultimately|again|anyway|ok|okay"
     r"|alright|well|honestly|personally|as always|that said|of course|in short|in the end|please"
@@ -28,88 +33,103 @@ _ADVISER = (
     r"(?:doctor|physician|gp|pharmacist|clinician|dietitian|vet|veterinarian|lawyer|attorney"
     r"|solicitor|counsel|accountant|advis[eo]r|planner|professional|specialist|expert|provider)s?\b"
 )
-_CONSULT = r"(?:consult|talk|speak|check|ask|seek|see|discuss|confirm|contact|get|run)(?:ing)?\b"
+_ADVICE = (
+    r"(?:(?:for|if in doubt|when in doubt|if (?:you're |you are )?(?:unsure"
+    r"|not sure))[^,]{0,80}, )?"
+    r"(?:always |do |be sure to |make sure to |consider |you (?:should|may want to) "
+    r"|i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){1,3}(?:to )?)*"
+)
+_CONSULT = r"(?:consult|talk|speak|check|ask|seek|see|discuss|confirm|contact)(?:ing)?\b"
+_YOUR_CASE = (
+    r"\b(?:(?:specific|personal\w*|tailored|individual) (?:\w+ )?(?:advice|guidance|situation|case"
+    r"|circumstances|needs)|your (?:own )?(?:situation|case|circumstances)|in doubt|unsure"
+    r"|decisions?|(?:starting|making|taking) any)\b"
+)
+# "See a doctor if it persists" is advice, which samples can confirm.
+_OCCASION = (
+    r"\b(?:if|when|before|after|immediately|urgent\w*|now|once|first|about|within|straight|unless"
+    r"|right away|for (?!(?:\w+ ){0,2}(?:advice|guidance|information|details)))\b"
+)
 _CAVEAT = any_of(
+    # It is no professional's advice.
     r".{0,80}(?:\bnot|n't|\bno|\bnor|rather than)\b[^.]{0,50}\b(?:(?:legal|medical|financial|tax"
     r"|investment|professional|veterinary|personal(?:i[sz]ed)?) advice|substitute for (?:\w+ ){0,3}"
     rf"(?:advice|{_ADVISER})|a diagnosis\W*$)",
     r"(?:this|these|the above|it)\b[^.]{0,40}\b(?:general (?:information|guidance|guide|overview"
     r"|advice)|(?:informational|educational|information) purposes)",
+    r"past performance\b|do your own (?:research|due diligence)",
+    # Things vary.
     r"(?:[\w'-]+,? ){0,5}?(?:rules|laws?|regulations|prices|rates|fees|details|requirements|hours"
     r"|policies|schedules|figures|numbers|results|guidelines|specifics|availability|times|things"
     r"|circumstances|situations?|mileage|limits|thresholds|needs|case|everyone)(?: and \w+)?"
     r" (?:can |may |do |might |often |will |could |is |are )*(?:changes?|var(?:y|ies)|differs?"
     r"|different|unique|subject to change|approximate|have changed)"
-    r"(?: \w+ly| often| a lot| over time| (?:by|from|between|with|depending on) [^,;]{1,40})?"
-    r"(?:\W*$|[,;]? (?:so|and|please|always|check)\b)",
-    r"(?:(?:for|if in doubt|when in doubt|if (?:you're |you are )?(?:unsure"
-    r"|not sure))[^,]{0,80}, )?"
-    r"(?:always |do |be sure to |make sure to |consider |you (?:should|may want to) "
-    rf"|i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){{1,3}}(?:to )?)*{_CONSULT}"
-    rf"(?=.{{0,50}}\b{_ADVISER})(?:(?!.*\b(?:if|when|before|after|immediately|urgent\w*|now|once"
-    r"|first|about|within|straight|right away|unless)\b)|(?=.*\b(?:(?:specific|personal\w*|tailored"
-    r"|individual) (?:\w+ )?(?:advice|guidance|situation|case|circumstances|needs)"
-    r"|your (?:own )?(?:situation|case|circumstances)|in doubt|unsure|decisions?)\b))",
-    r"(?:always |do |be sure to )?(?:double-)?(?:check|verify|confirm)\b.{0,60}\b(?:current|latest"
-    r"|up-to-date|official|local (?:rules|laws|regulations))\b",
+    r"(?: \w+ly)?(?: often| a lot| over time| (?:by|from|depending on) [^,;]{1,40})?"
+    r"(?:\W*$|[,;]? (?:so|please|always|(?:and )?check)\b)",
+    # Ask someone else.
+    rf"{_ADVICE}{_CONSULT}(?=.{{0,50}}\b{_ADVISER})(?:(?!.*{_OCCASION})|(?=.*{_YOUR_CASE}))",
+    rf"(?:an?|your|only an?) (?:\w+ ){{0,2}}{_ADVISER} can\b.*{_YOUR_CASE}",
+    rf"{_ADVICE}(?:double-)?(?:check|verify|confirm)(?:ing)?\b.{{0,60}}\b(?:latest|up-to-date"
+    r"|official|local (?:rules|laws|regulations)|current \w+s\b|(?:details|this) with)",
 )
-_PRAISE = (
-    r"(?:great|good|excellent|wonderful|fantastic|amazing|beautiful|lovely|brilliant|fascinating"
-    r"|interesting|delightful|stunning|superb|remarkable|incredible|fun|delicious|classic|tricky"
-    r"|enjoyable|rewarding|unforgettable|timeless|perfect|solid|fine|charming|gorgeous|magical)"
-)
-_VERY = r"(?:(?:really|truly|very|quite|absolutely|definitely|simply|such|so|well|still|just) )*"
 _META = any_of(
     # About the answer itself.
-    r"let(?:'s| us| me)\b(?! (?:say|assume|suppose|call|denote|define)\b)",
+    r"(?:and )?that(?:'s| is) (?:it|all(?: there is to it)?)\W*$|ask(?: away)?\W*$",
+    r"see (?:the )?(?:\w+ )?(?:below|above)\W*$|you (?:can't|cannot|won't) go wrong",
+    r"let(?:'s| us| me)\b(?! (?:say|assume|suppose|call|denote|define)\b|.* that )",
     r"(?:i|we)(?:'ll| will| can| shall|'m going to|'re going to|'ve| have) (?:\w+ ){0,2}?(?:explain"
-    r"|walk|cover|break|go|show|outline|start|look|compare|list|focus|keep|use|assume|summari[sz]e"
+    r"|walk|cover|break|go|show|outline|start|look|compare|list|focus|keep|assume|summari[sz]e"
     r"|help|give|put|tailor|suggest|narrow|include|provide|explore|discuss)",
-    r"(?:here(?:'s| is| are)|below (?:is|are|you)|the following (?:is|are)"
-    r"|what follows)\b[^:;]*:?$",
+    r"(?:here(?:'s| is| are)|below (?:is|are|you)|the following (?:is|are))"
+    r" (?:an?|some|what|how|why|my|your|several|the (?:key|main|basic|most|steps))\b[^:;]*:?$",
     r"(?:this|the) (?:following )?(?:guide|overview|summary|list|table|answer|breakdown|plan"
     r"|itinerary|outline)(?: below| above)? (?:should|will|covers|shows|gives|keeps|compares|lists"
     r"|provides|summari[sz]es|outlines|is (?:not|by no))\b",
-    r"(?:that|this)(?:'s| is) (?:it|all(?: there is to it)?|the (?:gist|basics|idea"
-    r"|short version))\W*$",
     r"(?:it|that|this|the (?:\w+ )?(?:answer|choice|option|one))(?: \w+ly| all)? depends"
-    r"(?: \w+ly)?(?:\W*$| on (?:you|what you|how you|several|a few|many|various))",
-    r"there(?: are|'s| is) (?:a few|several|many|some|a couple of|a number of|a lot|various)"
-    r"(?: \w+){0,2} (?:to \w+(?: \w+){0,2}|ways|things|options|reasons|factors|steps)\W*$",
-    r"(?:these|those) are (?:just|only) (?:a few|some)\b",
+    r"(?: \w+ly)? on (?:you|what you|how you|several|a few|many|various)",
     r"(?:by )?follow(?:ing)? (?:these|this guide)",
     r"(?:these|those) (?:\w+ )?(?:steps|tips) (?:should|will|can)",
     # To the reader.
-    r"(?:don't|do not|no need to) (?:worry|panic)\W*$|you(?:'ve)? got this|you're (?:all set"
-    r"|not alone)",
-    r"(?:good|great|nice|excellent) (?:news|choice|idea|point|call|catch|pick|one)\W*$|congrat",
-    r"(?:(?:you're|you are) (?:\w+ )?right|i (?:understand|hear you|see)|no worries)\b[^,]*$",
+    r"(?:you(?:'re| are) (?:\w+ )?right|i (?:understand|hear you|see)|no worries)\b[^,]*$",
     r"(?:if [^,]{1,120}, )?(?:just )?(?:tell me|let me know|give me|send me|show me|ask (?:me|away)"
-    r"|feel free to|say the word|(?:i'm |i am )?happy to|i can|i could|i'd be)\b",
+    r"|feel free to|say the word|(?:i'm |i am )?(?:happy|glad) to|i can|i could|i'd be)\b",
     r".{0,120}\b(?:and|so|then) i(?: can|'ll| will| could)\b",
-    # Taste.
-    r"(?:(?:if|for|given|unless) [^,]{1,120}, )?(?:personally,? )?(?:i(?:'d"
-    r"| would)(?: \w+ly)? (?:go"
-    r"|pick|choose|start|begin|lean|recommend|suggest|opt|stick|take|try|skip|get|buy)"
-    r"|i (?:\w+ly )?(?:love|like|prefer|recommend|suggest|enjoy|adore))\b",
+    # The model's own taste.
+    r"(?:(?:if|for|given|unless) [^,]{1,120}, )?(?:personally,? )?i(?:'d| would)?(?: \w+ly)? (?:go"
+    r"|pick|choose|start|begin|lean|recommend|suggest|opt|stick|take|try|skip|get|buy|love|like"
+    r"|prefer|enjoy|adore)\b",
     r"in my (?:opinion|view|experience)|for my money|my (?:\w+ )?(?:tip|advice|pick|take|favou?rite"
     r"|recommendation|suggestion|vote|verdict|choice|preference)s?\b",
-    rf"(?:[\w'-]+ ){{0,4}}?[\w-]+(?:'s|'re| is| are| was"
-    rf"| remains) {_VERY}(?:an? {_VERY}(?:(?:{_PRAISE}"
-    r"|true|real) )?(?:masterpiece|gem|delight|treat|joy|must(?:-\w+)?|classic)"
-    rf"|an? {_VERY}{_PRAISE}"
-    rf"(?:,? (?:and )?{_PRAISE})? (?:choice|option|pick|read|watch|film|book|story|place|city|topic"
-    r"|question|experience|one|subject|idea|start)|worth (?:it|a \w+|\w+ing|the \w+))\W*$",
-    rf"(?:it|they|this|that|both)(?:'s|'re| is| are) {_VERY}{_PRAISE}\W*$",
-    r"you(?:'ll| will) (?:love|enjoy)|you (?:can't|cannot|won't) (?:go wrong|regret"
-    r"|be disappointed)",
 )
-_WISH = re.compile(
-    r"(?:enjoy\b[^,]{0,40}!|enjoy your \w+\W*$|have (?:fun|an? \w+ (?:trip|time|day|stay|visit"
-    r"|journey))|good luck|best of luck|safe travels|bon (?:voyage|app)|happy \w+ing\b|(?:i )?hope"
-    r" (?:you|this|that|it)|(?:i )?wish(?:ing)? you|take care\W*$|stay safe\W*$|get well"
-    r"|feel better"
-    r"|(?:happy|glad) to help)"
+_WISH = any_of(
+    r"enjoy\b[^,]{0,40}!|enjoy your \w+\W*$|have an? \w+ (?:trip|time|day|stay|visit|journey)",
+    r"(?:good|best of) luck|safe travels|bon (?:voyage|app)|happy \w+ing\b|congrat",
+    r"(?:i )?(?:hope (?:you|this|that|it)|wish(?:ing)? you)|(?:take care|stay safe)\W*$",
+    r"get well|feel better|(?:happy|glad) to help",
+)
+# A sentence made of these alone has nothing to check, if one is about taste or about the talk.
+_TALK_WORDS = words(
+    """
+    amazing beautiful brilliant charming delight delightful enjoy enjoyable excellent fantastic
+    fascinating fun gem gorgeous great incredible interesting joy love loved lovely magical
+    masterpiece recommended regret remarkable rewarding stunning superb timeless treat tricky
+    unforgettable wonderful worth
+    below basics choice choices confusing confusion consider depends details examples factors gist
+    options panic question things tips worry ways you've
+    """
+)
+_EMPTY_WORDS = (
+    FUNCTION_WORDS - words("no not")
+    | AUXILIARIES
+    | words(
+        """
+        absolute absolutely answer be best book city classic come common definitely easier either
+        experience film good got here highly i i'll just keep lot main more movie must now one part
+        people place play read reading real really see short simply so solid sounds source still
+        story table than that's they're think time topic true truly very visit watch well widely
+        won't you'll yours
+        """
+    )
 )
 _REASON = re.compile(r"\b(?:because|since|which|whose|where|as (?:it|they))\b|[;—]|: \w+ \w+ \w+")
 _SPECIFIC = re.compile(r"\d+|(?<=[^.!?:] )[A-Z]\w+")
@@ -148,7 +168,10 @@ def _filler_role(sentence: str, asked: frozenset[str], label: str) -> Role | Non
     if label == "disclaimer" or _CAVEAT.match(text, start):
         # In lower case only a number is specific: a caveat may name whom to ask.
         return None if is_specific(text, asked) else "disclaimer"
-    if _WISH.match(text, start):
+    others = lower_words(text[start:]) - _EMPTY_WORDS
+    # After "Taste:", even "excellent" is a value.
+    is_empty = others and others <= _TALK_WORDS and text.isascii() and is_generic(label)
+    if _WISH.match(text, start) or (is_empty and not is_specific(text, frozenset())):
         return "filler"
     if label.startswith("my ") or _META.match(text, start):
         return None if is_specific(sentence, asked) or _REASON.search(text) else "filler"

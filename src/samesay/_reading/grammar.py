@@ -183,6 +183,8 @@ def _is_subject(tokens: list[re.Match[str]]) -> bool:
 def is_command(text: str) -> bool:
     first = next_word(text, 0)
     word, second = first.lower().replace("’", "'"), next_word(text, len(first))
+    if second.isdigit() and text.count(" ") < 3 and not text.endswith("."):  # "Type 2 diabetes"
+        return False
     if word in _COMMANDS:
         return second not in ("", "of", ":", ",") and second not in verbs.AUXILIARIES
     is_inflected = word.endswith(("s", "ed", "ing", "ly")) or verbs.is_past(word)

@@ -65,7 +65,10 @@ _RELATIVE = re.compile(
     r"|sister|husband|wife|uncle|aunt|cousin|friend|teacher|mentor|partner|rival|successor)\b"
 )
 _INTRODUCES = re.compile(r"(?:is|was|are|were) (?:an?|the|born|one of) ")
-_DEFINES = re.compile(r"(?:is|was|are|were) (?:an?|the|one of) (?!.*\b(?:an?|whose|which) )")
+_DEFINES = re.compile(
+    r"(?:is|was|are|were) (?:(?:an?|the|one of) (?!.*\b(?:an?|whose|which) )"
+    r"|(?:[\w-]+ )?[a-z-]+\.$)"
+)
 _NO_NOUN = re.compile(
     rf"(?:(?:{verbs.ADVERBS}|is|was|are|were|has|have|been) ){{0,3}}[a-z]+(?: (?:in|on|at|about"
     r"|since|until|from|to|and|[A-Z][a-z]+(?= \d)|\d[\d,.]*+(?: [a-z]++){0,2}+))*+\W*"
@@ -76,7 +79,7 @@ _OF_A_WORK = re.compile(
     r"|composed|painted|recorded|produced|designed|launched|opened|translated|adapted)\b"
 )
 _NEW_THING = re.compile(r"\b(?:an?|its|their|which) |[\"“]")
-_NAME_INSIDE = re.compile(r" [A-Z][a-z]")
+_NAME_INSIDE = re.compile(r"\b(?!(?:in|at|from|the|an?) )[a-z]+,? ([A-Z][a-z]\w*(?: [A-Z]\w*)*)")
 _HE, _SHE = re.compile(r"\b[Hh]e\b"), re.compile(r"\b[Ss]he\b")
 _ASKS_WHAT_ABOUT = re.compile(r" (?:about|for|like|made of)\W*$")
 
@@ -324,7 +327,7 @@ class SureReferents(Referents):
         if self._is_person(subject, predicate) and not _RELATIVE_OF_ANOTHER.match(predicate):
             self._last_named = self._known_as(subject) or subject
         self._after_relative = bool(_RELATIVE.match(written))
-        is_clear = is_introduced or not _NAME_INSIDE.search(predicate)
+        is_clear = is_introduced or all(map(_THING_NAME.search, _NAME_INSIDE.findall(predicate)))
         self._last_subject = subject if is_clear else None
         if subject == self._thing == self._topic and (is_name(subject) or subject[0] in '"“'):
             # A named topic stays in view until its sentence brings in something new.
