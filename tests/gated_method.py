@@ -7,7 +7,6 @@ from pathlib import Path
 import samesay
 
 FLAGS = ("--preset", "fast", "--method", "gated_method:gated")
-ENV = {"PYTHONPATH": str(Path(__file__).parent)}
 WORKERS = 2
 
 

@@ -41,3 +41,9 @@ def read_jsonl(path):
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     return path
+
+
+def importing_from(folder):
+    """The environment in which a command can also import the modules of `folder`."""
+    paths = [str(folder), os.environ.get("PYTHONPATH")]
+    return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}

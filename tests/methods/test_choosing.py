@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import run_samesay, write_jsonl
+from support import importing_from, run_samesay, write_jsonl
 from toy_models import WordJudge, WordNli, toy_checker
 
 import samesay
@@ -164,7 +164,7 @@ def test_methods_come_from_a_module_and_from_an_entry_point(tmp_path):
     (info := tmp_path / "site" / "plugin-1.dist-info").mkdir(parents=True)
     (info / "METADATA").write_text("Name: plugin\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[samesay.methods]\nletters = plugin:letters\n")
-    where = {"cwd": tmp_path, "env": {"PYTHONPATH": str(info.parent)}}
+    where = {"cwd": tmp_path, "env": importing_from(info.parent)}
     rows = write_jsonl(tmp_path / "rows.jsonl", [{"response": LONG[0], "samples": LONG[1]}])
     done = run_samesay(
         "score", rows, "--preset", "fast", "--method", "plugin:words,letters", **where

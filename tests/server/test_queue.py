@@ -5,11 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from gated_method import ENV, FLAGS, WORKERS, waiting_for
+from gated_method import FLAGS, WORKERS, waiting_for
+from support import ROOT, importing_from
 
 serving = pytest.importorskip("serving").serving
 wait_until = pytest.importorskip("serving").wait_until
 
+ENV = importing_from(ROOT / "tests")
 QUEUE = 10
 LIMIT = 10_000
 ROW = {"response": "Paris", "samples": ["Paris"]}
