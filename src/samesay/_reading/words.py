@@ -61,11 +61,10 @@ _TERM = re.compile(
 )
 # The same tokens, found twice as fast in the usual text.
 _ASCII_TERM = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?|[<>!=]=|[<>+*^]")
-# For exact match, a number keeps its sign and its decimals, and a symbol such as an emoji counts.
+# For exact match, a number keeps its sign, decimals and suffix, and an emoji counts.
 _ANSWER_WORD = re.compile(
-    r"(?:(?<![\w.)])-)?\d+(?:\.\d+)*(?![a-z])|\b[a-z](?:\+\+|#)|"
+    r"(?:(?<![\w.)])-)?\d+(?:\.\d+)*[a-z]*|\b[a-z](?:\+\+|#)|"
     + _word(marks="[^\x00-\u02ff\u2000-\u3003]", breaks=r"\d")
-    + r"|\d+[a-z]+"
 )
 
 
