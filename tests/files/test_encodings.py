@@ -97,9 +97,29 @@ def test_a_file_that_cannot_be_decoded_is_refused(read, content, encoding, cause
         read(content, "rows.csv", encoding=encoding)
 
 
-def test_a_byte_order_mark_within_a_file_is_named(read):
-    first, second = read(LINE.encode("utf-8-sig") * 2)
-    assert first.original == ROW and "BOM" in second.error.message
+def test_damaged_utf8_is_not_read_as_windows_1252(read):
+    good = '{"response": "Le café de Zürich est très célèbre"}\n'.encode() * 50
+    content = good + b'{"response": "caf\xe9"}\n' + good
+    with pytest.raises(SetupError, match=r"line 51 is not.*ambiguous.*--encoding utf-8"):
+        read(content)
+    assert [row.where for row in read(content, encoding="utf-8") if row.error] == [
+        "rows.jsonl line 51"
+    ]
+
+
+@pytest.mark.parametrize("text", ["„groß“", "«\xa0café\xa0»", "“CAFÉ” in Zürich"])
+def test_windows_1252_that_is_partly_valid_utf8_is_read(read, text):
+    (row,) = read(json.dumps({"response": text}, ensure_ascii=False).encode("cp1252"))
+    assert row.original == {"response": text}
+
+
+def test_files_joined_with_their_byte_order_marks_lose_nothing_and_name_the_fix(read):
+    first, second, third = read((LINE.encode("utf-8-sig") * 2) + LINE.encode())
+    assert first.original == third.original == ROW
+    assert "BOM" in second.error.message and "side by side" in second.error.message
+    assert json.loads(second.original["raw"].encode()) == ROW
+    with pytest.raises(SetupError, match=r"BOM.*side by side"):
+        read(json.dumps([ROW], indent=1).encode("utf-8-sig") * 2, "rows.json")
 
 
 def test_every_command_that_reads_rows_takes_the_flag(tmp_path):

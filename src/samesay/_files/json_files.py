@@ -66,6 +66,8 @@ class _Document:
         """Several documents may follow one another, as `jq` prints them."""
         try:
             while first := self._peek():
+                if fault := self._text.fault(first, self._limits):
+                    raise fault
                 yield from self._array() if first == "[" else self._object()
         except RowError as error:
             raise self._unusable(error.message, self._at) from None

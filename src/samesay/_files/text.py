@@ -27,6 +27,7 @@ class Text:
         head = stream.peek()
         self.name, self.encoding = name, encoding or _detect(head)
         if not encoding and not self.encoding.lower().startswith("utf"):
+            _refuse_damaged_utf8(head, name)
             log.warning(
                 f"{name} is not UTF-8: it is read as {self.encoding}. --encoding names another"
             )
@@ -53,6 +54,12 @@ class Text:
     def fault(self, text: str, limits: Limits) -> RowError | None:
         if text.isascii():
             return size_fault(len(text), limits)
+        if text.startswith("\ufeff"):
+            return RowError(
+                "a byte-order mark (BOM) stands inside the file, as when files are joined with "
+                "`cat`: pass those files side by side instead",
+                "bad-encoding",
+            )
         if stray := _UNDECODED.search(text):
             return RowError(
                 f"the byte 0x{ord(stray[0]) - 0xDC00:02x} is not {self.encoding.upper()}: "
@@ -79,6 +86,19 @@ def _detect(head: bytes) -> str:
         head, max_bytes=len(head), include_encodings=_USUAL_ENCODINGS, no_match_encoding="utf-8"
     )
     return found["encoding"] or "utf-8"
+
+
+def _refuse_damaged_utf8(head: bytes, name: str) -> None:
+    """chardet rules out UTF-8 for one bad byte, and Windows-1252 would garble every accent."""
+    text = head.decode("utf-8", "surrogateescape")
+    damaged = len(_UNDECODED.findall(text))
+    if len(text) - len(text.encode("ascii", "ignore")) > 2 * damaged:
+        line = _UNDECODED.split(text, 1)[0].count("\n") + 1
+        raise SetupError(
+            f"{name} is mostly UTF-8, but line {line} is not, so its encoding is ambiguous: pass "
+            "--encoding utf-8 to fail only the damaged rows, or name another encoding",
+            "bad-file",
+        )
 
 
 def _escape(error: UnicodeError) -> tuple[str, int]:
