@@ -1,20 +1,17 @@
 """Gives a command the settings of an `LLM` as flags."""
 
-import inspect
 import json
 import os
 from collections.abc import Callable
-from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from samesay._cli.flags import Command, flag, with_flags
 from samesay._errors import SetupError
 
 if TYPE_CHECKING:
     from samesay._llm.sampler import Sampling
-
-Command = Callable[..., None]
 
 # The setting, its type, what stands for its value, and its help.
 _CONNECTION = (
@@ -50,23 +47,8 @@ Store = Annotated[
 
 def with_llm_flags(*, sampling: bool) -> Callable[[Command], Command]:
     """Replace the command's `llm` parameter by flags. It gets those that were given, as a dict."""
-    flags = [_flag(*flag) for flag in _CONNECTION + _SAMPLING * sampling]
-
-    def decorate(command: Command) -> Command:
-        parameters: list[inspect.Parameter] = []
-        for own in inspect.signature(command).parameters.values():
-            parameters += flags if own.name == "llm" else [own.replace(kind=own.KEYWORD_ONLY)]
-
-        @wraps(command)
-        def flagged(**arguments: Any) -> None:
-            given = {flag.name: arguments.pop(flag.name) for flag in flags}
-            command(**arguments, llm=_settings(given))
-
-        flagged.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        flagged.__annotations__ = {p.name: p.annotation for p in parameters}
-        return flagged
-
-    return decorate
+    flags = [flag(*setting) for setting in _CONNECTION + _SAMPLING * sampling]
+    return with_flags("llm", flags, lambda given, _: _settings(given))
 
 
 def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
@@ -92,20 +74,7 @@ def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
     return Sampling(llm, temperature, mix, settings.get("mix_share", 0.5))
 
 
-def _flag(name: str, kind: Any, metavar: str | None, help: str) -> inspect.Parameter:
-    option = typer.Option(
-        f"--{name.replace('_', '-')}", help=help, metavar=metavar, show_default=False
-    )
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=None,
-        annotation=Annotated[kind | None, option],
-    )
-
-
-def _settings(given: dict[str, Any]) -> dict[str, Any]:
-    settings = {name: value for name, value in given.items() if value is not None}
+def _settings(settings: dict[str, Any]) -> dict[str, Any]:
     for prefix in ("", "mix_"):
         if (variable := settings.pop(f"{prefix}key_env", None)) is not None:
             # The name is not repeated, in case it is the key itself.

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import Output, Overwrite
+from samesay._cli.flags import Output, Overwrite
 from samesay._cli.llm_flags import System, make_sampling, with_llm_flags
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._errors import SetupError
@@ -20,7 +20,6 @@ _ASK_THE_GENERATOR = {"dis-single", "dis-rating", "p-true"}
 def ask(
     prompt: Annotated[str, typer.Argument(metavar="PROMPT", help="- is standard input.")],
     llm: dict[str, Any],
-    scoring: dict[str, Any],
     n: Annotated[
         int | None,
         typer.Option(
@@ -44,6 +43,8 @@ def ask(
     store: Annotated[
         bool, typer.Option("--store", help="Keep the replies on disk, and reuse those kept.")
     ] = False,
+    *,
+    scoring: dict[str, Any],
 ) -> None:
     """Sample a model, score its answer, and print it with weak claims marked."""
     from samesay._asking import ask_row

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite
 from samesay._cli.messages import say
 
 _POLICY_HEADING = r'\A\{\s*"format": \d+,\s*"promise": '

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.file_flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite
 from samesay._errors import SetupError, require_extra, unknown
 
 _BY_SUFFIX = {".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "table"}

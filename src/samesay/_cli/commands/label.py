@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import (
+from samesay._cli.flags import (
     Columns,
     Encoding,
     Files,
@@ -12,9 +12,9 @@ from samesay._cli.file_flags import (
     Output,
     Overwrite,
     parse_columns,
+    parse_limits,
 )
 from samesay._cli.llm_flags import Store, with_llm_flags
-from samesay._cli.scoring_flags import _limit
 from samesay._errors import SetupError, unknown
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def label(
     from samesay._runs.source import Source
 
     _check_flags(by, llm, threshold=threshold, extract=extract, search=search, splitter=splitter)
-    limits = Limits.raised(dict(map(_limit, limit or ())))
+    limits = Limits.raised(parse_limits(limit))
     final_part = None if extract is None else extractor(extract)
     source = Source(input_files(files), parse_columns(column), group_by, limits, encoding)
     models = [] if by in _WORD_RULES else _models(llm, splitter, store)

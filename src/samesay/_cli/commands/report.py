@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.file_flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite
 from samesay._cli.messages import say
 from samesay._errors import SetupError
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import (
+from samesay._cli.flags import (
     Columns,
     Encoding,
     Files,
@@ -15,9 +15,9 @@ from samesay._cli.file_flags import (
     Overwrite,
     Template,
     parse_columns,
+    parse_limits,
 )
 from samesay._cli.llm_flags import Store, System, make_sampling, with_llm_flags
-from samesay._cli.scoring_flags import _limit
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 
@@ -55,7 +55,7 @@ def sample(
     from samesay._runs.sampling import TopUpPlanner, add_system, estimate, sample_rows
 
     sampling = make_sampling(llm, store)
-    limits = Limits.raised(dict(map(_limit, limit or ())))
+    limits = Limits.raised(parse_limits(limit))
     inputs, columns = input_files(files), parse_columns(column)
     is_table = all(name.lower().removesuffix(".gz").endswith(_TABLES) for name in inputs)
     planner = TopUpPlanner(sampling, n, limits, is_table)

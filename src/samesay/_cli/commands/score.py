@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from samesay._cli.file_flags import (
+from samesay._cli.flags import (
     Columns,
     Encoding,
     Files,
@@ -31,7 +31,6 @@ RISK_TOO_HIGH = 3
 @with_scoring_flags
 def score(
     files: Files,
-    scoring: dict[str, Any],
     output: Output = None,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
@@ -54,6 +53,8 @@ def score(
     engine: Annotated[
         str, typer.Option(metavar="local|ray", help="ray uses the cluster at RAY_ADDRESS, if set.")
     ] = "local",
+    *,
+    scoring: dict[str, Any],
 ) -> None:
     """Score each row's response against its samples.
 
