@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -10,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from samesay._checker import Checker, under_recipe
-from samesay._files import SourceRow, can_read_twice, is_earlier_output, open_writer
+from samesay._files import SourceRow, is_earlier_output, open_writer
 from samesay._limits import Limits
 from samesay._recipe import stored_recipe
 from samesay._results import Result
 from samesay._runs.journal import Journal, open_journal
-from samesay._runs.progress import Progress
 from samesay._runs.source import Source
 from samesay._runs.summary import Summary, counted
 from samesay._runs.tasks import Task
@@ -55,9 +53,7 @@ def score_files(
             journal = stack.enter_context(
                 open_journal(writer.folder, settings, destination.overwrite)
             )
-        count = source.rows if can_read_twice(source.files) else None
-        has_bar = not show and (bool(writer.folder) or not sys.stdout.isatty())
-        progress = stack.enter_context(Progress("scoring", count, has_bar=has_bar))
+        progress = stack.enter_context(source.progress("scoring", writer, is_viewed=bool(show)))
         scored = engine(_tasks(rows, checker, journal), writer.folder)
         for position, task in enumerate(stack.enter_context(closing(scored))):
             row, result = task.row, task.result or {}

@@ -1,14 +1,17 @@
 """The input of a run, as the command line describes it."""
 
 import shlex
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from samesay._errors import SetupError
-from samesay._files import SourceRow, read_rows
+from samesay._files import SourceRow, can_read_twice, read_rows
+from samesay._files.writers import Writer
 from samesay._limits import Limits
+from samesay._runs.progress import Progress
 
 _LOOK_AHEAD = 1000
 
@@ -20,16 +23,23 @@ class Source:
     group_by: str | None
     limits: Limits
     encoding: str | None = None
+    template: str | None = None
 
     def rows(self, *, quiet: bool = True) -> Iterator[SourceRow]:
         return read_rows(
             self.files,
             columns=self.columns,
             group_by=self.group_by,
+            template=self.template,
             encoding=self.encoding,
             limits=self.limits,
             quiet=quiet,
         )
+
+    def progress(self, verb: str, writer: Writer, *, is_viewed: bool = False) -> Progress:
+        """With a bar, unless the rows or their view go to the terminal."""
+        has_bar = not is_viewed and (bool(writer.folder) or not sys.stdout.isatty())
+        return Progress(verb, self.rows if can_read_twice(self.files) else None, has_bar=has_bar)
 
     def rows_to_score(self) -> Iterator[SourceRow]:
         """Refuses, before any work, a file that has no rows or no samples."""

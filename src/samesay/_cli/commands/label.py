@@ -61,13 +61,12 @@ def label(
 
     METEOR matches synonyms only if WordNet is installed: python -m nltk.downloader wordnet
     """
-    from samesay._files import can_read_twice, input_files, open_writer
+    from samesay._files import input_files, open_writer
     from samesay._labels.rows import AnswerLabeller, ClaimLabeller
     from samesay._labels.rules import make_rule
     from samesay._limits import Limits
     from samesay._reading import extractor
     from samesay._runs.labelling import label_rows
-    from samesay._runs.progress import Progress
     from samesay._runs.source import Source
 
     _check_flags(by, llm, threshold=threshold, extract=extract, search=search, splitter=splitter)
@@ -88,12 +87,11 @@ def label(
             finder = imported_search(search) if search else None
             labeller = claims_by_llm(models[0], limits, finder, models[1] if splitter else None)
 
-    counted = source.rows if can_read_twice(source.files) else None
-    progress = Progress("labelling", counted, has_bar=output not in (None, "-"))
     # The user's search may not be safe to call from threads.
     workers = models[0].width if models and not search else 1
     try:
         with open_writer(output, inputs=source.files, overwrite=overwrite) as writer:
+            progress = source.progress("labelling", writer)
             failed = label_rows(source.rows(quiet=False), labeller, writer.write, progress, workers)
     finally:
         if models:

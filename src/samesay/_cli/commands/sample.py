@@ -1,6 +1,5 @@
 """`samesay sample`."""
 
-import sys
 from collections.abc import Iterator
 from typing import Annotated, Any
 
@@ -47,30 +46,21 @@ def sample(
     encoding: Encoding = None,
 ) -> None:
     """Top each row up to N samples, and draw a response where it has none."""
-    from samesay._files import SourceRow, input_files, is_earlier_output, open_writer, read_rows
-    from samesay._files.reading import can_read_twice
+    from samesay._files import SourceRow, input_files, is_earlier_output, open_writer
     from samesay._limits import Limits
     from samesay._llm import report_usage
-    from samesay._runs.progress import Progress
     from samesay._runs.sampling import TopUpPlanner, add_system, estimate, sample_rows
+    from samesay._runs.source import Source
 
     sampling = make_sampling(llm, store)
     limits = Limits.raised(parse_limits(limit))
-    inputs, columns = input_files(files), parse_columns(column)
+    inputs = input_files(files)
+    source = Source(inputs, parse_columns(column), group_by, limits, encoding, template)
     is_table = all(name.lower().removesuffix(".gz").endswith(_TABLES) for name in inputs)
     planner = TopUpPlanner(sampling, n, limits, is_table)
 
     def rows(quiet: bool = True) -> Iterator[SourceRow]:
-        read = read_rows(
-            inputs,
-            columns=columns,
-            group_by=group_by,
-            template=template,
-            encoding=encoding,
-            limits=limits,
-            quiet=quiet,
-        )
-        return add_system(read, system)
+        return add_system(source.rows(quiet=quiet), system)
 
     if dry_run:
         print(estimate(rows(quiet=False), planner))
@@ -78,10 +68,9 @@ def sample(
     # Replacing an earlier run's output loses nothing only while its replies are in the store.
     names = [model.name for model in sampling.models]
     is_rerun = store and is_earlier_output(output, inputs, rows, models=names)
-    has_bar = output not in (None, "-") or not sys.stdout.isatty()
-    progress = Progress("sampling", rows if can_read_twice(inputs) else None, has_bar=has_bar)
     try:
         with open_writer(output, inputs=inputs, overwrite=overwrite or is_rerun) as writer:
+            progress = source.progress("sampling", writer)
             failed = sample_rows(rows(quiet=False), planner, writer.write, progress)
     finally:
         report_usage(sampling.models)
