@@ -1,15 +1,13 @@
 """From a prompt to a scored answer: draw, score, and stop once the policy has decided."""
 
-import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
-from samesay._errors import RowError, unknown
 from samesay._limits import Limits
 from samesay._llm import as_llm
-from samesay._llm.loop import in_thread, run, run_async
+from samesay._llm.loop import run_async
 from samesay._llm.model import check_number
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
@@ -21,80 +19,15 @@ from samesay._rows import Prompt, answer_text
 Fields = dict[str, Any]
 
 _DEFAULT_SAMPLES = 10
-_MORE_OPTIONS = ("question", "mix", "mix_share")
 
 
-class Scorer(Protocol):
-    policy: Policy | None
-    options: Options
-    limits: Limits
-
-    @property
-    def signature(self) -> str: ...
-
-    def load(self) -> None: ...
-
-    def score_row(self, fields: object, *, cancelled: Callable[[], bool] | None) -> Result: ...
-
-
-def ask(checker: Scorer, prompt: Prompt, **options: Any) -> Result:
-    return run(ask_row(checker, prompt, **options))[1]
-
-
-async def ask_async(checker: Scorer, prompt: Prompt, **options: Any) -> Result:
-    return (await ask_row(checker, prompt, **options))[1]
-
-
-async def ask_row(
-    checker: Scorer,
-    prompt: Prompt,
-    *,
-    llm: object,
-    n: int | None = None,
-    temperature: float = 1.0,
-    response: str | None = None,
-    policy: Policy | None = None,
-    **more: Any,
-) -> tuple[Fields, Result]:
-    """The row that was drawn, and its result. Raises if it cannot be scored."""
-    for name in more.keys() - _MORE_OPTIONS:
-        raise unknown("option", name, _MORE_OPTIONS)
-    # Whatever can fail without the model does so before anything is paid for.
-    await in_thread(_prepare, checker, own_policy := policy)
-    policy = own_policy or checker.policy
-    n = sample_budget(checker, policy, n)
-    left = threading.Event()
-
-    def score(fields: Fields) -> Result:
-        result = checker.score_row(fields, cancelled=left.is_set)
-        infos = [info or {} for info in fields["sample_info"]]
-        return own_policy.apply(_undecided(result), infos) if own_policy else result
-
-    try:
-        row, result = await sample_and_score(
-            prompt,
-            llm=llm,
-            n=n,
-            temperature=temperature,
-            response=response,
-            policy=policy,
-            score=lambda fields: in_thread(score, fields),
-            **more,
-        )
-    finally:
-        left.set()
-    if result.error:
-        raise RowError(result.error.message, result.error.code)
-    return row, result
-
-
-def sample_budget(checker: Scorer, policy: Policy | None, n: int | None) -> int:
+def sample_budget(options: Options, limits: Limits, policy: Policy | None, n: int | None) -> int:
     """The most samples to draw for an answer. Raises if the policy or a limit rules `n` out."""
     if n is None:
         n = policy.setup.samples if policy else _DEFAULT_SAMPLES
     check_number("n", n, 1, whole=True)
-    n = min(n, checker.options.max_samples or n)
-    checker.limits.check("samples", n, "n asks for {} samples")
+    n = min(n, options.max_samples or n)
+    limits.check("samples", n, "n asks for {} samples")
     return policy.rounds(n)[-1] if policy else n
 
 
@@ -131,18 +64,6 @@ async def sample_and_score(
         row = sampler.fill(given)
         rounds.result = await score(row)
     return row, _with_warnings(rounds.result, sampler)
-
-
-def _prepare(checker: Scorer, policy: Policy | None) -> None:
-    if policy:
-        policy.check_setup(checker.signature)
-    checker.load()
-
-
-def _undecided(result: Result) -> Result:
-    """The result without the warnings of the checker's policy, which the call's replaces."""
-    kept = (notice for notice in result.warnings if not notice.code.startswith("policy-"))
-    return replace(result, warnings=tuple(kept))
 
 
 def _with_warnings(result: Result, sampler: Sampler) -> Result:

@@ -5,10 +5,11 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from threading import Event
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from samesay._errors import RowError, SamesayError, SetupError
+from samesay._errors import RowError, SamesayError, SetupError, unknown
 from samesay._methods import Facts, Method, choose
 from samesay._options import Options
 from samesay._ordered import map_in_order
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 _Path = str | os.PathLike[str]
 _Method = str | Method | Callable[[Facts], Any]
+_SAMPLING_OPTIONS = ("question", "mix", "mix_share")
 
 
 class CheckerOptions(TypedDict, total=False):
@@ -129,18 +131,7 @@ class Checker:
 
     def score_row(self, fields: object, *, cancelled: Callable[[], bool] | None = None) -> Result:
         """Score one row. If it is unusable, the result has `error` set."""
-        try:
-            return self._score(fields, cancelled)
-        except RowError as error:
-            return self.failed(Notice(error.code, error.message))
-        except MemoryError:
-            return self.failed(Notice("out-of-memory", "the row did not fit in memory"))
-        except (SamesayError, OSError):
-            raise
-        except Exception as error:
-            # A fault, in samesay or in a part of the user's, must not cost the other rows.
-            logging.getLogger("samesay").debug("a row failed", exc_info=True)
-            return self.failed(Notice("unexpected", f"{type(error).__name__}: {error}"))
+        return self._or_failed(lambda: self._score(fields, cancelled))
 
     def score_many(self, rows: Iterable[Any]) -> Iterator[Result]:
         """Score dicts, a DataFrame or a dataset: lazily, in order, one result a row."""
@@ -157,7 +148,7 @@ class Checker:
 
         # One more than the cores, so that they stay busy while a row is in Python.
         workers = (self.options.threads or available_cores()) + 1
-        return map_in_order(lambda row, left: self.score_row(row, cancelled=left), rows, workers)
+        return map_in_order(lambda row, stop: self.score_row(row, cancelled=stop), rows, workers)
 
     def failed(self, error: Notice) -> Result:
         """The result of a row that could not be scored."""
@@ -178,11 +169,10 @@ class Checker:
 
         `n` is 10, or the number that the policy was calibrated with.
         """
-        from samesay._asking import ask
+        from samesay._llm.loop import run
 
-        checker, policy = self._for_policy(policy)
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
-        return ask(checker, prompt, llm=llm, **named, **sampling)
+        return run(ask_row(self, prompt, llm=llm, **named, **sampling))[1]
 
     async def ask_async(
         self,
@@ -196,15 +186,22 @@ class Checker:
         **sampling: Any,
     ) -> Result:
         """`ask`, without blocking the event loop."""
-        from samesay._asking import ask_async
-
-        checker, policy = self._for_policy(policy)
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
-        return await ask_async(checker, prompt, llm=llm, **named, **sampling)
+        return (await ask_row(self, prompt, llm=llm, **named, **sampling))[1]
 
-    def _for_policy(self, given: Any) -> tuple["Checker", Policy | None]:
-        policy = as_policy(given)
-        return under_recipe(self, policy.setup.recipe.number) if policy else self, policy
+    def _or_failed(self, score: Callable[[], Result]) -> Result:
+        try:
+            return score()
+        except RowError as error:
+            return self.failed(Notice(error.code, error.message))
+        except MemoryError:
+            return self.failed(Notice("out-of-memory", "the row did not fit in memory"))
+        except (SamesayError, OSError):
+            raise
+        except Exception as error:
+            # A fault, in samesay or in a part of the user's, must not cost the other rows.
+            logging.getLogger("samesay").debug("a row failed", exc_info=True)
+            return self.failed(Notice("unexpected", f"{type(error).__name__}: {error}"))
 
     def _score(self, fields: object, cancelled: Callable[[], bool] | None) -> Result:
         row = parse_row(_named(fields), self.limits, self.options.max_samples)
@@ -226,6 +223,56 @@ class Checker:
 
     def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
         return self.policy.apply(result, sample_info) if self.policy else result
+
+
+async def ask_row(
+    checker: Checker,
+    prompt: Prompt,
+    *,
+    n: int | None,
+    policy: object = None,
+    **sampling: Any,
+) -> tuple[dict[str, Any], Result]:
+    """The row that `ask` draws, and its result. Raises if it cannot be scored."""
+    from samesay._asking import sample_and_score, sample_budget
+    from samesay._llm.loop import in_thread
+
+    for name in sampling.keys() - {"llm", "temperature", "response", *_SAMPLING_OPTIONS}:
+        raise unknown("option", name, _SAMPLING_OPTIONS)
+    # Whatever can fail without the model does so before anything is paid for.
+    checker, policy = await in_thread(_prepared, checker, policy)
+    n = sample_budget(checker.options, checker.limits, policy, n)
+    abandoned = Event()
+    score = partial(in_thread, partial(score_round, checker, policy, cancelled=abandoned.is_set))
+    try:
+        row, result = await sample_and_score(prompt, n=n, policy=policy, score=score, **sampling)
+    finally:
+        abandoned.set()
+    if result.error:
+        raise RowError(result.error.message, result.error.code)
+    return row, result
+
+
+def score_round(
+    checker: Checker, policy: Policy | None, fields: object, *, cancelled: Callable[[], bool]
+) -> Result:
+    """`score_row` on all the samples so far, for a caller that draws the policy's rounds itself."""
+
+    def score() -> Result:
+        row = parse_row(fields, checker.limits, checker.options.max_samples)
+        result = checker._result(row, cancelled)
+        return policy.apply(result, row.sample_info) if policy else result
+
+    return checker._or_failed(score)
+
+
+def _prepared(checker: Checker, given: object) -> tuple[Checker, Policy | None]:
+    """A call's own policy replaces the checker's, and may select another recipe."""
+    if policy := as_policy(given):
+        checker = under_recipe(checker, policy.setup.recipe.number)
+        policy.check_setup(checker.signature)
+    checker.load()
+    return checker, policy or checker.policy
 
 
 def under_recipe(checker: Checker, recipe: int) -> Checker:

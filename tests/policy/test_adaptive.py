@@ -87,6 +87,22 @@ def test_ask_pays_only_for_the_samples_that_scoring_uses(rows, policy):
         assert 10 - len(waiting) == stored.samples_used
 
 
+def test_ask_scores_each_round_once(policy):
+    seen = []
+    counted = samesay.Method("counted", lambda facts: seen.append(len(facts.answers) - 1) or 0)
+    never_settled = replace(policy, stops=tuple(Stop(stop.samples, 100) for stop in policy.stops))
+    checker = samesay.Checker(policy=never_settled, method=counted)
+    checker.ask("Capital of Norway?", llm=lambda _: "Oslo")
+    assert seen == [2, 4, 7, 10]
+
+
+def test_a_policy_given_to_ask_replaces_the_checkers_stopping_rule(policy):
+    checker, asked = samesay.Checker(policy=policy), {"llm": lambda _: "Oslo"}
+    assert checker.ask("Capital of Norway?", **asked).samples_used < 10
+    whole = checker.ask("Capital of Norway?", policy=replace(policy, stops=()), **asked)
+    assert (whole.samples_used, whole.decision.action) == (10, "answer")
+
+
 def test_a_checker_that_scores_otherwise_is_refused(rows, fast_checker):
     other = samesay.Checker(preset="fast", form="short")
     with pytest.raises(samesay.SamesayError, match="form is short, and was not set"):

@@ -43,9 +43,11 @@ class ProxySettings:
 class AnswerChecker:
     def __init__(self, scorer: Scorer, settings: ProxySettings) -> None:
         self._scorer = scorer
-        self._checker = scorer.checker
+        self._checker = checker = scorer.checker
         self._settings = settings
-        self._samples = sample_budget(scorer.checker, scorer.checker.policy, settings.samples)
+        self._samples = sample_budget(
+            checker.options, checker.limits, checker.policy, settings.samples
+        )
         self._upstream = Upstream(settings.upstream)
 
     async def check(
@@ -80,6 +82,6 @@ class AnswerChecker:
             temperature=self._settings.temperature,
             response=text,
             policy=self._checker.policy,
-            score=self._scorer.score,
+            score=self._scorer.score_round,
         )
         return result

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from threading import Event
 
-from samesay._checker import Checker
+from samesay._checker import Checker, score_round
 from samesay._errors import SetupError
 from samesay._models import available_cores
 from samesay._options import Options
@@ -34,14 +35,9 @@ class Scorer:
         self._watched = 0
         self._drift: Notice | None = None
 
-    async def score(self, fields: object) -> Result:
-        """Cancelling this also stops the row's thread, at its next step."""
-        abandoned = Event()
-        try:
-            async with self._turns:
-                return await asyncio.wrap_future(self._pool.submit(self._score, fields, abandoned))
-        finally:
-            abandoned.set()
+    async def score_round(self, fields: object) -> Result:
+        """For the proxy, which draws the policy's rounds itself."""
+        return await self._in_pool(partial(score_round, self.checker, self.checker.policy, fields))
 
     async def score_all(self, rows: Sequence[object]) -> list[Result]:
         """Only a few rows wait at a time, so that a long list takes turns with other requests."""
@@ -49,7 +45,7 @@ class Scorer:
 
         async def score(fields: object) -> Result:
             async with slots:
-                return await self.score(fields)
+                return await self._in_pool(partial(self.checker.score_row, fields))
 
         started = (asyncio.create_task(score(fields)) for fields in rows)
         with closing(in_order(started, _ROWS_AHEAD)) as tasks:
@@ -73,10 +69,19 @@ class Scorer:
         logging.getLogger("uvicorn.error").error("Scoring failed. %s", cause, exc_info=not cause)
         return self.checker.failed(Notice("internal", "scoring failed: see the server's log"))
 
-    def _score(self, fields: object, abandoned: Event) -> Result:
+    async def _in_pool(self, score: Callable[..., Result]) -> Result:
+        """Cancelling this also stops the row's thread, at its next step."""
+        abandoned = Event()
+        try:
+            async with self._turns:
+                return await asyncio.wrap_future(self._pool.submit(self._score, score, abandoned))
+        finally:
+            abandoned.set()
+
+    def _score(self, score: Callable[..., Result], abandoned: Event) -> Result:
         try:
             with self._metrics.running.track_inprogress():
-                result = self.checker.score_row(fields, cancelled=abandoned.is_set)
+                result = score(cancelled=abandoned.is_set)
         except SetupError:
             raise
         except Exception:

@@ -47,8 +47,7 @@ def ask(
     scoring: dict[str, Any],
 ) -> None:
     """Sample a model, score its answer, and print it with weak claims marked."""
-    from samesay._asking import ask_row
-    from samesay._checker import Checker
+    from samesay._checker import Checker, ask_row
     from samesay._files import check_output, open_writer
     from samesay._llm import LLM, report_usage
     from samesay._llm.loop import run
