@@ -23,6 +23,7 @@ from samesay._recipe import stored_recipe
 
 RECORDED = ROOT / "tests/release/recipes/1"
 POLICY = RECORDED / "fast.policy.json"
+LABELLED = ROOT / "examples/labelled.jsonl"
 ROWS = read_jsonl(RECORDED / "rows.jsonl")
 RECORDED_FAST = read_jsonl(RECORDED / "fast.jsonl")
 
@@ -60,12 +61,21 @@ def test_an_old_policy_works_with_ask():
     assert policy.decide(checker.ask("Capital of Norway?", **asked)) == within.decision
 
 
+@pytest.mark.parametrize("checker", [None, samesay.Checker(preset="fast")])
+def test_adaptive_calibration_replays_old_scores_under_their_recipe(checker):
+    old, rows = samesay.Checker(preset="fast", recipe=1), read_jsonl(LABELLED)[:60]
+    scored = [{**row, "samesay": old.score_row(row)} for row in rows]
+    policy = samesay.calibrate(scored, 0.45, adaptive=True, checker=checker)
+    assert (policy.setup.recipe.number, policy.early_rounds) == (1, [2, 4, 7])
+
+
 def test_decide_names_what_it_takes():
     with pytest.raises(samesay.SamesayError, match="from_row"):
         samesay.Policy.load(POLICY).decide(RECORDED_FAST[0])
 
 
-def test_an_unfinished_run_selects_its_recipe_and_a_finished_one_is_replaced(tmp_path):
+@pytest.mark.parametrize("flags", [(), ("--overwrite",)])
+def test_an_unfinished_run_selects_its_recipe_and_a_finished_one_is_replaced(tmp_path, flags):
     folder = shutil.copytree(ROOT / "tests/release/fixtures/0.1.0", tmp_path / "run")
     # The stored run had a policy, which would select the recipe by itself.
     journal = folder / "resumed.jsonl.partial/state/journal.sqlite"
@@ -82,7 +92,7 @@ def test_an_unfinished_run_selects_its_recipe_and_a_finished_one_is_replaced(tmp
         rows = read_jsonl(folder / "resumed.jsonl")
         return {recipe_of(samesay.Result.from_row(row)) for row in rows}, "resuming" in run.stderr
 
-    assert recipes() == ({1}, True)
+    assert recipes(*flags) == ({1}, True)
     assert recipes("--overwrite", "--recipe", "1") == ({1}, False)
     assert recipes() == ({2}, False)
 

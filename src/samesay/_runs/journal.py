@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from samesay._errors import SetupError
-from samesay._recipe import Recipe
 from samesay._store.database import Database, is_damage
 
 _SCHEMA = """
@@ -113,8 +112,8 @@ def open_journal(folder: Path, settings: Mapping[str, Any], start_again: bool) -
         journal.close()
 
 
-def unfinished_recipe(folder: Path) -> int | None:
-    """The recipe of the run whose results are kept in this folder, if there are any."""
+def unfinished_settings(folder: Path) -> dict[str, Any] | None:
+    """The settings of the run whose results are kept in this folder, if there are any."""
     if not (folder / _FILE).is_file():
         return None
     # A damaged journal is reported when the run opens it.
@@ -125,7 +124,7 @@ def unfinished_recipe(folder: Path) -> int | None:
     ):
         query = "SELECT settings FROM job WHERE EXISTS (SELECT 1 FROM results)"
         for (settings,) in database.execute(query).fetchall():
-            return Recipe.from_parts(json.loads(settings)).number
+            return dict(json.loads(settings))
     return None
 
 

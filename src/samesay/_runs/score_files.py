@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from samesay._checker import Checker, under_recipe
-from samesay._files import SourceRow, is_earlier_output, open_writer
+from samesay._files import SourceRow, is_earlier_output, open_writer, state_folder
 from samesay._limits import Limits
-from samesay._recipe import stored_recipe
+from samesay._recipe import Recipe, stored_recipe
 from samesay._results import Result
-from samesay._runs.journal import Journal, open_journal
+from samesay._runs.journal import Journal, open_journal, unfinished_settings
 from samesay._runs.source import Source
 from samesay._runs.summary import Summary, counted
 from samesay._runs.tasks import Task
@@ -79,6 +79,22 @@ def score_files(
         _log.info(line)
     if drift and (notice := drift.notice()):
         _log.warning(notice.message)
+
+
+def for_resuming(checker: Checker, destination: Destination) -> Checker:
+    """The checker under the recipe of the output's unfinished run, if that is an earlier one."""
+    stored = unfinished_settings(state_folder(destination.path)) if destination.path else None
+    if not stored or not 1 <= (number := Recipe.from_parts(stored).number) < checker.options.recipe:
+        return checker
+    earlier = under_recipe(checker, number)
+    # --overwrite starts again only if the settings have changed, so the same command goes on.
+    if earlier is checker or (destination.overwrite and _settings(earlier) != stored):
+        return checker
+    _log.info(
+        f"the unfinished run keeps recipe {number}: to start again under the newer one, pass "
+        f"--recipe {checker.options.recipe} --overwrite"
+    )
+    return earlier
 
 
 def _tasks(rows: Iterable[SourceRow], checker: Checker, journal: Journal | None) -> Iterator[Task]:

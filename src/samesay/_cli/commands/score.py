@@ -63,10 +63,8 @@ def score(
     Exit status: 0 all rows scored, 1 some rows failed, 2 the call or the file is unusable,
     3 a risk is above --fail-above.
     """
-    from samesay._checker import Checker, under_recipe
-    from samesay._files import state_folder
-    from samesay._runs.journal import unfinished_recipe
-    from samesay._runs.score_files import Destination, score_files
+    from samesay._checker import Checker
+    from samesay._runs.score_files import Destination, for_resuming, score_files
     from samesay._runs.source import Source
     from samesay._runs.summary import Summary
 
@@ -83,9 +81,9 @@ def score(
         from samesay._llm import report_usage, storing
 
         scoring = storing(scoring)
-    checker = Checker(**scoring)
-    if output and not overwrite and (recipe := unfinished_recipe(state_folder(output))):
-        checker = under_recipe(checker, recipe)
+    is_viewed = view or (output is None and sys.stdout.isatty())
+    destination = Destination(output, overwrite, _show if is_viewed else None)
+    checker = for_resuming(Checker(**scoring), destination)
     if fail_on == "risk_any" and checker.options.recipe == 1:
         raise SetupError(
             "--fail-on risk_any needs recipe 2, and this run uses recipe 1, which has no risk_any "
@@ -94,8 +92,6 @@ def score(
             "bad-option",
         )
     source = Source(files, parse_columns(column), group_by, checker.limits, encoding)
-    is_viewed = view or (output is None and sys.stdout.isatty())
-    destination = Destination(output, overwrite, _show if is_viewed else None)
     summary = Summary(fail_above, fail_on)
     score_files(checker, source, destination, _engine(engine, checker), summary)
     if has_llm:
