@@ -122,6 +122,11 @@ def test_files_joined_with_their_byte_order_marks_lose_nothing_and_name_the_fix(
         read(json.dumps([ROW], indent=1).encode("utf-8-sig") * 2, "rows.json")
 
 
+def test_tables_may_be_joined_with_their_byte_order_marks(read):
+    rows = read("response,id\nZürich,1\n".encode("utf-8-sig") * 2, "rows.csv")
+    assert [row.original for row in rows] == [{"response": "Zürich", "id": "1"}] * 2
+
+
 def test_every_command_that_reads_rows_takes_the_flag(tmp_path):
     def run(command, text):
         (tmp_path / "in.jsonl").write_bytes(text.encode("utf-16-le"))

@@ -29,6 +29,7 @@ def line_records(text: Text, limits: Limits) -> Iterator[Record]:
         try:
             if fault:
                 raise fault
+            _refuse_byte_order_mark(line)
             value = loads(line, limits.depth)
         except RowError as error:
             yield unreadable(line, where, error)
@@ -44,6 +45,15 @@ def document_records(text: Text, limits: Limits) -> Iterator[Record]:
     for number, (value, fault) in enumerate(_Document(text, limits).rows(), 1):
         where = f"{text.name} row {number}"
         yield unreadable(value, where, fault) if fault else _record(value, where)
+
+
+def _refuse_byte_order_mark(text: str) -> None:
+    if text.startswith("\ufeff"):
+        raise RowError(
+            "a byte-order mark (BOM) stands inside the file, as when files are joined with `cat`: "
+            "pass those files side by side instead",
+            "bad-json",
+        )
 
 
 def _record(value: object, where: str) -> Record:
@@ -66,8 +76,7 @@ class _Document:
         """Several documents may follow one another, as `jq` prints them."""
         try:
             while first := self._peek():
-                if fault := self._text.fault(first, self._limits):
-                    raise fault
+                _refuse_byte_order_mark(first)
                 yield from self._array() if first == "[" else self._object()
         except RowError as error:
             raise self._unusable(error.message, self._at) from None

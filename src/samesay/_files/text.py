@@ -54,12 +54,6 @@ class Text:
     def fault(self, text: str, limits: Limits) -> RowError | None:
         if text.isascii():
             return size_fault(len(text), limits)
-        if text.startswith("\ufeff"):
-            return RowError(
-                "a byte-order mark (BOM) stands inside the file, as when files are joined with "
-                "`cat`: pass those files side by side instead",
-                "bad-encoding",
-            )
         if stray := _UNDECODED.search(text):
             return RowError(
                 f"the byte 0x{ord(stray[0]) - 0xDC00:02x} is not {self.encoding.upper()}: "
