@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from samesay._errors import check_number
 from samesay._limits import Limits
 from samesay._llm import as_llm
 from samesay._llm.loop import run_async
-from samesay._llm.model import check_number
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._policy import Policy

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from threading import Event
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
-from samesay._errors import RowError, SamesayError, SetupError, unknown
+from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
 from samesay._methods import Facts, Method, choose
 from samesay._options import Options
 from samesay._ordered import map_in_order
@@ -17,7 +17,7 @@ from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._results import Notice, Result, rescorable
-from samesay._rows import Prompt, Row, parse_row
+from samesay._rows import Prompt, Row, is_frame, parse_row
 from samesay._scoring import pipeline
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
@@ -131,13 +131,16 @@ class Checker:
 
     def score_row(self, fields: object, *, cancelled: Callable[[], bool] | None = None) -> Result:
         """Score one row. If it is unusable, the result has `error` set."""
+        check_type("cancelled", cancelled, Callable | None, "a function")
         return self._or_failed(lambda: self._score(fields, cancelled))
 
     def score_many(self, rows: Iterable[Any]) -> Iterator[Result]:
         """Score dicts, a DataFrame or a dataset: lazily, in order, one result a row."""
-        if isinstance(rows, str | bytes | Mapping):
+        # A torch dataset, for one, can be iterated by its `__getitem__` alone.
+        is_iterable = is_frame(rows) or isinstance(rows, Iterable) or hasattr(rows, "__getitem__")
+        if isinstance(rows, str | bytes | Mapping) or not is_iterable:
             raise SetupError("score_many takes rows: a list of dicts, a DataFrame or a dataset")
-        if hasattr(rows, "columns") or hasattr(rows, "column_names"):
+        if is_frame(rows):
             from samesay._files import frame_rows
 
             rows = frame_rows(rows)

@@ -1,8 +1,10 @@
 """The errors that users see. Each message is one line that names the cause and, if any, the fix."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from typing import Any
 
 
 class SamesayError(Exception):
@@ -40,6 +42,22 @@ def unknown(what: str, value: object, known: Iterable[str]) -> SetupError:
     return SetupError(
         f"unknown {what} {value!r}: {hint}Choose from {', '.join(names)}", "bad-option"
     )
+
+
+def check_type(name: str, value: object, kind: Any, wanted: str) -> None:
+    """The message leaves the value out, since it may be a key."""
+    if not isinstance(value, kind):
+        raise SetupError(f"{name} must be {wanted}, not {type(value).__name__}", "bad-option")
+
+
+def check_number(
+    name: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False
+) -> None:
+    is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
+    if not is_number or not low <= value <= high or value == math.inf:
+        span = f"from {low}" + ("" if high == math.inf else f" to {high:,}")
+        kind = "a whole number" if whole else "a number"
+        raise SetupError(f"{name} must be {kind} {span}, not {value!r}", "bad-option")
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

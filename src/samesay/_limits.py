@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
-from samesay._errors import RowError, SetupError, unknown
+from samesay._errors import RowError, check_number, unknown
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,7 @@ class Limits:
         for name, value in changes.items():
             if name not in names:
                 raise unknown("limit", name, names)
-            if isinstance(value, bool) or not isinstance(value, int) or value < 1:
-                raise SetupError(
-                    f"the {name} limit must be a whole number above 0, not {value!r}", "bad-option"
-                )
+            check_number(f"the {name} limit", value, 1, whole=True)
         return cls(**changes)
 
     def check(self, name: str, size: int, what: str) -> None:

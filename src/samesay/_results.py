@@ -193,6 +193,8 @@ class Result:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Result":
         """The result stored in a row that `samesay score` wrote."""
+        if not hasattr(row, "get"):
+            raise RowError(f"a row must be an object, not {type(row).__name__}")
         stored = row.get("samesay")
         if not isinstance(stored, Mapping):
             raise RowError("the row has no `samesay` key: run `samesay score` first", "unscored")

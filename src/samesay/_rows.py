@@ -75,6 +75,11 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
     )
 
 
+def is_frame(rows: object) -> bool:
+    """Whether it is a pandas or Polars frame, an Arrow table or a Hugging Face dataset."""
+    return hasattr(rows, "columns") or hasattr(rows, "column_names")
+
+
 def response_index(fields: Mapping[str, Any]) -> int | None:
     """The sample that serves as the response, or None if the row has its own or has no samples.
 

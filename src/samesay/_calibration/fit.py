@@ -8,7 +8,7 @@ from samesay._calibration import summary
 from samesay._calibration.bounds import answers_needed
 from samesay._calibration.cases import CalibrationSet, Case, read_labelled
 from samesay._calibration.forms import FormFit, Goal
-from samesay._errors import SetupError
+from samesay._errors import SetupError, check_type
 from samesay._policy.policy import ABSTAIN_TEXT, Bound, Level, Policy
 from samesay._policy.stopping import Stop
 
@@ -37,6 +37,12 @@ def calibrate(
     `adaptive` scores them again in rounds, with `checker` or one made from their signature.
     Raises `SamesayError` if the labels are too few or no threshold meets the bound.
     """
+    check_type("adaptive", adaptive, bool | None, "True or False")
+    check_type("abstain_text", abstain_text, str, "text")
+    if checker is not None:
+        from samesay._checker import Checker
+
+        check_type("checker", checker, Checker, "a samesay.Checker")
     if bound == "expected" and confidence is not None:
         logger.warning("confidence is ignored: the expected bound is a mean, and has none")
     sure = DEFAULT_CONFIDENCE if confidence is None else confidence

@@ -1,11 +1,11 @@
 """`evaluate`, the object that it gives, and that object's JSON form."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from samesay._errors import SetupError, require_extra, unknown
+from samesay._errors import SetupError, check_number, check_type, require_extra, unknown
 from samesay._evaluation import formats
 from samesay._evaluation.comparison import METRICS, Comparison
 from samesay._evaluation.runs import Run, ScoredRuns
@@ -49,6 +49,7 @@ class Evaluation:
 
     def plot(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write into the folder each plot that the rows allow, as PNG."""
+        check_type("the folder", folder, str | os.PathLike, "a path")
         require_extra("plot", "plotting", "matplotlib")
         from samesay._evaluation.plots import write_plots
 
@@ -77,6 +78,7 @@ def evaluate(
     `against="samples"` measures AUARC and PRR by the mean of `sample_correct`.
     `draws` is the size of the bootstrap, and 0 gives no intervals.
     """
+    check_type("methods", methods, Iterable | None, "a name or a list of names")
     _check(refusals, against, draws, confidence, seed)
     scored = ScoredRuns(scored_rows(rows))
     names = _known_methods(methods, scored) if scored.counts["labelled"] else None
@@ -99,10 +101,8 @@ def _check(refusals: str, against: str, draws: object, confidence: object, seed:
     for name, value, known in (("refusals", refusals, REFUSALS), ("against", against, AGAINST)):
         if value not in known:
             raise unknown(f"value of {name}", value, known)
-    for name, number, most in (("draws", draws, 100_000), ("seed", seed, 2**63)):
-        if not isinstance(number, int) or not 0 <= number <= most:
-            message = f"{name} must be a whole number from 0 to {most:,}, not {number!r}"
-            raise SetupError(message, "bad-option")
+    check_number("draws", draws, 0, 100_000, whole=True)
+    check_number("seed", seed, 0, 2**63, whole=True)
     if not isinstance(confidence, float) or not 0 < confidence < 1:
         raise SetupError(f"confidence must be between 0 and 1, not {confidence!r}", "bad-option")
 
@@ -113,7 +113,8 @@ def _known_methods(methods: str | Sequence[str] | None, rows: ScoredRuns) -> lis
     entries = (entry for run in rows.runs for entry in run.entries.values())
     items = (item for entry in entries for item in (entry.answer, *entry.claims.values()) if item)
     scored = dict.fromkeys(name for item in items for name in item.names)
-    names = [name.strip() for name in (methods.split(",") if isinstance(methods, str) else methods)]
+    given = methods.split(",") if isinstance(methods, str) else methods
+    names = [str(name).strip() for name in given]
     for name in names:
         if name not in scored:
             raise unknown("scored method", name, scored)

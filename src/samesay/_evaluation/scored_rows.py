@@ -8,6 +8,7 @@ from typing import Any
 from samesay._errors import RowError, SetupError
 from samesay._files import frame_rows, input_files, read_scored
 from samesay._results import Result
+from samesay._rows import is_frame
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def scored_rows(rows: Any, encoding: str | None = None) -> Iterator[ScoredRow]:
                     row.fields, row.where, path, row.error.message if row.error else None
                 )
         return
-    if any(hasattr(rows, way) for way in ("itertuples", "to_batches", "iter_rows")):
+    if is_frame(rows):
         rows = frame_rows(rows)
     if isinstance(rows, Mapping) or not isinstance(rows, Iterable):
         message = f"give scored rows, a data frame or paths, not {type(rows).__name__}"

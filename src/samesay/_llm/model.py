@@ -10,7 +10,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any, Self
 
-from samesay._errors import SetupError
+from samesay._errors import SetupError, check_number, check_type
 from samesay._llm.channel import LIMIT_NAMES, Budget, Channel, Restrictions, ServerState, Usage
 from samesay._llm.endpoint import Endpoint, without_credentials
 from samesay._llm.function import Function
@@ -79,8 +79,9 @@ class LLM:
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), low, whole=True)
         for name in ("base_url", "api_key"):
-            if not isinstance(getattr(self, name), str | None):
-                raise SetupError(f"{name} must be text", "bad-option")
+            check_type(name, getattr(self, name), str | None, "text")
+        for name in ("logprobs", "store"):
+            check_type(name, getattr(self, name), bool | None, "True or False")
         if self.store and self.name == "<lambda>":
             raise SetupError("replies are stored under a function's name, and a lambda has none")
         check_number("retries", self.retries, 0, whole=True)
@@ -220,16 +221,6 @@ def report_usage(models: Iterable[object]) -> None:
     for model in dict.fromkeys(model for model in models if isinstance(model, LLM)):
         if model.usage != Usage():
             log.info("%s: %s", model.name, model.usage)
-
-
-def check_number(
-    name: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False
-) -> None:
-    is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
-    if not is_number or not low <= value <= high or value == math.inf:
-        span = f"from {low}" + ("" if high == math.inf else f" to {high}")
-        kind = "a whole number" if whole else "a number"
-        raise SetupError(f"{name} must be {kind} {span}, not {value!r}", "bad-option")
 
 
 def _check_extra_body(extra: Any) -> None:

@@ -72,8 +72,8 @@ class LlmJudge(_Role[list[int | None]]):
 
 
 def as_splitter(given: object) -> Splitter:
-    # A model's name has a `split` method too.
-    if isinstance(given, Splitter) and not isinstance(given, str):
+    # Strings have a `split` method too.
+    if isinstance(given, Splitter) and not isinstance(given, str | bytes):
         return given
     return LlmSplitter(as_llm(given))
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from samesay._completions import are_long_copies
-from samesay._errors import RowError
+from samesay._errors import RowError, check_number
 from samesay._llm.draws import Draws
 from samesay._llm.loop import together
-from samesay._llm.model import LLM, check_number
+from samesay._llm.model import LLM
 from samesay._llm.replies import Messages, Reply
 from samesay._results import Notice
 from samesay._rows import Prompt, parse_prompt

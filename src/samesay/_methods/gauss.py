@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 
 import numpy as np
 
 from samesay._arrays import ENTAILS, Floats, Ints
-from samesay._errors import RowError, SetupError
+from samesay._errors import RowError, SetupError, check_type
 from samesay._methods.facts import Facts
 from samesay._methods.spectral import cosines, heat_kernel
 from samesay._methods.transport import Alignment, Transport
@@ -146,6 +147,7 @@ def gauss_interval(
     `bound` is the largest cost that one sample can have: 2, or 2 + 2 * alpha under squared loss.
     The number of samples must be fixed beforehand, so this is no stopping rule.
     """
+    _require_numbers(score=score, samples=samples)
     spread = _spread(confidence, bound)
     _require(samples >= 1, f"samples must be 1 or more, not {samples!r}")
     _require(0 <= score <= bound, f"score must be from 0 to {bound}, not {score!r}")
@@ -155,15 +157,22 @@ def gauss_interval(
 
 def gauss_samples_needed(half_width: float, confidence: float = 0.9, *, bound: float = 2.0) -> int:
     """The samples, besides the response, that bring `gauss_interval` down to this half-width."""
+    _require_numbers(half_width=half_width)
     _require(1e-100 < half_width < math.inf, f"half_width must be above 0, not {half_width!r}")
     return max(1, math.ceil(_spread(confidence, bound) / half_width**2))
 
 
 def _spread(confidence: float, bound: float) -> float:
     """Hoeffding's bound: the squared half-width times the number of samples."""
+    _require_numbers(confidence=confidence, bound=bound)
     _require(0 < confidence < 1, f"confidence must be between 0 and 1, not {confidence!r}")
     _require(0 < bound < math.inf, f"bound must be above 0, not {bound!r}")
     return bound**2 * math.log(2 / (1 - confidence)) / 2
+
+
+def _require_numbers(**arguments: object) -> None:
+    for name, value in arguments.items():
+        check_type(name, value, Real, "a number")
 
 
 def _require(holds: bool, message: str) -> None:

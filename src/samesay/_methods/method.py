@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from samesay._errors import SetupError, unknown
+from samesay._errors import SetupError, check_type, unknown
 from samesay._methods.facts import Facts
 from samesay._options import Options
 
@@ -68,6 +68,9 @@ class Method:
             raise SetupError(f"the function of method {self.name} is not callable", "bad-option")
         if self.form not in FORMS:
             raise unknown("form", self.form, FORMS)
+        check_type("needs", self.needs, Iterable, "a name or a tuple of names")
+        check_type("per_claim", self.per_claim, bool, "True or False")
+        check_type("pairs", self.pairs, Callable | None, "a function")
         if isinstance(self.needs, str):
             object.__setattr__(self, "needs", (self.needs,))
         known = [*_SETUP_NEEDS, *_ROW_NEEDS]

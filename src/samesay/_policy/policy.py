@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
-from samesay._errors import SetupError
+from samesay._errors import SetupError, check_type
 from samesay._policy.drift import DriftWatcher
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of, policy_risk
 from samesay._policy.setup import Setup
@@ -70,16 +70,14 @@ class Policy:
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, abstain_text: str | None = None) -> "Policy":
         """Read a policy file. `abstain_text` replaces the one stored there."""
-        if not isinstance(path, str | os.PathLike):
-            raise SetupError(
-                f"a policy must be a Policy or the path of its file, not {type(path).__name__}",
-                "bad-option",
-            )
+        check_type("a policy", path, str | os.PathLike, "a Policy or the path of its file")
+        check_type("abstain_text", abstain_text, str | None, "text")
         policy = _read_policy(Path(path))
         return policy if abstain_text is None else replace(policy, abstain_text=abstain_text)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the policy as JSON, replacing any file at `path`."""
+        check_type("path", path, str | os.PathLike, "a path")
         write_whole(Path(path), self.to_json())
 
     def to_json(self) -> str:

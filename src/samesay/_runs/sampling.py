@@ -11,11 +11,10 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from samesay._errors import RowError, SetupError
+from samesay._errors import RowError, SetupError, check_number
 from samesay._files import SourceRow
 from samesay._limits import Limits
 from samesay._llm.loop import run, submit
-from samesay._llm.model import check_number
 from samesay._llm.sampler import (
     Sampler,
     Sampling,
