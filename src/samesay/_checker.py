@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from threading import Event
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
@@ -221,7 +221,7 @@ class Checker:
         result = pipeline.score(row, self._setup, self._choice, cancelled)
         return rescorable(
             replace(result, signature=self.signature),
-            lambda recipe: under_recipe(self, recipe)._result(row, None),
+            cache(lambda recipe: under_recipe(self, recipe)._result(row, None)),
         )
 
     def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:

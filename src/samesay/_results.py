@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from samesay._errors import RowError, SetupError
+from samesay._recipe import stored_recipe
 
 RESULT_FORMAT = 1
 
@@ -227,9 +228,10 @@ def rescorable(result: Result, rescore: Callable[[int], Result]) -> Result:
 
 
 def rescored(result: Result, recipe: int) -> Result:
-    """The result itself, if it came from a file or from a checker that chose its recipe."""
+    """The result under `recipe`, unless it came from a file or a checker that chose its own."""
     rescore: Callable[[int], Result] | None = getattr(result, "_rescore", None)
-    return rescore(recipe) if rescore else result
+    is_other = stored_recipe(result.signature).number != recipe
+    return rescore(recipe) if rescore and is_other else result
 
 
 def _text(value: object) -> str | None:

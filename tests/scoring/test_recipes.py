@@ -53,6 +53,17 @@ def test_an_old_policy_decides_as_it_did_beside_a_checker_that_chose_no_recipe()
     assert decisions == [stored["decision"] for stored in RECORDED_FAST]
 
 
+def test_an_old_policy_watches_the_risks_of_its_own_recipe():
+    rows, old = read_jsonl(LABELLED)[:60], samesay.Checker(preset="fast", recipe=1)
+    policy = samesay.calibrate([{**row, "samesay": old.score_row(row)} for row in rows], 0.45)
+    watcher = policy.watch_drift()
+    for result in samesay.Checker(preset="fast").score_many(rows):
+        # Whatever the newer recipe makes of the rows, they are those that the policy was fitted on.
+        object.__setattr__(result, "risk", 1.0)
+        watcher.add(result)
+    assert watcher.notice() is None
+
+
 def test_an_old_policy_works_with_ask():
     policy, checker = samesay.Policy.load(POLICY), samesay.Checker(preset="fast")
     asked = {"llm": lambda messages: "Oslo", "n": policy.setup.samples}

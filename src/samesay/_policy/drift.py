@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Mapping
 
 from samesay._policy.rule import Rule, policy_risk
-from samesay._results import Form, Notice, Result
+from samesay._results import Form, Notice, Result, rescored
 
 # Risks are compared to this many places, so that another machine's rounding does not split a tie.
 PLACES = 3
@@ -19,12 +19,13 @@ _SMALLEST_GAP = 0.1
 class DriftWatcher:
     """A two-sample Kolmogorov-Smirnov test for each form, on all rows and on the latest."""
 
-    def __init__(self, rules: Mapping[Form, Rule], level: str) -> None:
-        self._level = level
+    def __init__(self, rules: Mapping[Form, Rule], level: str, recipe: int) -> None:
+        self._level, self._recipe = level, recipe
         self._counts = {form: _RiskCounts(rule) for form, rule in rules.items()}
         self._lock = threading.Lock()
 
     def add(self, result: Result) -> None:
+        result = rescored(result, self._recipe)
         risk = policy_risk(self._level, result)
         if risk is not None and result.form in self._counts:
             with self._lock:

@@ -14,7 +14,7 @@ from samesay._policy.drift import DriftWatcher
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of, policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
-from samesay._recipe import LATEST_RECIPE, stored_recipe
+from samesay._recipe import LATEST_RECIPE
 from samesay._results import Decision, Form, Notice, Result, rescored
 from samesay._whole_file import write_whole
 
@@ -96,10 +96,7 @@ class Policy:
                 "pass samesay.Result.from_row(row)",
                 "bad-option",
             )
-        recipe = self.setup.recipe.number
-        if stored_recipe(result.signature).number != recipe:
-            result = rescored(result, recipe)
-        return self._judge(result)[0]
+        return self._judge(rescored(result, self.setup.recipe.number))[0]
 
     def apply(self, result: Result, sample_info: Iterable[Mapping[str, Any]] = ()) -> Result:
         """The result with its decision, each claim's `keep`, and the policy's warnings."""
@@ -164,7 +161,7 @@ class Policy:
 
     def watch_drift(self) -> DriftWatcher:
         """An object to `add` results to, whose `notice()` says when their risks have drifted."""
-        return DriftWatcher(self.rules, self.level)
+        return DriftWatcher(self.rules, self.level, self.setup.recipe.number)
 
     def _rule(self, result: Result) -> Rule | None:
         return self.rules.get(result.form) if result.form else None
