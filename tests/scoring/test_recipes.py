@@ -43,7 +43,7 @@ def test_a_policy_refuses_another_recipe():
     with pytest.raises(samesay.SamesayError, match="calibrated under recipe 1"):
         samesay.Checker(policy=POLICY, recipe=2)
     result = samesay.Checker(preset="fast", recipe=2).score_row(ROWS[0])
-    with pytest.raises(samesay.SamesayError, match="recipe is 2"):
+    with pytest.raises(samesay.SamesayError, match=r"recipe is 2, not 1.*--recipe 1"):
         samesay.Policy.load(POLICY).decide(result)
 
 

@@ -14,7 +14,7 @@ from samesay._policy.drift import DriftWatcher
 from samesay._policy.rule import Rule, by_claim, claim_risks, language_of, policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
-from samesay._recipe import LATEST_RECIPE
+from samesay._recipe import LATEST_RECIPE, stored_recipe
 from samesay._results import Decision, Form, Notice, Result, rescored
 from samesay._whole_file import write_whole
 
@@ -111,6 +111,12 @@ class Policy:
         )
 
     def check_setup(self, signature: str) -> None:
+        if (found := stored_recipe(signature).number) != (own := self.setup.recipe.number):
+            raise SetupError(
+                f"the policy was calibrated under another set-up: recipe is {found}, not {own}. "
+                f"Score with --recipe {own} (in Python, recipe={own}), or calibrate again",
+                "policy-setup",
+            )
         if differences := self.setup.differences(signature):
             raise SetupError(
                 f"the policy was calibrated under another set-up: {differences}. Score as the "
