@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _Path = str | os.PathLike[str]
 _Method = str | Method | Callable[[Facts], Any]
+_REBUILT = ("options", "limits", "signature", "_setup", "_choice", "_siblings", "_is_loaded")
 _SAMPLING_OPTIONS = ("question", "mix", "mix_share")
 
 
@@ -78,7 +79,7 @@ class Checker:
 
     def __init__(self, **options: Unpack[CheckerOptions]) -> None:
         self.policy = as_policy(options.get("policy"))
-        self._given: dict[str, Any] = {**options, "policy": self.policy}
+        self.given_options: dict[str, Any] = {**options, "policy": self.policy}
         self._siblings: dict[int, Checker] = {}
         self.options = _resolved(options, self.policy)
         self._setup = Setup.open(self.options)
@@ -89,10 +90,11 @@ class Checker:
             self.policy.check_setup(self.signature)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self._given
+        return {name: value for name, value in vars(self).items() if name not in _REBUILT}
 
-    def __setstate__(self, options: dict[str, Any]) -> None:
-        Checker.__init__(self, **options)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Checker.__init__(self, **state["given_options"])
+        vars(self).update(state)
 
     @cached_property
     def signature(self) -> str:
@@ -283,7 +285,7 @@ def under_recipe(checker: Checker, recipe: int) -> Checker:
 
     This is how a policy or a run of an earlier release selects its recipe.
     """
-    given = checker._given
+    given = checker.given_options
     is_chosen = any(given.get(name) is not None for name in ("recipe", "policy", "weights"))
     if is_chosen or recipe == checker.options.recipe:
         return checker

@@ -1,5 +1,6 @@
 """How a recipe is chosen, named and carried to another process."""
 
+import copy
 import functools
 import json
 import multiprocessing
@@ -171,6 +172,12 @@ def test_a_checker_is_rebuilt_in_another_process(checker):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         there = list(pool.map(samesay.Checker.score_row, checkers, [ROWS[11]] * 3))
     assert there == [one.score_row(ROWS[11]) for one in checkers]
+
+
+def test_a_copy_keeps_the_attributes_that_its_user_set():
+    checker = samesay.Checker(preset="fast")
+    checker.team = "support"
+    assert copy.copy(checker).team == pickle.loads(pickle.dumps(checker)).team == "support"
 
 
 def test_editors_see_every_option_with_its_choices():

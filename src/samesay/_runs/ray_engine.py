@@ -41,7 +41,7 @@ def score_on_ray(
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         rows = _spool(tasks, scratch)
         # Actors get the checker's options, and build it where they can report a failure.
-        options = checker.__getstate__()
+        options = checker.given_options
         results = stack.enter_context(closing(_results(options, scratch / "work", rows)))
         for line in stack.enter_context((scratch / "tasks").open("rb")):
             row, result, is_resumed = json.loads(line)
