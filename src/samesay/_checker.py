@@ -220,9 +220,11 @@ class Checker:
         return self._decided(rounds.result, row.sample_info)
 
     def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
+        # Before scoring, which may change the data of a user's function, and so its hash.
+        signature = self.signature
         result = pipeline.score(row, self._setup, self._choice, cancelled)
         return rescorable(
-            replace(result, signature=self.signature),
+            replace(result, signature=signature),
             cache(lambda recipe: under_recipe(self, recipe)._result(row, None)),
         )
 

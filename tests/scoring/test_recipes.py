@@ -155,6 +155,15 @@ def test_different_extract_functions_never_share_a_signature():
     assert signatures() == first
 
 
+def test_a_signature_does_not_depend_on_the_first_row():
+    def signature(answer):
+        seen = {}
+        checker = samesay.Checker(preset="fast", extract=lambda text: seen.setdefault(text, text))
+        return checker.score(answer, [answer]).signature
+
+    assert signature("Oslo") == signature("Rome")
+
+
 def test_an_old_policy_still_takes_its_extract_function():
     policy = samesay.Policy.load(POLICY)
     scoring = {**policy.setup.scoring, "extract": "after.<locals>.<lambda>"}
