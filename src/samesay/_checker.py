@@ -79,7 +79,7 @@ class Checker:
 
     def __init__(self, **options: Unpack[CheckerOptions]) -> None:
         self.policy = as_policy(options.get("policy"))
-        self.given_options: dict[str, Any] = {**options, "policy": self.policy}
+        self._given: dict[str, Any] = {**options, "policy": self.policy}
         self._siblings: dict[int, Checker] = {}
         self.options = _resolved(options, self.policy)
         self._setup = Setup.open(self.options)
@@ -93,7 +93,7 @@ class Checker:
         return {name: value for name, value in vars(self).items() if name not in _REBUILT}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Checker.__init__(self, **state["given_options"])
+        Checker.__init__(self, **state["_given"])
         vars(self).update(state)
 
     @cached_property
@@ -282,12 +282,17 @@ def _prepared(checker: Checker, given: object) -> tuple[Checker, Policy | None]:
     return checker, policy or checker.policy
 
 
+def given_options(checker: Checker) -> dict[str, Any]:
+    """The options from which another process can build the same checker."""
+    return dict(checker._given)
+
+
 def under_recipe(checker: Checker, recipe: int) -> Checker:
     """The same options under another recipe, unless they themselves chose one.
 
     This is how a policy or a run of an earlier release selects its recipe.
     """
-    given = checker.given_options
+    given = checker._given
     is_chosen = any(given.get(name) is not None for name in ("recipe", "policy", "weights"))
     if is_chosen or recipe == checker.options.recipe:
         return checker

@@ -14,7 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from samesay._checker import Checker
+from samesay._checker import Checker, given_options
 from samesay._errors import SetupError
 from samesay._files import SourceRow
 from samesay._models import available_cores
@@ -41,7 +41,7 @@ def score_on_ray(
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         rows = _spool(tasks, scratch)
         # Actors get the checker's options, and build it where they can report a failure.
-        options = checker.given_options
+        options = given_options(checker)
         results = stack.enter_context(closing(_results(options, scratch / "work", rows)))
         for line in stack.enter_context((scratch / "tasks").open("rb")):
             row, result, is_resumed = json.loads(line)
