@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint wheel-check clean
+.PHONY: demo test lint wheel-check judge clean
 
 demo: $(VENV)/.installed  ## Score the example rows
 	$(BIN)/samesay score examples/answers.jsonl --view
@@ -19,6 +19,10 @@ lint: $(VENV)/.test-tools
 wheel-check: $(VENV)/.test-tools  ## Install the wheel into a clean environment and score with it
 	$(BIN)/python .ci/check_install.py
 
+judge: $(VENV)/.training-tools  ## Train the judge again; docs/judge.md says what DATA holds
+	$(if $(DATA),,$(error Name the folder of public data, as in: make judge DATA=../data))
+	SAMESAY_CACHE=build/judge $(BIN)/python -m training "$(DATA)"
+
 clean:
 	rm -rf $(VENV) dist benchmarks/out
 
@@ -30,4 +34,8 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.test-tools: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+$(VENV)/.training-tools: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[torch]"
 	touch $@

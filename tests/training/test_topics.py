@@ -1,6 +1,6 @@
 import pytest
 
-from training.topics import is_held_out, planted_rows, read_topics
+from training.topics import FOLDER, is_held_out, planted_rows, read_topics
 
 TEA = """How do I brew green tea?
 =====
@@ -45,3 +45,8 @@ def test_a_malformed_file_is_named_and_left_out(tmp_path, mark):
 
 def test_the_held_out_topics_are_fixed():
     assert [name for name in "abcdefgh" if is_held_out(name)] == ["d", "f"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_topic_of_the_project_is_well_formed():
+    assert len(read_topics()) == len(list(FOLDER.iterdir())) > 100
