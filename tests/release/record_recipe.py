@@ -10,15 +10,17 @@ from pathlib import Path
 
 import samesay
 
+# int8 kernels round differently from one processor to the next, enough to flip a verdict.
+_EXACT = {"precision": "fp32"}
 # Each is scored under a stored policy, which trims at a risk of 0.35.
-PRESETS = ("fast", "default")
+PRESETS = {"fast": {"preset": "fast"}, "default": _EXACT}
 # These are scored without a policy.
 VARIANTS = {
     "fast-boxed": {"preset": "fast", "extract": "boxed"},
     "fast-short": {"preset": "fast", "form": "short", "max_samples": 3},
     "fast-long": {"preset": "fast", "form": "long"},
-    "graded": {"gate": "graded", "method": "all"},
-    "binary": {"gate": "binary"},
+    "graded": {"gate": "graded", "method": "all", **_EXACT},
+    "binary": {"gate": "binary", **_EXACT},
 }
 
 
@@ -43,9 +45,9 @@ def trimming_policy(options, rows):
 def record(folder):
     rows = read(folder / "rows.jsonl")
     checkers = {name: samesay.Checker(**options) for name, options in VARIANTS.items()}
-    for name in PRESETS:
-        trimming_policy({"preset": name}, rows).save(folder / f"{name}.policy.json")
-        checkers[name] = samesay.Checker(policy=folder / f"{name}.policy.json")
+    for name, options in PRESETS.items():
+        trimming_policy(options, rows).save(folder / f"{name}.policy.json")
+        checkers[name] = samesay.Checker(policy=folder / f"{name}.policy.json", **options)
     for name, checker in checkers.items():
         lines = (json.dumps(result.to_dict()) + "\n" for result in checker.score_many(rows))
         (folder / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")

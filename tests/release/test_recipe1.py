@@ -25,8 +25,7 @@ def leaves(value, path=""):
 
 
 def assert_as_recorded(name, checker):
-    # int8 kernels round differently from one processor to the next. Words do not.
-    tolerance = 1e-9 if name.startswith("fast") else 0.02
+    tolerance = 1e-9 if name.startswith("fast") else 1e-4
     for row, stored in zip(ROWS, read_jsonl(FOLDER / f"{name}.jsonl"), strict=True):
         then, now = dict(leaves(stored)), dict(leaves(checker.score_row(row).to_dict()))
         # Later releases may add fields.
@@ -38,7 +37,9 @@ def assert_as_recorded(name, checker):
 def test_a_stored_policy_scores_decides_and_trims_as_it_did(name):
     actions = {row["decision"]["action"] for row in read_jsonl(FOLDER / f"{name}.jsonl")}
     assert actions == {"answer", "trim", "abstain"}
-    assert_as_recorded(name, samesay.Checker(policy=FOLDER / f"{name}.policy.json"))
+    assert_as_recorded(
+        name, samesay.Checker(policy=FOLDER / f"{name}.policy.json", **PRESETS[name])
+    )
 
 
 @pytest.mark.parametrize("name", VARIANTS)
