@@ -1,4 +1,4 @@
-"""Trains the judge in two stages: on given premises, then on premises chosen as in use."""
+"""Trains the judge in three stages: on given premises, on chosen ones, then on the clear cases."""
 
 import argparse
 import logging
@@ -10,10 +10,10 @@ from samesay._models.checkpoint import Checkpoint
 from samesay._models.known import KNOWN
 from samesay._models.tokens import Tokeniser
 from training import public
-from training.chat import EMBEDDER, chat_drafts
+from training.chat import EMBEDDER, chat_drafts, clear_cases
 from training.examples import Group, labelled
 from training.student import Student
-from training.topics import is_held_out, read_topics
+from training.topics import Topic, is_held_out, read_topics
 from training.train import save_adapter, train
 
 log = logging.getLogger(__name__)
@@ -32,10 +32,8 @@ def repeated(given: dict[str, list[Group]]) -> dict[str, list[Group]]:
     return {name: groups if name == "nq301" else groups[::5] for name, groups in given.items()}
 
 
-def chosen_premises(data: Path) -> dict[str, list[Group]]:
-    lexicon = Lexicon(open_embedder(EMBEDDER, Runtime()).embed)
+def chosen_premises(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[str, list[Group]]:
     teacher = open_nli(TEACHER, Runtime(precision="int8", device="cpu")).classify
-    topics = [topic for topic in read_topics() if not is_held_out(topic.name)]
     chat = (draft for topic in topics for draft in chat_drafts(topic, lexicon))
     sources = (
         public.refchecker,
@@ -60,11 +58,15 @@ def main() -> None:
     for name in ("training", __name__):
         logging.getLogger(name).setLevel(logging.INFO)
 
+    topics = [topic for topic in read_topics() if not is_held_out(topic.name)]
+    lexicon = Lexicon(open_embedder(EMBEDDER, Runtime()).embed)
     try:
         first = given_premises(arguments.data)
-        second = repeated(first) | chosen_premises(arguments.data)
+        second = repeated(first) | chosen_premises(arguments.data, topics, lexicon)
     except FileNotFoundError as error:
         parser.error(f"{error.filename} is missing; docs/judge.md lists the files")
+    third = {name: groups[::2] for name, groups in second.items()}
+    third["topics"] = [group for topic in topics for group in clear_cases(topic, lexicon)]
 
     base = f"{JUDGE.repository}@{JUDGE.revision}"
     checkpoint = Checkpoint(base, is_embedder=False, on_cpu=True)
@@ -74,10 +76,10 @@ def main() -> None:
         return list(tokeniser.join(*map(tokeniser.encode, pair)).ids.tolist())
 
     student = Student(checkpoint.folder, rank=16, frozen_layers=3, seed=arguments.seed)
-    for stage, decay in ((first, 0.3), (second, 0.7)):
+    for stage, rate, decay in ((first, 1.0, 0.3), (second, 1.0, 0.7), (third, 0.4, 0.8)):
         log.info("pairs: %s", {name: sum(map(len, groups)) for name, groups in stage.items()})
         groups = [group for name in sorted(stage) for group in stage[name]]
-        for _ in train(student, groups, encode, decay=decay, seed=arguments.seed):
+        for _ in train(student, groups, encode, rate=rate, decay=decay, seed=arguments.seed):
             pass
     save_adapter(student, base, arguments.output)
 

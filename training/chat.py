@@ -16,8 +16,10 @@ from training.examples import (
     NEUTRAL,
     Draft,
     Example,
+    Group,
     Unlabelled,
     Verdict,
+    at_least,
     uncontradicted,
 )
 from training.topics import INVENTED, Answer, Spot, Topic
@@ -35,6 +37,9 @@ _FALSE_PREMISE_SHARE = 0.5
 _VERBATIM_SHARE = 0.6
 _UNMENTIONED_SHARE = 0.2
 _TRUE_CLAIM_SHARE = 0.2
+# The last stage takes an error only where the premise holds this share of its true twin.
+_CLEAR_COVERAGE = 0.45
+_CLOSE_CALL_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,31 @@ def chat_drafts(topic: Topic, lexicon: Lexicon) -> Iterator[Draft]:
                     _TRUE_CLAIM_SHARE
                 ):
                     yield [_true(pair)]
+
+
+def clear_cases(topic: Topic, lexicon: Lexicon) -> Iterator[Group]:
+    """Errors that a premise plainly refutes, and true claims beside premises on the same matter.
+
+    A conflict in wholly other words teaches a small model to guess. These teach it to look.
+    """
+    pairs = Pairs(topic, lexicon)
+    for number, answer in enumerate(topic.answers):
+        others = [other for other in topic.answers if other is not answer]
+        for spot in (spot for spot in answer.spots if spot.key != INVENTED):
+            with_key = [other for other in others if any(s.key == spot.key for s in other.spots)]
+            clear = [
+                (false, twin)
+                for false, twin in (pairs.false(answer, spot, with_key) if with_key else ())
+                if false.stated and twin.premise.coverage >= _CLEAR_COVERAGE
+            ]
+            if clear:
+                false, twin = random.Random(f"{topic.name} {number} {spot.key}").choice(clear)
+                least = twin.stated_share * (0.6 + 0.3 * twin.premise.coverage)
+                yield [Example(*false.texts, CONTRADICTED), Example(*twin.texts, at_least(least))]
+        for pair in (pair for source in others for pair in pairs.true(answer, source)):
+            is_close = not pair.stated and pair.premise.coverage >= _UNRELATED_COVERAGE
+            if is_close and random.Random(f"close {pair.texts}").random() < _CLOSE_CALL_SHARE:
+                yield [Example(*pair.texts, at_least(NEUTRAL.entailment))]
 
 
 def overlaps(span: Span, other: tuple[int, int]) -> bool:

@@ -1,5 +1,6 @@
 """What the judge learns from: a premise, a hypothesis and the verdict that it should give."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -35,6 +36,11 @@ ENTAILED = Verdict(0.94, 0.05, 0.01)
 PARTLY_ENTAILED = Verdict(0.45, 0.53, 0.02)
 NEUTRAL = Verdict(0.03, 0.95, 0.02)
 CONTRADICTED = Verdict(0.01, 0.05, 0.94)
+
+
+def at_least(entailment: float) -> Verdict:
+    """A partial label: no contradiction, and this much entailment or what the student sees."""
+    return Verdict(entailment, math.nan, 0.01)
 
 
 def uncontradicted(entailment: float) -> Verdict:

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import save_file
 
-from training.examples import Group
+from training.examples import ENTAILED, Group
 from training.student import Student, Tensor
 
 log = logging.getLogger(__name__)
@@ -26,12 +26,19 @@ _LEARNING_RATES = {"lora_A": 4e-4, "lora_B": 1.2e-3, "pooler": 1e-4, "classifier
 
 
 def train(
-    student: Student, groups: Sequence[Group], encode: Encode, *, decay: float, seed: int
+    student: Student,
+    groups: Sequence[Group],
+    encode: Encode,
+    *,
+    rate: float,
+    decay: float,
+    seed: int,
 ) -> Iterator[float]:
     """One pass, which yields the share done after each step.
 
-    The learning rate falls to zero over the last `decay` of the steps. Each thread takes a whole
-    batch, which is faster than sharing small products, and keeps the result the same on any number.
+    `rate` scales the learning rate, which falls to zero over the last `decay` of the steps.
+    Each thread takes a whole batch, which is faster than sharing small products, and keeps the
+    result the same on any number.
     """
     labels = [student.config["id2label"][str(column)] for column in range(3)]
     batches = _batches(groups, encode, labels, random.Random(seed))
@@ -42,8 +49,11 @@ def train(
     tensors = list(student.adapter.values())
     optimiser = torch.optim.Adam(
         [
-            {"params": [t for name, t in student.adapter.items() if part in name], "lr": rate}
-            for part, rate in _LEARNING_RATES.items()
+            {
+                "params": [t for name, t in student.adapter.items() if part in name],
+                "lr": rate * full,
+            }
+            for part, full in _LEARNING_RATES.items()
         ],
         betas=(0.9, 0.98),
         fused=True,
@@ -58,7 +68,8 @@ def train(
     def gradients(batch: Batch) -> tuple[float, Sequence[Tensor]]:
         inputs, targets = zip(*batch, strict=True)
         predicted = student.logits(inputs).log_softmax(-1)
-        loss = torch.nn.functional.kl_div(predicted, torch.tensor(targets), reduction="sum")
+        wanted = _completed(torch.tensor(targets), predicted.detach().exp(), labels)
+        loss = torch.nn.functional.kl_div(predicted, wanted, reduction="sum")
         return loss.item() / pairs_per_step, torch.autograd.grad(loss / pairs_per_step, tensors)
 
     log.info("%d tokens in %d steps", sum(len(ids) for b in batches for ids, _ in b), len(steps))
@@ -85,6 +96,16 @@ def save_adapter(student: Student, base: str, path: Path) -> None:
     partial = path.with_suffix(".partial")
     save_file(tensors, partial, metadata={"format": "1", "base": base})
     partial.replace(path)
+
+
+def _completed(targets: Tensor, predicted: Tensor, labels: Sequence[str]) -> Tensor:
+    """Fills in the partial labels of `at_least` from the student's own verdict."""
+    entailment, neutral = labels.index("entailment"), labels.index("neutral")
+    rows = targets[:, neutral].isnan()
+    seen = torch.maximum(targets[rows, entailment], predicted[rows, entailment])
+    targets[rows, entailment] = seen.clamp(max=ENTAILED.entailment)
+    targets[rows, neutral] = 1 - targets[rows].nansum(-1)
+    return targets
 
 
 def _batches(

@@ -40,7 +40,7 @@ def encode(premise, hypothesis):
 
 def trained(folder, repeats):
     student = Student(folder, rank=4, frozen_layers=1, seed=0)
-    for _ in train(student, [EXAMPLES] * repeats, encode, decay=0.5, seed=0):
+    for _ in train(student, [EXAMPLES] * repeats, encode, rate=1, decay=0.5, seed=0):
         pass
     return student
 
