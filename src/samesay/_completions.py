@@ -48,6 +48,13 @@ def message_of(choice: Mapping[str, Any]) -> Mapping[str, Any]:
     return message if isinstance(message, dict) else {}
 
 
+def message_text(message: object) -> str | None:
+    """The answer in an assistant message. None for anything else."""
+    content = content_text(field_at(message, "content"))
+    is_answer = field_at(message, "role") == "assistant" and isinstance(content, str)
+    return content if is_answer else None
+
+
 def content_text(content: Any) -> Any:
     """Content may come in parts, of which reasoning and images are not the answer."""
     if not isinstance(content, list):
@@ -74,10 +81,11 @@ def is_cut_off(info: Mapping[str, Any]) -> bool:
 
 
 def are_long_copies(
-    texts: Sequence[str], *, cut_off: bool = False, shortest: int = _TOO_LONG_TO_REPEAT
+    texts: Sequence[str], *, cut_off: bool = False, shortest: int | None = None
 ) -> bool:
     """Whether these answers show that the model was not sampling.
 
     Answers that were cut off count double, since they were going to be longer.
     """
+    shortest = shortest or _TOO_LONG_TO_REPEAT
     return len(texts) > 1 and len(set(texts)) == 1 and len(texts[0]) * (1 + cut_off) >= shortest

@@ -6,19 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from samesay._errors import SetupError, unknown
+from samesay._errors import check_number, check_type, unknown
 from samesay._protocols import Embedder, Nli
 from samesay._recipe import LATEST_RECIPE
 
-DEFAULT_NLI = "cross-encoder/nli-deberta-v3-xsmall"
-THOROUGH_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-ENGLISH_NLI = (DEFAULT_NLI,)
+DEFAULT_NLI = "samesay-judge-1"
+STOCK_NLI = "cross-encoder/nli-deberta-v3-xsmall"
+RECIPE1_THOROUGH_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+ENGLISH_NLI = (DEFAULT_NLI, STOCK_NLI)
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {"nli": None, "embedder": None, "gate": "words"},
     "default": {},
-    "thorough": {"nli": THOROUGH_NLI, "gate": "graded"},
+    "thorough": {"gate": "graded"},
     "multilingual": {
         "nli": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
         "embedder": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -69,7 +70,9 @@ class Options:
     )
     max_samples: int | None = _count(None, "Use only the first N samples of a row.")
     extract: str | Callable[[str], str | None] | None = _option(
-        None, "Score only the final answer: `boxed`, `json:PATH` or a pattern.", metavar="RULE"
+        None,
+        "Where the final answer stands: `boxed`, `json:PATH`, a pattern, or `none`.",
+        metavar="RULE",
     )
     detail: bool = _option(False, "Keep the claim graphs and transport plans.", flag=bool)
     policy: Any = _option(None, "Answer, abstain or trim by this policy file.", metavar="FILE")
@@ -144,18 +147,17 @@ class Options:
             if value is not None:
                 _check(name, value, known[name])
         chosen = {name: value for name, value in given.items() if value is not None}
-        return cls(**{**PRESETS[chosen.get("preset", "default")], **chosen})
+        preset = chosen.get("preset", "default")
+        earlier: dict[str, Any] = {}
+        if chosen.get("recipe") == 1:
+            earlier["nli"] = RECIPE1_THOROUGH_NLI if preset == "thorough" else STOCK_NLI
+        return cls(**{**earlier, **PRESETS[preset], **chosen})
 
 
 def _check(name: str, value: Any, about: Mapping[str, Any]) -> None:
-    if about["takes"] and not isinstance(value, about["takes"][0]):
-        raise SetupError(f"{name} must be {about['takes'][1]}, not {value!r}", "bad-option")
+    if about["takes"]:
+        check_type(name, value, *about["takes"])
     if about["choices"] and not (isinstance(value, str) and value in about["choices"]):
         raise unknown(name, value, about["choices"])
     if about["between"]:
-        low, high = about["between"]
-        is_number = isinstance(value, int | about["flag"]) and not isinstance(value, bool)
-        if not is_number or not low <= value <= high:
-            wanted = f"from {low}" if high == math.inf else f"from {low} to {high}"
-            wanted = f"a whole number {wanted}" if about["flag"] is int else wanted
-            raise SetupError(f"{name} must be {wanted}, not {value!r}", "bad-option")
+        check_number(name, value, *about["between"], whole=about["flag"] is int)

@@ -14,6 +14,7 @@ Form = Literal["short", "long"]
 Kind = Literal["prose", "json", "code", "extracted"]
 Verdict = Literal["supports", "contradicts", "silent"]
 Status = Literal["supported", "contradicted", "unverified"]
+Basis = Literal["samples", "context", "both"]
 Action = Literal["answer", "abstain", "trim"]
 
 
@@ -76,6 +77,7 @@ class Claim:
         keep: Whether the policy shows it. None without a policy.
         status: "supported", "contradicted" or "unverified". None under recipe 1.
         doubts: The words at fault, if the claim is in doubt.
+        features: What `risk` was computed from, by name. Empty under recipe 1.
     """
 
     text: str
@@ -87,6 +89,7 @@ class Claim:
     keep: bool | None = None
     status: Status | None = None
     doubts: tuple[Doubt, ...] = ()
+    features: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -142,6 +145,9 @@ class Result:
         signature: The recipe behind the numbers, as text.
         detail: The claim graphs and transport plans, under `detail=True`.
         risk_any: The chance that the answer holds anything false. None under recipe 1.
+        final_answer: The text that was compared, where the answer is working that leads to one.
+        features: What a short answer's `risk` was computed from, by name. Empty under recipe 1.
+        basis: What the answer was held against: "samples", "context" or "both".
     """
 
     # No field, so that it is never compared, printed or stored. See `rescorable`.
@@ -164,6 +170,9 @@ class Result:
     signature: str = ""
     detail: dict[str, Any] | None = None
     risk_any: float | None = None
+    final_answer: str | None = None
+    features: dict[str, float] = field(default_factory=dict)
+    basis: Basis = "samples"
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
@@ -177,6 +186,9 @@ class Result:
             "language": self.language,
             "risk": self.risk,
             "risk_any": self.risk_any,
+            "final_answer": self.final_answer,
+            "basis": self.basis,
+            "features": dict(self.features),
             "scores": dict(self.scores),
             "claims": [_claim_to_dict(claim) for claim in self.claims],
             "groups": [dict(vars(group)) for group in self.groups],
@@ -247,6 +259,7 @@ def _claim_to_dict(claim: Claim) -> dict[str, Any]:
     stored = {
         **vars(claim),
         "scores": dict(claim.scores),
+        "features": dict(claim.features),
         "evidence": [dict(vars(evidence)) for evidence in claim.evidence],
         "doubts": [dict(vars(doubt)) for doubt in claim.doubts],
     }

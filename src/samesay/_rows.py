@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from samesay._completions import message_text
 from samesay._errors import RowError
 from samesay._limits import Limits
 
@@ -102,6 +103,8 @@ def answer_text(value: object, name: str) -> str | None:
         return None
     if isinstance(value, bool | int | float):
         return json.dumps(value)
+    if (text := message_text(value)) is not None:
+        return text
     raise RowError(f"`{name}` must be text, not {_kind(value)}")
 
 

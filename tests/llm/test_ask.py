@@ -194,7 +194,7 @@ def test_the_command_marks_the_weak_claim_and_obeys_no_control_code(tmp_path):
     with MockChat(reply) as server:
         flags = ["--model", "m", "--base-url", server.url, "--preset", "fast", "--text"]
         done = run_samesay("ask", "Tell me.", *flags, "-o", tmp_path / "row.jsonl")
-    assert "400 m long.]" in " ".join(done.stdout.split())
+    assert "“400 m” → “401 m”" in " ".join(done.stdout.split())
     assert "\x1b" not in done.stdout
     assert len(read_jsonl(tmp_path / "row.jsonl")[0]["samples"]) == 10
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL
 from samesay._models import Runtime, open_embedder, open_nli
 from samesay._models.onnx_engine import BuiltGraph
-from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
+from samesay._options import DEFAULT_EMBEDDER, STOCK_NLI
 
 FACT = "Marta Lind was born in Oslo in 1952."
 PAIRS = [
@@ -31,7 +31,7 @@ def filler(sentences):
 
 @pytest.fixture(scope="module")
 def nli():
-    return open_nli(DEFAULT_NLI, Runtime(device="cpu", cache=False))
+    return open_nli(STOCK_NLI, Runtime(device="cpu", cache=False))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_columns_are_entailment_neutral_contradiction(nli):
     verdicts = nli.classify(PAIRS[:3])
     assert verdicts.argmax(axis=1).tolist() == [ENTAILS, NEUTRAL, CONTRADICTS]
     assert_allclose(verdicts.sum(axis=1), 1, atol=1e-6)
-    assert (nli.name, nli.precision) == (f"{DEFAULT_NLI}@a150876", "int8")
+    assert (nli.name, nli.precision) == (f"{STOCK_NLI}@a150876", "int8")
 
 
 def reference(model, loader, inputs):
@@ -61,7 +61,7 @@ def test_nli_matches_transformers(nli):
     pairs = [*PAIRS, (f"{FACT} {filler(45)}", "Lind is from Norway.")]
     logits = reference(nli, "AutoModelForSequenceClassification", pairs)
     expected = np.stack([row.softmax(0)[[1, 2, 0]] for row in logits])
-    exact = open_nli(DEFAULT_NLI, Runtime("fp32", "cpu", cache=False))
+    exact = open_nli(STOCK_NLI, Runtime("fp32", "cpu", cache=False))
     assert_allclose(exact.classify(pairs), expected, atol=1e-4)
     assert np.abs(nli.classify(pairs) - expected).mean() < 0.02
 
@@ -152,7 +152,7 @@ def test_models_on_disk_need_neither_the_hubs_client_nor_onnx_nor_torch(nli, emb
     script = f"""
 import sys
 from samesay._models import Runtime, open_embedder, open_nli
-open_nli({DEFAULT_NLI!r}, Runtime(device="cpu")).load()
+open_nli({STOCK_NLI!r}, Runtime(device="cpu")).load()
 open_embedder({DEFAULT_EMBEDDER!r}, Runtime(device="cpu")).load()
 print(*sorted({{"huggingface_hub.hf_api", "onnx", "torch"}} & set(sys.modules)))
 """

@@ -23,7 +23,9 @@ from samesay._models.tokens import windows
 
 def test_the_manual_gives_each_known_models_licence():
     manual = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| (?:NLI|Embedder).*? \| `(.+?)`.* \| (\S+) \|$", manual, re.MULTILINE)
+    listed = re.findall(
+        r"^\| (?:NLI|Embedder).*? \| \[?`(.+?)`.* \| (\S+) \|$", manual, re.MULTILINE
+    )
     assert dict(listed) == {name: model.licence for name, model in KNOWN.items() if model.licence}
 
 

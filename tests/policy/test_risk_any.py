@@ -2,12 +2,11 @@
 
 import math
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from synthetic_scores import SIGNATURE, claim_policy, long, row
 
-from samesay import SamesayError, calibrate
+from samesay import Checker, SamesayError, calibrate
 from samesay._policy.stopping import Stop
 
 
@@ -69,7 +68,8 @@ def test_the_replay_reads_it(monkeypatch):
             risk_any = 0.01 if given["response"].startswith("Right") else 0.9
             yield answer(risk_any, samples_used=len(given["samples"]))
 
-    checker = SimpleNamespace(policy=None, signature=SIGNATURE, score_many=score_many)
+    checker = Checker(preset="fast")
+    checker.signature, checker.score_many = SIGNATURE, score_many
     monkeypatch.setattr("samesay._calibration.replay.under_recipe", lambda given, _: given)
     rows = [given | {"response": "Right" if given["correct"] else "Wrong"} for given in ROWS]
     policy = calibrate(rows, 0.1, adaptive=True, checker=checker)

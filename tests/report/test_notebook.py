@@ -24,7 +24,7 @@ def test_doubted_words_stand_out_and_are_explained(page):
     statuses = ["0.90 contradicted", "0.70 unverified", "0.60 unverified"]
     expect(page.locator("td:first-child")).to_have_text(statuses)
     expect(page.locator("td:last-child")).to_contain_text(
-        ["“Brandt” → “Keller”", "3 silent", "“1958” → no sample mentions this"]
+        ["“Brandt” → “Keller”", "3 silent", "“1958” → few or no samples mention this"]
     )
 
 

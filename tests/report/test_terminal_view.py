@@ -27,7 +27,7 @@ def test_doubted_words_are_marked_in_place_of_their_claim(capsys):
     text = shown(capsys, doubted_result())
     assert "high · 93% chance that something is false 3 of 4 claims weak · 3 samples" in text
     assert "in Velden. It opened in «1958»^1. «Brandt»^2 designed it. " in text
-    assert "^1 0.60 unverified: It opened in 1958. “1958” → no sample mentions this" in text
+    assert "^1 0.60 unverified: It opened in 1958. “1958” → few or no samples mention this" in text
     assert "contradicted: Brandt designed it. “Brandt” → “Keller” samples: 3 contradict ^3" in text
 
 

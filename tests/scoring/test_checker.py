@@ -169,7 +169,7 @@ def test_results_do_not_depend_on_neighbours_threads_or_the_cache(checker):
 
 def test_the_signature_names_what_moves_a_score(checker):
     parts = dict(part.split(":", 1) for part in checker.signature.split("|"))
-    assert parts["nli"].startswith("cross-encoder/nli-deberta-v3-xsmall@")
+    assert parts["nli"].startswith("samesay-judge-1@")
     assert (parts["gate"], parts["weights"]) == ("cascade", "default-2")
     assert list(parts)[-1] == "version"
     assert "|alpha:0.2|" in samesay.Checker(alpha=0.2, threads=1).signature

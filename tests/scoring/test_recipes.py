@@ -164,6 +164,15 @@ def test_a_signature_does_not_depend_on_the_first_row():
     assert signature("Oslo") == signature("Rome")
 
 
+def test_an_extract_function_may_use_a_variable_that_is_bound_later():
+    checker = samesay.Checker(preset="fast", extract=lambda text: text.rpartition(mark)[2])
+    mark = ":"
+    assert len(checker.score("A: 4", ["B: 4"]).groups) == 1
+    unbound = samesay.Checker(preset="fast", extract=lambda text: later(text))
+    assert "|extract:" in unbound.signature
+    later = str.upper
+
+
 def test_an_old_policy_still_takes_its_extract_function():
     policy = samesay.Policy.load(POLICY)
     scoring = {**policy.setup.scoring, "extract": "after.<locals>.<lambda>"}

@@ -15,6 +15,7 @@ from samesay._report.marks import (
     risk_any_words,
     said_instead,
     segments,
+    unsaid,
     verdict_counts,
     weak_claims,
 )
@@ -120,7 +121,7 @@ def _note(result: Result, claim: Claim) -> RenderableType:
     lines: list[RenderableType] = [text]
     doubts = doubted_words(result, claim)
     for words, instead in doubts:
-        said = (f"“{_one_line(instead)}”", "bold cyan") if instead else "no sample mentions this"
+        said = (f"“{_one_line(instead)}”", "bold cyan") if instead else unsaid(claim)
         lines.append(Text.assemble((f"“{_one_line(words)}”", "bold red"), " → ", said))
     if claim.evidence:
         lines.append(Text(f"samples: {verdict_counts(claim)}", "dim"))

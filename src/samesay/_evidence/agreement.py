@@ -65,6 +65,7 @@ def weigh_whole(
         contradicts=1 - meaning,
         leaning=1 - meaning,
         overlap=np.array([[0.0 if o.refuses else alike[o.text].overlap for o in others]]),
+        estimated=np.zeros(meaning.shape, dtype=bool),
         refuses=np.array([other.refuses for other in others], dtype=bool),
     )
 

@@ -76,6 +76,7 @@ class Answers:
     response: Answer
     samples: tuple[Answer, ...]
     drawn: int
+    final_answer: str | None = None
 
 
 class RowReader:
@@ -89,6 +90,7 @@ class RowReader:
         extract: Extractor | None,
         splitter: Splitter | None,
         max_depth: int,
+        finds_final: bool = False,
         cancelled: Callable[[], bool] | None = None,
     ) -> None:
         self._row, self._read, self._extract = row, read, extract

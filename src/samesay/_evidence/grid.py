@@ -6,7 +6,17 @@ import numpy as np
 
 from samesay._arrays import Bools, Floats
 from samesay._reading import Span
+from samesay._reading.words import Word
 from samesay._results import Verdict
+
+
+@dataclass(frozen=True)
+class WordSupport:
+    """A claim's words × sources: how far the premise holds each, and the whole source."""
+
+    words: tuple[Word, ...]
+    near: Floats
+    anywhere: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,16 +24,19 @@ class Grid:
     """Arrays of claims × sources, from 0 to 1. A short answer is a single claim.
 
     `leaning` is c / (e + c), which tells doubt from silence where both are small. `overlap` is
-    the share of words in common. `refuses` has one entry a source. `quotes` holds what to show
-    if a pair supports, and if it contradicts. `unreadable` says that an LLM judge left gaps.
+    the share of words in common, and `estimated` marks the verdicts that are guessed from words.
+    `refuses` has one entry a source, and `words` one a claim. `quotes` holds what to show if a
+    pair supports, and if it contradicts. `unreadable` says that an LLM judge left gaps.
     """
 
     entails: Floats
     contradicts: Floats
     leaning: Floats
     overlap: Floats
+    estimated: Bools
     refuses: Bools
     quotes: dict[tuple[int, int], tuple[Span, Span | None]] = field(default_factory=dict)
+    words: tuple[WordSupport, ...] = ()
     is_binary: bool = False
     unreadable: bool = False
 

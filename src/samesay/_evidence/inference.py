@@ -9,7 +9,7 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._errors import RowError, SetupError
 from samesay._protocols import Embedder, Judge, Nli
-from samesay._reading.words import Terms, terms_of
+from samesay._reading.words import Terms, Word, terms_of, words_of
 
 Input = TypeVar("Input", bound=Hashable)
 
@@ -37,6 +37,7 @@ class Inference:
         self.classify = remembered("an NLI model", nli, "classify", width=3)
         self.features = remembered("an NLI model with `features`", nli, "features")
         self.terms: Callable[[str], Terms] = cache(terms_of)
+        self.words: Callable[[str], tuple[Word, ...]] = cache(words_of)
         self.judge = judge
         self.cancelled = cancelled
 

@@ -13,13 +13,13 @@ no sentence is embedded:
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
 from samesay._reading import Span
 from samesay._reading.words import Word, words_of
-from samesay._values import value_kind
 
 _SPECIFIC_WEIGHT = 1.5
 # Every answer repeats the question's words, so they tell little.
@@ -44,20 +44,26 @@ _MOST_PASSAGES = 3
 class Lexicon:
     """The words of one row's texts, and their vectors. Without `embed`, only equal stems match."""
 
-    def __init__(self, embed: Callable[[Sequence[str]], Floats] | None) -> None:
+    def __init__(
+        self,
+        embed: Callable[[Sequence[str]], Floats] | None,
+        words: Callable[[str], tuple[Word, ...]] | None = None,
+    ) -> None:
         self._embed = embed
-        self._words: dict[str, tuple[Word, ...]] = {}
+        self.words = words or cache(words_of)
 
-    def words(self, text: str) -> tuple[Word, ...]:
-        if text not in self._words:
-            self._words[text] = words_of(text)
-        return self._words[text]
+    def load(self, spans: Sequence[Span]) -> None:
+        """Embeds their words in one call, which every core can share."""
+        if self._embed:
+            self.vocabulary([text for span in spans for text in _texts(span)])
 
     def vocabulary(self, texts: Sequence[str]) -> "Vocabulary":
         spellings: dict[str, str] = {}
+        kinds: dict[str, str] = {}
         for text in texts:
             for word in self.words(text):
                 spelling = "" if word.kind == "value" else text[word.start : word.end].lower()
+                kinds[word.term] = min(kinds.get(word.term, word.value_kind), word.value_kind)
                 spellings[word.term] = min(spellings.get(word.term, spelling), spelling)
         terms = sorted(spellings)
         spelled = [i for i, term in enumerate(terms) if spellings[term]]
@@ -66,7 +72,8 @@ class Lexicon:
             embedded = self._embed([spellings[terms[i]] for i in spelled])
             vectors = np.zeros((len(terms), embedded.shape[1]), np.float32)
             vectors[spelled] = embedded
-        return Vocabulary({term: i for i, term in enumerate(terms)}, vectors)
+        index = {term: i for i, term in enumerate(terms)}
+        return Vocabulary(index, vectors, tuple(kinds[term] for term in terms))
 
 
 @dataclass(frozen=True)
@@ -75,6 +82,7 @@ class Vocabulary:
 
     index: dict[str, int]
     vectors: Floats
+    value_kinds: tuple[str, ...]
 
     def similarity(self, other: "Vocabulary") -> Floats:
         """Own terms × the other's, from 0 for unrelated to 1 for the same."""
@@ -92,7 +100,8 @@ class Premise:
     """What one source says that bears on one claim.
 
     `passages` are in reading order, and `best` is the closest of them. `coverage` is the share of
-    the claim's words that they hold, and `relevance` ranks the premises of one claim.
+    the claim's words that they hold, and `relevance` ranks the premises of one claim. For each of
+    the claim's words, `near` is how far the passages hold it, and `anywhere` the whole source.
     """
 
     text: str
@@ -100,6 +109,8 @@ class Premise:
     best: Span
     coverage: float
     relevance: float
+    near: Floats
+    anywhere: Floats
 
 
 class Query:
@@ -114,6 +125,7 @@ class Query:
         # A term in many claims, such as the subject's name, tells little about any one of them.
         own = [lexicon.words(claim.text) for claim in claims]
         uses = Counter(term for words in set(own) for term in {word.term for word in words})
+        self._rows = [np.array([index[word.term] for word in words], dtype=int) for words in own]
         self.weights = np.zeros((len(claims), len(index)))
         self._context = np.zeros_like(self.weights)
         for i, claim in enumerate(claims):
@@ -147,7 +159,10 @@ class Query:
         # Rounded, so that the order of a sum never decides a tie.
         scores = (scores + _COSINE_WEIGHT * self._cosines(counts, source)).round(5)
         sizes = np.array([len(passage.text) for passage in passages])
-        return [self._premise(i, passages, sizes, own, holds) for i, own in enumerate(scores)]
+        anywhere = similar.max(axis=1, initial=0)
+        return [
+            self._premise(i, passages, sizes, own, holds, anywhere) for i, own in enumerate(scores)
+        ]
 
     def _cosines(self, counts: Floats, source: Vocabulary) -> Floats:
         """Claims × passages: the cosine of their summed word vectors, centred on the source's."""
@@ -163,9 +178,15 @@ class Query:
         return summed(self.weights, self.vocabulary.vectors) @ summed(counts, source.vectors).T
 
     def _premise(
-        self, i: int, passages: Sequence[Span], sizes: Ints, scores: Floats, holds: Floats
+        self,
+        i: int,
+        passages: Sequence[Span],
+        sizes: Ints,
+        scores: Floats,
+        holds: Floats,
+        anywhere: Floats,
     ) -> Premise:
-        own = np.flatnonzero(self.weights[i])
+        own, places = np.unique(self._rows[i], return_inverse=True)
         weights, holds = self.weights[i, own], holds[own]
         chosen = [int(scores.argmax())]
         held = holds[:, chosen[0]]
@@ -182,19 +203,19 @@ class Query:
             held = np.maximum(held, holds[:, chosen[-1]])
         best, ordered = passages[chosen[0]], tuple(passages[k] for k in sorted(chosen))
         text = _written(self.claims[i], ordered, best)
-        return Premise(text, ordered, best, float(weights @ held), float(scores[chosen[0]]))
+        coverage, relevance = float(weights @ held), float(scores[chosen[0]])
+        return Premise(
+            text, ordered, best, coverage, relevance, held[places], anywhere[own][places]
+        )
 
 
 def _texts(span: Span) -> tuple[str, str, str]:
-    return span.text, getattr(span, "heading", ""), getattr(span, "before", "")
+    return span.text, span.heading, span.before
 
 
 def _same_kind(first: Vocabulary, second: Vocabulary) -> Floats:
     """1 where both terms are values of one kind."""
-    kinds = [
-        np.array([value_kind(term) if ":" in term else "" for term in side.index], dtype=str)
-        for side in (first, second)
-    ]
+    kinds = [np.array(side.value_kinds, dtype=str) for side in (first, second)]
     same: Floats = ((kinds[0][:, None] == kinds[1]) & (kinds[1] != "")).astype(np.float32)
     return same
 

@@ -74,6 +74,7 @@ class Verdicts:
             contradicts=contradicts,
             leaning=leaning(entails, contradicts),
             overlap=overlap,
+            estimated=self.estimated,
             refuses=self._refuses,
             quotes=self.quotes,
             is_binary=gate == "binary" or self._inference.judge is not None,

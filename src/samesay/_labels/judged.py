@@ -15,9 +15,8 @@ from samesay._llm import LLM, as_splitter, prompts
 from samesay._llm.loop import call_users, run, together
 from samesay._llm.questions import ask_for, judge_claims
 from samesay._llm.verdicts import read_share
-from samesay._reading import Span
+from samesay._reading import Span, read_document
 from samesay._reading.words import terms_of
-from samesay._recipe1.reading import read_answer
 
 PASS_GRADE = 0.7
 # About 1,500 tokens, which leaves room in the smallest windows that servers default to.
@@ -38,7 +37,7 @@ def claims_by_llm(
     by_model = as_splitter(splitter) if splitter else None
 
     def split(response: str, question: str) -> Sequence[str]:
-        reading = read_answer(response, question, limits.depth)
+        reading = read_document(response, question, limits.depth)
         if by_model and reading.kind == "prose":
             return by_model.split(reading.text)
         return [claim.text for claim in reading.claims]

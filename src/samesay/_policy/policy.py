@@ -226,11 +226,13 @@ def as_policy(given: Any) -> Policy | None:
 
 def _trimmed(result: Result, keep: list[bool]) -> str:
     # Imported here because the Markdown parser is slow to load, and only trimming needs it.
-    from samesay._reading import Span
-    from samesay._recipe1.trimming import rebuild_without
+    from samesay._reading import Span, rebuild_without
+    from samesay._recipe1 import trimming
 
+    is_recipe_1 = stored_recipe(result.signature).number == 1
+    rebuild = trimming.rebuild_without if is_recipe_1 else rebuild_without
     spans = [Span(claim.text, claim.start, claim.end) for claim in result.claims]
-    return rebuild_without(result.response or "", spans, keep)
+    return rebuild(result.response or "", spans, keep)
 
 
 class Rounds:

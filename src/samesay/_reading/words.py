@@ -33,6 +33,11 @@ _NEGATION = re.compile(
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
 _OPENING = re.compile(r"(?:[^A-Z][.!?]|:) $")
+# Four digits that are no year: $1999, 1,200 and 1200 mg.
+_AMOUNT = re.compile(
+    r"[$€£¥₹]\d{4}|\d,\d{3}|\d{4} ?(?:%|(?:[kcm]?[mgl]|[KMGT]B|[kM]?W|[kM]?Hz|ft|lbs?|rpm)\b)"
+)
+_PARTICLE = re.compile(r"(?<=[a-z] )(?:d[aeiu]|de[lnr]|v[ao]n|l[ae]|al|bin|ibn)(?=[ -][A-Z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Punctuation inside a word or a number: O'Neill, 1,000 and U.S.
 _INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
@@ -90,13 +95,21 @@ class Word(NamedTuple):
     start: int
     end: int
     kind: Literal["plain", "name", "value", "negation"]
+    value_kind: str = ""
+
+    @property
+    def rivalry(self) -> str:
+        """Words compete within their kind: a year with a year, a name with a name."""
+        return self.value_kind or self.kind
 
 
 def words_of(text: str) -> tuple[Word, ...]:
     """The terms of a text with their places, in reading order."""
     words = [Word("not", *found.span(), "negation") for found in _NEGATION.finditer(text)]
     for start, end, terms in find_values(text):
-        words += (Word(term, start, end, "value") for term in terms)
+        is_amount = _AMOUNT.match(text, max(start - 1, 0)) or _AMOUNT.match(text, start)
+        kinds = ("number" if is_amount else value_kind(term) for term in terms)
+        words += (Word(t, start, end, "value", kind) for t, kind in zip(terms, kinds, strict=True))
     rest = list(text)
     for start, end in [(word.start, word.end) for word in words] + [
         found.span() for found in _CONTRACTION.finditer(text)
@@ -107,6 +120,7 @@ def words_of(text: str) -> tuple[Word, ...]:
         # Any word that opens a sentence, or follows a label, has a capital.
         is_opening = bool(_OPENING.search(text, max(start - 4, 0), start)) or not start
         is_name = any(map(str.isupper, token[is_opening:]))
+        is_name = is_name or bool(_PARTICLE.match(text, start))
         if term := _term(token) or (token.lower() if is_name and token.isupper() else ""):
             words.append(Word(term, *found.span(), "name" if is_name else "plain"))
     return tuple(sorted(words, key=lambda word: word.start))

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from samesay._arrays import CONTRADICTS, ENTAILS, Floats
 from samesay._evidence.answers import Answer
-from samesay._evidence.grid import Grid, leaning
+from samesay._evidence.estimates import complete
+from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
 from samesay._evidence.verdicts import SUPPORTS, Verdicts, in_other_script
-from samesay._options import DEFAULT_NLI, Options
+from samesay._options import STOCK_NLI, Options
 from samesay._reading import Span
 from samesay._recipe1.matching import SIGNALS, Match, Matcher
 from samesay._weights import Weights
@@ -19,9 +19,6 @@ from samesay._weights import Weights
 # NLI judges one in this many of a claim's open pairs, and more where a row has few claims.
 _ONE_IN = 4
 _PAIRS_A_ROW = 24
-# How unlike two pairs' signals may be for one's verdict to inform the other's.
-_REACH = 1.0
-_PRIOR_PAIRS = 0.5
 
 
 def weigh(
@@ -49,7 +46,7 @@ def weigh(
         if options.gate != "words":
             found.ask_nli(_pairs(claims, prose, matches, options))
         found.ask_judge()
-    entails, contradicts, leans = np.moveaxis(_complete(signals, found, weights), -1, 0)
+    entails, contradicts, leans = complete(signals, SIGNALS, found, weights)
     overlap = signals[..., SIGNALS.index("words_in_premise")]
     return replace(found.grid(entails, contradicts, overlap, options.gate), leaning=leans)
 
@@ -76,7 +73,7 @@ def _pairs(
     for i, claim in enumerate(claims):
         row = {j: column[i] for j, column in matches.items()}
         if options.gate == "cascade":
-            is_readable = options.nli != DEFAULT_NLI or not in_other_script(claim)
+            is_readable = options.nli != STOCK_NLI or not in_other_script(claim)
             chosen = _choose_premises(list(row.values()), len(claims)) if is_readable else set()
             row = {j: m for j, m in row.items() if m.premise in chosen and not m.is_repeated}
         for j, match in row.items():
@@ -97,39 +94,3 @@ def _choose_premises(matches: Sequence[Match], claims: int) -> set[str]:
     if len(set(premises)) <= count:
         return set(premises)
     return {premises[int((step + 0.5) * len(premises) / count)] for step in range(count)}
-
-
-def _estimate(signals: Floats, weights: Weights) -> Floats:
-    """NLI's likely verdict on each pair, from its signals."""
-    named = dict(zip(SIGNALS, np.moveaxis(signals, -1, 0), strict=True))
-    entails, contradicts = weights.entails.log_odds(named), weights.contradicts.log_odds(named)
-    scores = np.stack([entails, np.zeros_like(entails), contradicts], axis=-1)
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    verdicts: Floats = odds / odds.sum(axis=-1, keepdims=True)
-    # The same words with a "not" say the opposite. That is too rare in the data to be fitted.
-    flipped = verdicts[..., ENTAILS] * named["negation_differs"] ** 2
-    verdicts[..., ENTAILS] -= flipped
-    verdicts[..., CONTRADICTS] += flipped
-    return verdicts
-
-
-def _complete(signals: Floats, found: Verdicts, weights: Weights) -> Floats:
-    """Claims × samples × (entails, contradicts, leans against), with the estimates filled in.
-
-    Words miss a paraphrase, or a clash, in the same way from one sample to the next. So an
-    estimate is corrected by the errors made on the judged pairs of its claim.
-    """
-    judged, estimated = found.judged, found.estimated
-    known, guessed = _with_leaning(found.values), _with_leaning(_estimate(signals, weights))
-    for i in np.flatnonzero(judged.any(axis=1) & estimated.any(axis=1)):
-        probes = judged[i]
-        distances = ((signals[i][:, None] - signals[i][probes]) ** 2).sum(axis=-1)
-        nearness = np.exp(-distances / _REACH)
-        errors = known[i, probes] - guessed[i, probes]
-        guessed[i] += nearness @ errors / (nearness.sum(axis=1, keepdims=True) + _PRIOR_PAIRS)
-    return np.where(estimated[..., None], guessed.clip(0, 1), known)
-
-
-def _with_leaning(verdicts: Floats) -> Floats:
-    entails, contradicts = verdicts[..., ENTAILS], verdicts[..., CONTRADICTS]
-    return np.stack([entails, contradicts, leaning(entails, contradicts)], axis=-1)

@@ -84,6 +84,13 @@ def verdict_counts(claim: Claim) -> str:
     )
 
 
+def unsaid(claim: Claim) -> str:
+    """What to say of doubted words that have no `instead`."""
+    if claim.status == "contradicted":
+        return "the samples say otherwise"
+    return "few or no samples mention this"
+
+
 def said_instead(result: Result, claim: Claim) -> list[tuple[str, int]]:
     """The sentences that contradict a claim, commonest first, with their counts."""
     quotes = Counter(

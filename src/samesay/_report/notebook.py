@@ -9,6 +9,7 @@ from samesay._report.marks import (
     risk_any_words,
     said_instead,
     segments,
+    unsaid,
     verdict_counts,
     weak_claims,
 )
@@ -28,6 +29,7 @@ def notebook_html(result: Result) -> str:
         level=level,
         risk_any_words=risk_any_words,
         doubted_words=doubted_words,
+        unsaid=unsaid,
         verdict_counts=verdict_counts,
         said_instead=said_instead,
         weak=[claims[index] for index in weak_claims(result)],

@@ -48,7 +48,7 @@ def _of_samples(row: Row, answers: Answers, options: Options) -> Iterator[Notice
             "the model would have made",
         )
     texts = [row.response, *(text for i in row.drawn if (text := row.samples[i]) is not None)]
-    if are_long_copies(texts, shortest=_RECIPE1_SHORTEST_COPY):
+    if are_long_copies(texts, shortest=_RECIPE1_SHORTEST_COPY if options.recipe == 1 else None):
         yield Notice(
             "not-sampling",
             "every sample is the response to the letter, which reads as certainty: check that "

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 _CONSTANTS = (str, bytes, int, float, complex, type(None))
@@ -40,7 +40,8 @@ def _parts(value: Any) -> list[Any]:
     if isinstance(value, CodeType):
         return [value.co_code, value.co_consts, value.co_names]
     if isinstance(value, FunctionType):
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        # A variable that is not yet bound has an empty cell.
+        cells = [cell.cell_contents for cell in value.__closure__ or () if cell != CellType()]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, cells, _globals(value)]
     if isinstance(value, MethodType):
         return [value.__func__, _attributes(value.__self__)]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
-from samesay._evidence.agreement import meaning_groups, weigh_whole
 from samesay._evidence.answers import Answer, Answers, RowReader
 from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
@@ -12,7 +11,6 @@ from samesay._methods import Choice, Facts, detail, run_methods
 from samesay._reading import Span, detect_language
 from samesay._results import Claim, Evidence, Kind, Notice, Result
 from samesay._risk.assessment import Assessment
-from samesay._risk.short import answer_features
 from samesay._rows import Row
 from samesay._scoring.cautions import cautions
 from samesay._scoring.setup import Setup
@@ -37,11 +35,18 @@ def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] 
         grid = facts.evidence()
         assessed = setup.stages.assess(answers, grid, inference, setup.weights)
         claims = tuple(_claims(answers, grid, assessed, claim_scores))
-        result = replace(result, claims=claims, risk=sum(c.risk for c in claims) / len(claims))
+        risk = sum(claim.risk for claim in claims) / len(claims)
+        result = replace(result, claims=claims, risk=risk, risk_any=assessed.risk_any)
     if answers.form == "short":
-        grid = weigh_whole(response, answers.samples, answers.question, inference, options.gate)
-        risk = float(setup.weights.answer.probability(answer_features(answers, grid, inference)))
-        result = replace(result, risk=risk, groups=meaning_groups(answers, grid, inference))
+        whole = setup.stages.assess_whole(answers, inference, options, setup.weights)
+        result = replace(
+            result,
+            risk=whole.risk,
+            risk_any=None if options.recipe == 1 else whole.risk,
+            groups=whole.groups,
+            features={name: round(value, _DIGITS) for name, value in whole.features.items()},
+            final_answer=answers.final_answer,
+        )
     kind = "prose" if response.kind == "blank" else response.kind
     return replace(
         result,
@@ -49,6 +54,7 @@ def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] 
         kind="extracted" if setup.extract else cast(Kind, kind),
         language=language,
         risk=round(result.risk or 0.0, _DIGITS),
+        risk_any=result.risk_any and round(result.risk_any, _DIGITS),
         scores=scores,
         samples_used=len(answers.samples),
         detail=detail(facts) if options.detail and result.claims and scores else None,
@@ -63,6 +69,7 @@ def read(row: Row, setup: Setup, cancelled: Callable[[], bool] | None = None) ->
         row,
         setup.stages.read,
         extract=setup.extract,
+        finds_final=setup.options.recipe > 1 and setup.options.extract is None,
         splitter=setup.splitter,
         max_depth=limits.depth,
         cancelled=cancelled,
@@ -110,4 +117,16 @@ def _claims(
             start, end = (span.start, span.end) if span else (None, None)
             evidence.append(Evidence(cast(int, sample.index), start, end, verdict))
         risk = round(float(assessed.risks[i]), _DIGITS)
-        yield Claim(claim.text, claim.start, claim.end, risk, own, tuple(evidence))
+        status, doubts = assessed.findings[i] if assessed.findings else (None, ())
+        features = {name: round(float(of[i]), _DIGITS) for name, of in assessed.features.items()}
+        yield Claim(
+            claim.text,
+            claim.start,
+            claim.end,
+            risk,
+            own,
+            tuple(evidence),
+            status=status,
+            doubts=doubts,
+            features=features,
+        )

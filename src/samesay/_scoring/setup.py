@@ -5,18 +5,21 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from samesay._errors import SetupError
+from samesay._evidence import weighing
 from samesay._evidence.answers import Answer, Answers, Extractor, ReadDocument
 from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
 from samesay._limits import Limits
 from samesay._options import Options
 from samesay._protocols import Embedder, Judge, Nli, Splitter
-from samesay._reading import Span, extractor
+from samesay._reading import Span, extractor, read_document
 from samesay._recipe import Recipe
 from samesay._recipe1 import risk as risk1
+from samesay._recipe1 import short as short1
 from samesay._recipe1 import support as support1
 from samesay._recipe1.reading import read_answer
-from samesay._risk.assessment import Assessment
+from samesay._risk import claims, short
+from samesay._risk.assessment import Assessment, WholeAssessment
 from samesay._scoring.fingerprint import fingerprint
 from samesay._version import __version__
 from samesay._weights import Weights, weights_for
@@ -35,11 +38,12 @@ class Stages:
         [Sequence[Span], Sequence[Answer], Answer | None, str, Inference, Options, Weights], Grid
     ]
     assess: Callable[[Answers, Grid, Inference, Weights], Assessment]
+    assess_whole: Callable[[Answers, Inference, Options, Weights], WholeAssessment]
 
 
 STAGES = {
-    1: Stages("rules-1", read_answer, support1.weigh, risk1.assess),
-    2: Stages("rules-1", read_answer, support1.weigh, risk1.assess),
+    1: Stages("rules-1", read_answer, support1.weigh, risk1.assess, short1.assess_whole),
+    2: Stages("rules-2", read_document, weighing.weigh, claims.assess, short.assess_whole),
 }
 
 
@@ -88,7 +92,7 @@ class Setup:
             judge=judge,
             splitter=splitter,
             llm=llm,
-            extract=None if options.extract is None else extractor(options.extract),
+            extract=None if options.extract in (None, "none") else extractor(options.extract),
         )
 
     @property

@@ -12,7 +12,7 @@ import numpy as np
 
 from samesay._arrays import Floats
 from samesay._errors import SetupError, unknown
-from samesay._options import THOROUGH_NLI, Options
+from samesay._options import RECIPE1_THOROUGH_NLI, Options
 
 WEIGHTS_FORMAT = 2
 FOLDER = Path(__file__).parent
@@ -52,6 +52,7 @@ class Weights:
     contradicts: Linear
     claim: Linear
     answer: Linear
+    any_claim: Linear
 
 
 def weights_for(options: Options) -> Weights:
@@ -79,7 +80,9 @@ def load_weights(given: str) -> Weights:
 def _usual_name(options: Options) -> str:
     if options.gate == "words":
         return f"fast-{options.recipe}"
-    return f"{'thorough' if options.nli == THOROUGH_NLI else 'default'}-{options.recipe}"
+    if (options.recipe, options.nli) == (1, RECIPE1_THOROUGH_NLI):
+        return "thorough-1"
+    return f"default-{options.recipe}"
 
 
 def _parse(content: bytes, name: str) -> Weights:
@@ -93,7 +96,10 @@ def _parse(content: bytes, name: str) -> Weights:
             )
         models = [_linear(stored[part]) for part in ("entails", "contradicts", "claim", "answer")]
         recipe = 1 if stored["format"] == 1 else int(stored["recipe"])
-        return Weights(name, recipe, dict(stored["fitted_for"]), *models)
+        any_claim = Linear(0.0, {}) if recipe == 1 else _linear(stored["any_claim"])
+        entails, contradicts, claim, answer = models
+        fitted_for = dict(stored["fitted_for"])
+        return Weights(name, recipe, fitted_for, entails, contradicts, claim, answer, any_claim)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise SetupError(f"the weights {name} are damaged: {cause}", "bad-weights") from None

@@ -1,0 +1,220 @@
+"""Each claim's status, the words at fault in it, and what the samples say instead."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from samesay._arrays import Floats
+from samesay._evidence.answers import Answers
+from samesay._evidence.grid import Grid, WordSupport
+from samesay._evidence.inference import Inference
+from samesay._reading import Span
+from samesay._reading.words import Word
+from samesay._results import Doubt, Status
+
+# A claim has doubts from the first risk up, or from the second where samples that dispute it
+# give another name or value.
+_RISKY, _UNSURE = 0.5, 0.25
+_MOST_DOUBTS = 3
+# A further phrase is doubted if it scores this near the worst.
+_NEARLY_AS_BAD = 0.78
+_KIND_WEIGHTS = {"number": 1.0, "date": 1.0, "name": 0.9, "negation": 0.8, "plain": 0.6}
+_RIVAL_BONUS = 0.5
+_SIMILAR = 0.25
+# A word is new to the samples if it is missing from them by more than this.
+_NEW = 0.3
+# What may stand between the words of one name, or of one date, range or score.
+_JOINTS = {
+    "name": re.compile(r"[ -]|\. ?| (?:of|the) |['’]|"),
+    "value": re.compile(r"[-–:/]|,? | to |"),
+    "plain": re.compile(r"[ -]?"),
+}
+# A symbol, a plural, or a measure.
+_UNIT = re.compile(
+    r"\w{1,3}|[a-z]+s|second|minute|hour|week|month|year|inch|feet|foot|mile|percent|pound|byte"
+    r"|(?:kilo|centi|milli)?(?:gram|met(?:er|re)|lit(?:er|re))|(?:tea|table)spoon|people"
+)
+_LABEL = re.compile(r"[^\W\d][-/]")
+_SIGN_BEFORE = re.compile(r"[$€£¥₹]$")
+_SIGN_AFTER = re.compile(r" ?(?:%|°[CF]?)")
+
+# For each sample that contradicts a claim: its passage, and how much of the claim that holds.
+Rivals = dict[int, tuple[Span, float]]
+
+
+@dataclass(frozen=True)
+class _Phrase:
+    """A name, a value with its unit, or other words. `places` index the text's words."""
+
+    text: str
+    kind: str
+    places: tuple[int, ...]
+    start: int
+
+
+def findings(
+    answers: Answers, grid: Grid, risks: Floats, inference: Inference
+) -> tuple[tuple[Status, tuple[Doubt, ...]], ...]:
+    asked = {word.term for word in inference.words(answers.question)}
+    found = []
+    for i, claim in enumerate(answers.response.claims):
+        verdicts = [grid.verdict(i, j) for j in range(len(answers.samples))]
+        supporting = sum(verdict == "supports" for verdict, _ in verdicts)
+        rivals = {
+            j: (span, max(float(grid.overlap[i, j]), 0.1) ** 2)
+            for j, (verdict, span) in enumerate(verdicts)
+            if verdict == "contradicts" and span
+        }
+        is_risky = risks[i] >= _RISKY
+        status: Status = "unverified"
+        # One sample's word against a claim is often the judge's mistake.
+        if len(rivals) > len(verdicts) / 2 or (rivals and is_risky):
+            status = "contradicted"
+        elif supporting > len(rivals) and not is_risky:
+            status = "supported"
+        doubts: tuple[Doubt, ...] = ()
+        is_disputed = len(rivals) >= max(supporting, 1) and risks[i] >= _UNSURE
+        if status == "contradicted" or is_risky or is_disputed:
+            doubted = _doubted(claim, grid.words[i], rivals, asked, inference)
+            if status != "contradicted" and not is_risky:
+                doubted = [(own, said) for own, said in doubted if said and own.kind != "plain"]
+            doubts = _located(doubted, claim, answers.response.raw)
+        found.append((status, doubts))
+    return tuple(found)
+
+
+def _doubted(
+    claim: Span, support: WordSupport, rivals: Rivals, asked: set[str], inference: Inference
+) -> list[tuple[_Phrase, str | None]]:
+    """The phrases that the samples hold least, above all where a rival stands in their place."""
+    if not support.near.size:
+        return []
+    # Opposites have similar vectors, so a word that is only similar counts for little.
+    near, anywhere = (
+        np.where(held < 1, held * _SIMILAR, 1.0) for held in (support.near, support.anywhere)
+    )
+    beside = near[:, list(rivals)] if rivals else near
+    missing = 1 - (3 * beside.mean(axis=1) + anywhere.mean(axis=1) + anywhere.max(axis=1)) / 5
+    missing *= [0.5 if word.term in asked else 1.0 for word in support.words]
+    trust = sum(weight for _, weight in rivals.values()) or 1.0
+    scored = []
+    for phrase in _phrases(claim.text, support.words, (missing > _NEW).tolist()):
+        votes: dict[str, list[float]] = {}
+        for passage, weight in rivals.values():
+            if other := _instead(phrase, support.words, passage.text, inference):
+                votes.setdefault(other[0], []).append(weight * other[1] / trust)
+        totals = {text: round(math.fsum(own), 6) for text, own in votes.items()}
+        weight = _KIND_WEIGHTS[phrase.kind] + _RIVAL_BONUS * math.fsum(totals.values())
+        instead = min(totals, key=lambda text: (-totals[text], len(text), text), default=None)
+        score = round(float(missing[list(phrase.places)].max()) * weight, 6)
+        scored.append((score, phrase, instead))
+    scored.sort(key=lambda entry: -entry[0])
+    doubted: list[tuple[_Phrase, str | None]] = []
+    for score, phrase, instead in scored[:_MOST_DOUBTS]:
+        is_taken = instead is not None and instead in (said for _, said in doubted)
+        if score >= _NEARLY_AS_BAD * scored[0][0] and not is_taken:
+            doubted.append((phrase, instead))
+    return doubted
+
+
+def _phrases(text: str, words: Sequence[Word], is_new: Sequence[bool]) -> Iterator[_Phrase]:
+    """The phrases with a word that `is_new`. Names and values are kept whole."""
+    first = 0
+    while first < len(words):
+        kind, last = words[first].kind, first
+        # A capital does not show that a sentence opens with a name, but a second one does.
+        if kind == "plain" and text[words[first].start].isupper() and first + 1 < len(words):
+            follows = words[first + 1]
+            kind = (
+                "name" if (follows.kind, follows.start) == ("name", words[first].end + 1) else kind
+            )
+        while last + 1 < len(words) and words[last + 1].kind == kind and kind in _JOINTS:
+            is_joined = _JOINTS[kind].fullmatch(text[words[last].end : words[last + 1].start])
+            if not is_joined or (kind == "plain" and not (is_new[last] and is_new[last + 1])):
+                break
+            last += 1
+        start, end, label = words[first].start, words[last].end, str(kind)
+        if kind == "value":
+            label = "number" if words[last].value_kind == "number" else "date"
+            start -= bool(_SIGN_BEFORE.search(text[:start][-1:]))
+            if sign := _SIGN_AFTER.match(text, end):
+                end = sign.end()
+                last += last + 1 < len(words) and words[last + 1].end <= end
+            elif (
+                label == "number"
+                and last + 1 < len(words)
+                and _is_unit(text, start, end, words[last + 1])
+            ):
+                last += 1
+                end = words[last].end
+        if any(is_new[first : last + 1]):
+            yield _Phrase(text[start:end], label, tuple(range(first, last + 1)), start)
+        first = last + 1
+
+
+def _is_unit(text: str, start: int, end: int, word: Word) -> bool:
+    """Whether `word` is what the number counts. In "carbon-14 decays" it counts nothing."""
+    if text[end : word.start] not in ("", " ", "-") or _LABEL.search(text[:start][-2:]):
+        return False
+    return word.kind in ("plain", "name") and bool(_UNIT.fullmatch(text[word.start : word.end]))
+
+
+def _instead(
+    phrase: _Phrase, own: Sequence[Word], passage: str, inference: Inference
+) -> tuple[str, float] | None:
+    """The passage's new phrase of the same kind that best fits its place, and how well, up to 1."""
+    said, terms = inference.words(passage), {word.term for word in own}
+    around, size = _company(phrase, own), _magnitude(phrase, own)
+
+    def fit(other: _Phrase) -> float:
+        theirs, their_size = _company(other, said), _magnitude(other, said)
+        shared = math.fsum(
+            min(around[term], theirs[term]) for term in around.keys() & theirs.keys()
+        )
+        if size is not None and their_size is not None:
+            shared += 0.5 ** abs(size - their_size)
+        return shared
+
+    found = _phrases(passage, said, [word.term not in terms for word in said])
+    best = max((other for other in found if other.kind == phrase.kind), key=fit, default=None)
+    # Any sentence has other plain words, so these must stand beside the same word to be rivals.
+    if best is None or (phrase.kind == "plain" and fit(best) < 0.5):
+        return None
+    return best.text, 1 - 0.6 ** (fit(best) + (phrase.kind != "plain"))
+
+
+def _magnitude(phrase: _Phrase, words: Sequence[Word]) -> float | None:
+    """A wrong number is usually of about the size of the right one."""
+    kind, _, digits = words[phrase.places[0]].term.partition(":")
+    return math.log(abs(float(digits[:300])) + 1e-3) if digits and kind != "day" else None
+
+
+def _company(phrase: _Phrase, words: Sequence[Word]) -> dict[str, float]:
+    """The terms of the text, weighted by how near they stand to the phrase."""
+    company: dict[str, float] = {}
+    for place, word in enumerate(words):
+        distance = max(phrase.places[0] - place, place - phrase.places[-1], 0)
+        company[word.term] = max(company.get(word.term, 0), 0.5**distance)
+    return company
+
+
+def _located(
+    doubted: Sequence[tuple[_Phrase, str | None]], claim: Span, response: str
+) -> tuple[Doubt, ...]:
+    """A claim may be reworded, so its phrases are looked for where the response makes it."""
+    start, end = claim.start or 0, len(response) if claim.end is None else claim.end
+    doubts: list[Doubt] = []
+    for phrase, instead in doubted:
+        body = r"[\s*_`]*".join(map(re.escape, re.findall(r"\w+|\S", phrase.text)))
+        pattern = re.compile(rf"(?<![A-Za-z\d]){body}(?![A-Za-z\d])", re.IGNORECASE)
+        found = list(pattern.finditer(response, start, end))
+        # Without a span, only words that stand once are surely this claim's.
+        if found and (claim.start is not None or len(found) == 1):
+            earlier = len(pattern.findall(claim.text, 0, phrase.start))
+            first, last = found[min(earlier, len(found) - 1)].span()
+            if all(last <= doubt.start or doubt.end <= first for doubt in doubts):
+                doubts.append(Doubt(first, last, instead))
+    return tuple(sorted(doubts, key=lambda doubt: doubt.start))
