@@ -1,59 +1,123 @@
-"""Labelled rows with their facts worked out, so that trying other weights costs no model time."""
+"""Labelled rows with their evidence gathered, so that trying other weights costs no model time."""
 
+import random
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from samesay._evidence.parts import Parts
+import numpy as np
 
 from benchmarks.data import load
-from samesay._evidence import Facts
+from samesay._arrays import Floats
+from samesay._evidence.agreement import weigh_whole
+from samesay._evidence.answers import Answers
+from samesay._evidence.grid import Grid
+from samesay._evidence.inference import Inference
+from samesay._evidence.weighing import Gathered, gather
 from samesay._models import available_cores
 from samesay._options import Options
 from samesay._ordered import map_in_order
 from samesay._rows import parse_row
+from samesay._scoring.pipeline import read
+from samesay._scoring.setup import Setup
+from training.topics import is_held_out, planted_rows, read_topics
 
 SAMPLES = 10
+# The model-written topics that the judge was not trained on.
+TOPICS = "chat_topics"
+_ERRORS_AN_ANSWER = 2
+
+Rows = dict[str, list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)
 class Case:
-    """`facts` is None for a refusal. `topic` is the same for rows that share their question."""
+    """`answers` is None for a refusal. `topic` is the same for rows that share their question."""
 
     file: str
     place: int
     topic: str
     row: dict[str, Any]
-    facts: Facts | None
+    samples: int = SAMPLES
+    answers: Answers | None = None
+    evidence: Gathered | Grid | None = None
+
+    @property
+    def wrong(self) -> Floats:
+        """For each claim, or for a short answer: 1 if it is false, and NaN if that is unknown."""
+        row, answers = self.row, self.answers
+        if answers is None or answers.form == "short":
+            return 1 - np.array(row.get("claim_labels") or [row.get("correct")], dtype=float)
+        claims = answers.response.claims
+        # A row with `correct` was labelled as a whole, and its claims only inherit that label.
+        if [claim.text for claim in claims] == row.get("claims") and "correct" not in row:
+            return 1 - np.array(row["claim_labels"], dtype=float)
+        if not self.file.startswith("chat_"):
+            return np.full(len(claims), np.nan)
+        spans = row.get("false_spans", [])
+        return np.array([any(c.start < b and a < c.end for a, b in spans) for c in claims], float)
+
+    @property
+    def any_wrong(self) -> float:
+        """Whether the answer holds anything false, as far as its labels say."""
+        if "correct" in self.row:
+            return 1.0 - self.row["correct"]
+        known = self.wrong[~np.isnan(self.wrong)]
+        # An answer that is only presumed true tells little about all its claims at once.
+        return float(known.max()) if len(known) and "claim_labels" in self.row else np.nan
 
 
-def labelled_files(folder: Path, form: str) -> list[str]:
+def labelled_rows(folder: Path, form: str) -> Rows:
+    """Chat rows are false only in their `false_spans`, so those without any count as true."""
     label = "claim_labels" if form == "long" else "correct"
-    names = sorted(path.stem for path in folder.glob(f"{form}_*.jsonl"))
-    return [name for name in names if label in load(name, folder)[0]]
+    files = {path.stem: load(path.stem, folder) for path in sorted(folder.glob(f"{form}_*.jsonl"))}
+    files = {name: rows for name, rows in files.items() if label in rows[0]}
+    if form == "long":
+        files |= {p.stem: load(p.stem, folder) for p in sorted(folder.glob("chat_*.jsonl"))}
+        files[TOPICS] = list(topic_rows())
+    return files
 
 
-def gather(
-    folder: Path, form: str, options: dict[str, Any], *, samples: int = SAMPLES, split: bool = False
+def topic_rows() -> Iterator[dict[str, Any]]:
+    """Each answer as it is, and with a few of its errors."""
+    by_answer: Rows = {}
+    for row in planted_rows(topic for topic in read_topics() if is_held_out(topic.name)):
+        by_answer.setdefault(row["id"].rpartition("-")[0], []).append(row)
+    for name, (true, *planted) in by_answer.items():
+        yield true
+        yield from random.Random(name).sample(planted, min(len(planted), _ERRORS_AN_ANSWER))
+
+
+def gather_cases(
+    files: Rows, form: str, options: dict[str, Any], *, samples: int = SAMPLES, split: bool = False
 ) -> list[Case]:
-    """With `split`, the rows' own claims are removed, so that the splitter makes them."""
-    parts = Parts.open(Options.resolve({**options, "form": form}))
+    """With `split`, the rows' own claims are removed, so that samesay makes them."""
+    setup = Setup.open(Options.resolve({**options, "form": form}))
 
     def work_out(case: Case, _: object) -> Case:
         fields = {**case.row, "claims": None} if split else case.row
-        facts = Facts(parse_row(fields, parts.limits, samples), parts)
-        if facts.response.refuses or not facts.claims:
+        answers = read(parse_row(fields, setup.limits, samples), setup)
+        if not isinstance(answers, Answers):
             return case
-        _ = facts.evidence() if form == "long" else facts.agreement
-        return replace(case, facts=facts)
+        response, others, question = answers.response, answers.samples, answers.question
+        inference = Inference(setup.nli, setup.embedder, None, None)
+        if form == "long":
+            evidence = gather(response.claims, others, response, question, inference, setup.options)
+        else:
+            evidence = weigh_whole(response, others, question, inference, setup.options.gate)
+        return replace(case, answers=answers, evidence=evidence)
 
     cases: list[Case] = []
-    for name in labelled_files(folder, form):
-        print(f"{options['preset']}: {name}, {samples} samples", file=sys.stderr)
-        rows = [(i, row) for i, row in enumerate(load(name, folder)) if row["response"].strip()]
-        blank = (Case(name, i, _topic(row), row, None) for i, row in rows)
-        cases += map_in_order(work_out, blank, available_cores() + 1 if parts.models else 1)
+    for name, rows in files.items():
+        print(f"{setup.options.preset}: {name}, {samples} samples", file=sys.stderr)
+        blank = (
+            Case(name, i, _topic(r), r, samples)
+            for i, r in enumerate(rows)
+            if r["response"].strip()
+        )
+        cases += map_in_order(work_out, blank, available_cores() + 1 if setup.models else 1)
     return cases
 
 

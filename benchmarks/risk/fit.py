@@ -1,4 +1,4 @@
-"""Refits the risk weights from a folder of labelled `long_*.jsonl` and `short_*.jsonl` files."""
+"""Refits the risk weights from a folder of `long_*`, `chat_*` and `short_*` JSON Lines files."""
 
 import argparse
 import json
@@ -8,55 +8,42 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from samesay._evidence.matching import SIGNALS
-from samesay._evidence.support import Support
-from samesay._methods.risk.answer import answer_features
-from samesay._methods.risk.claim import claim_features, risk_bounds
 
-from benchmarks.data import DATA
-from benchmarks.risk.cases import SAMPLES, Case, gather
-from benchmarks.risk.regression import FALLING, FREE, RISING, UNUSED, fit_risk, fit_verdicts
+from benchmarks.data import DATA, load
+from benchmarks.risk.cases import TOPICS, Case, gather_cases, labelled_rows
+from benchmarks.risk.regression import FALLING, RISING, UNUSED, fit_risk, fit_verdicts
 from samesay._arrays import Floats
+from samesay._evidence.inference import Inference
+from samesay._evidence.weighing import SIGNALS
 from samesay._options import Options
+from samesay._risk.claims import any_features, claim_features, risk_bounds
+from samesay._risk.short import answer_features
 from samesay._weights import WEIGHTS_FORMAT, Linear, Weights, weights_for
 
-PENALTY = 3e-3
 # Short answers are also fitted on their first few samples, where adaptive sampling stops.
 FEWER_SAMPLES = (2, 5)
+# The words of a text need no model.
+WORDS = Inference(None, None, None, None)
+# A planted error is one claim in twenty, and a missed error costs a reader more than a false flag.
+# So errors get this share of the weight of a file that has them planted.
+_PLANTED_SHARE = 0.35
+# A file counts as 1. These count less: one is only presumed true, and the other is worded apart on
+# purpose, to train the judge.
+_FILE_WEIGHTS = {"chat_real": 0.15, TOPICS: 0.5}
 
 # How each signal may move (entailment, contradiction).
-_AGREES, _DISAGREES = (RISING, FALLING), (FALLING, RISING)
 _BOUNDS = {
-    **{name: _DISAGREES if name.startswith("rival") else _AGREES for name in SIGNALS},
-    "cosine": (RISING, FREE),
+    **{name: (FALLING, RISING) if "rival" in name else (RISING, FALLING) for name in SIGNALS},
+    "relevance": (RISING, RISING),
     "negation_differs": (UNUSED, UNUSED),
 }
 
-
-@dataclass(frozen=True)
-class Study:
-    """What one preset's weights are fitted on. `teachers` are `long`, as an NLI model saw them."""
-
-    options: dict[str, Any]
-    long: list[Case]
-    teachers: list[Case]
-    short: list[Case]
-    fewer: list[Case]
-
-    @classmethod
-    def gather(cls, folder: Path, options: dict[str, Any]) -> "Study":
-        long = gather(folder, "long", options)
-        has_nli = Options.resolve(options).gate != "words"
-        teachers = long if has_nli else gather(folder, "long", {"preset": "default"})
-        fewer = [c for n in FEWER_SAMPLES for c in gather(folder, "short", options, samples=n)]
-        return cls(
-            options, long, teachers, gather(folder, "short", options, samples=SAMPLES), fewer
-        )
+Use = Callable[[Case], bool]
 
 
 @dataclass(frozen=True)
 class Table:
-    """One line for each claim or short answer. `wrong` is NaN where there is no label."""
+    """One line for each claim or answer. `wrong` is NaN where there is no label."""
 
     features: dict[str, Floats]
     wrong: Floats
@@ -64,74 +51,104 @@ class Table:
     cases: Sequence[Case]
     bounds: Sequence[Floats | float] = (0.0, 1.0)
 
-    def risks(self, model: Linear) -> Floats:
-        return model.probability(self.features).clip(*self.bounds)
+    @classmethod
+    def of(cls, cases: Sequence[Case], features: list[Any], wrong: list[Any]) -> "Table":
+        columns = {name: np.hstack([line[name] for line in features]) for name in features[0]}
+        places = np.repeat(np.arange(len(cases)), [len(own) for own in wrong])
+        return cls(columns, np.concatenate(wrong), places, cases)
 
-    def fit(self, use: Callable[[Case], bool], names: Sequence[str] | None = None) -> Linear:
-        lines = self.lines(use) & ~np.isnan(self.wrong)
+    def risks(self, model: Linear) -> list[Floats]:
+        """For each case, the risks of its lines."""
+        risks = model.probability(self.features).clip(*self.bounds)
+        return np.split(risks, np.flatnonzero(np.diff(self.case)) + 1)
+
+    def fit(self, use: Use, names: Sequence[str] | None = None, *, by_file: bool = False) -> Linear:
+        lines = np.array([use(case) for case in self.cases])[self.case] & ~np.isnan(self.wrong)
         files = np.array([case.file for case in self.cases])[self.case[lines]]
+        wrong, mass = self.wrong[lines], np.zeros(lines.sum())
+        planted = {case.file for case in self.cases if "false_spans" in case.row}
+        for file in set(files):
+            own = files == file
+            mass[own] = 1 / own.sum()
+            if file in planted:
+                for part, share in (wrong, _PLANTED_SHARE), (1 - wrong, 1 - _PLANTED_SHARE):
+                    mass[own & (part > 0)] = share / max(part[own].sum(), 1)
+            mass[own] *= _FILE_WEIGHTS.get(file, 1.0)
         chosen = {name: self.features[name][lines] for name in names or self.features}
-        return fit_risk(chosen, self.wrong[lines], files, PENALTY)
-
-    def lines(self, use: Callable[[Case], bool]) -> np.ndarray:
-        return np.array([use(case) for case in self.cases])[self.case]
+        return fit_risk(chosen, wrong, mass, files if by_file else None)
 
 
-def with_estimator(study: Study, use: Callable[[Case], bool]) -> Weights:
-    """The preset's weights, with the estimate of NLI's verdicts refitted. This reads no label."""
-    signals, verdicts = [], []
-    for case, teacher in zip(study.long, study.teachers, strict=True):
-        if case.facts and teacher.facts and use(case):
-            seen = teacher.facts.evidence().found
-            signals.append(case.facts.evidence().found.signals[seen.judged])
-            verdicts.append(seen.verdicts[seen.judged])
-    entails, contradicts = fit_verdicts(np.concatenate(signals), np.concatenate(verdicts), _BOUNDS)
-    shipped = weights_for(Options.resolve(study.options))
-    return replace(shipped, entails=entails, contradicts=contradicts)
+@dataclass(frozen=True)
+class Study:
+    """What one preset's weights are fitted on. `weights` has its estimate of the judge."""
+
+    options: dict[str, Any]
+    weights: Weights
+    claims: Table
+    short: Table
+    refusals: list[Case]
+
+    @classmethod
+    def gather(cls, folder: Path, options: dict[str, Any]) -> "Study":
+        long, short = labelled_rows(folder, "long"), labelled_rows(folder, "short")
+        weights = _with_estimate(folder, long[TOPICS], options)
+        cases = gather_cases(long, "long", options)
+        whole = gather_cases(short, "short", options)
+        fewer = [c for n in FEWER_SAMPLES for c in gather_cases(short, "short", options, samples=n)]
+        refusals = [case for case in cases + whole if not case.answers]
+        return cls(
+            options, weights, claim_table(cases, weights), answer_table(whole + fewer), refusals
+        )
+
+    def fit_long(self, use: Use) -> Weights:
+        claim = self.claims.fit(use)
+        cases = self.claims.cases
+        features = [any_features(risks) for risks in self.claims.risks(claim)]
+        answers = Table.of(cases, features, [[case.any_wrong] for case in cases])
+        return replace(self.weights, claim=claim, any_claim=answers.fit(use))
+
+
+def _with_estimate(folder: Path, topics: list[dict[str, Any]], options: dict[str, Any]) -> Weights:
+    """The preset's weights with their estimate of the judge refitted, on rows with no label."""
+    files = {path.stem: load(path.stem, folder) for path in sorted(folder.glob("long_*.jsonl"))}
+    files = {name: rows[::2] for name, rows in files.items() if "claim_labels" not in rows[0]}
+    files[TOPICS] = topics[::4]
+    has_judge = Options.resolve(options).gate != "words"
+    judging = {**options, "gate": "graded"} if has_judge else {"gate": "graded"}
+    teachers = gather_cases(files, "long", judging, samples=3)
+    students = teachers if has_judge else gather_cases(files, "long", options, samples=3)
+    pairs = [
+        (s.evidence, t.evidence.found) for s, t in zip(students, teachers, strict=True) if s.answers
+    ]
+    signals = np.concatenate([own.signals[seen.judged] for own, seen in pairs])
+    verdicts = np.concatenate([seen.values[seen.judged] for _, seen in pairs])
+    entails, contradicts = fit_verdicts(signals, verdicts, _BOUNDS)
+    return replace(weights_for(Options.resolve(options)), entails=entails, contradicts=contradicts)
 
 
 def claim_table(cases: Sequence[Case], weights: Weights) -> Table:
-    features, labels, bounds = {}, {}, []
-    for place, case in enumerate(cases):
-        if facts := case.facts:
-            support = Support(facts.evidence().found, weights)
-            features[place] = claim_features(facts, support)
-            bounds.append(risk_bounds(facts, support))
-            is_given = [claim.text for claim in facts.claims] == case.row["claims"]
-            labels[place] = case.row["claim_labels"] if is_given else [None] * len(facts.claims)
-    return replace(_table(cases, features, labels), bounds=list(np.hstack(bounds)))
+    cases = [case for case in cases if case.answers]
+    grids = [(case.answers, case.evidence.grid(weights)) for case in cases]
+    features = [claim_features(answers, grid, WORDS) for answers, grid in grids]
+    bounds = np.hstack([risk_bounds(answers, grid) for answers, grid in grids])
+    return replace(Table.of(cases, features, [case.wrong for case in cases]), bounds=list(bounds))
 
 
 def answer_table(cases: Sequence[Case]) -> Table:
-    features = {place: answer_features(c.facts) for place, c in enumerate(cases) if c.facts}
-    return _table(cases, features, {place: [cases[place].row["correct"]] for place in features})
-
-
-def _table(cases: Sequence[Case], features: dict[int, Any], labels: dict[int, list[Any]]) -> Table:
-    names = next(iter(features.values()))
-    return Table(
-        {name: np.hstack([line[name] for line in features.values()]) for name in names},
-        1 - np.array([label for own in labels.values() for label in own], dtype=float),
-        np.repeat(list(labels), [len(own) for own in labels.values()]),
-        cases,
-    )
+    cases = [case for case in cases if case.answers]
+    features = [answer_features(case.answers, case.evidence, WORDS) for case in cases]
+    return Table.of(cases, features, [case.wrong for case in cases])
 
 
 def fitted_json(study: Study) -> str:
-    def everything(_: Case) -> bool:
-        return True
-
-    options, weights = Options.resolve(study.options), with_estimator(study, everything)
-    parts = {
-        "entails": weights.entails,
-        "contradicts": weights.contradicts,
-        "claim": claim_table(study.long, weights).fit(everything),
-        "answer": answer_table(study.short + study.fewer).fit(everything),
-    }
+    options, weights = Options.resolve(study.options), study.fit_long(lambda _: True)
+    weights = replace(weights, answer=study.short.fit(lambda _: True, by_file=True))
+    parts = {name: part for name, part in vars(weights).items() if isinstance(part, Linear)}
     stored = {
         "format": WEIGHTS_FORMAT,
+        "recipe": options.recipe,
         "fitted_for": {"nli": options.nli, "embedder": options.embedder},
-        "fitted_on": sorted({case.file for case in study.long + study.short}),
+        "fitted_on": sorted({case.file for case in (*study.claims.cases, *study.short.cases)}),
         **{name: {"bias": part.bias, **part.weights} for name, part in parts.items()},
     }
     return json.dumps(stored, indent=2) + "\n"

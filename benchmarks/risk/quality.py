@@ -2,121 +2,149 @@
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.data import DATA, OUT
-from benchmarks.risk.cases import Case, gather
-from benchmarks.risk.fit import (
-    FEWER_SAMPLES,
-    Study,
-    Table,
-    answer_table,
-    claim_table,
-    with_estimator,
-)
+import samesay
+from benchmarks.data import DATA, LONG_FILES, OUT, load
+from benchmarks.risk.cases import SAMPLES, Case, gather_cases
+from benchmarks.risk.fit import FEWER_SAMPLES, WORDS, Study, Table, claim_table, fitted_json
 from benchmarks.risk.held_out import (
+    Scored,
+    aurocs_within,
     pooled_auroc,
-    risks_by_row,
     spearman,
-    with_column,
     with_interval,
     without,
 )
-from samesay._methods import choose, run_methods
+from samesay._risk.assessment import Assessment
+from samesay._risk.claims import assess
+from samesay._weights import Linear, Weights
 
-# Candidates that the weights do not use: methods of the papers, and two controls.
-CLAIM_CANDIDATES = ("gauss-atomic", "gauss-structural", "selfcheck-unigram", "length")
-ANSWER_CANDIDATES = ("css-deg", "css-eigv", "jaccard-deg", "length")
+FLAG = 0.5
 
-
-def method(name: str) -> Callable[[Case], Any]:
-    def compute(case: Case) -> Any:
-        scores, claim_scores = run_methods(choose(name, case.facts.options), case.facts)
-        return claim_scores.get(name, scores[name])
-
-    return compute
+Assessed = list[tuple[Case, Assessment]]
 
 
-def measure_long(study: Study, split: list[Case], ablate: bool) -> dict[str, Any]:
-    figures = {}
-    for file in sorted({case.file for case in study.long}):
-        use = without(file, study.long)
-        weights = with_estimator(study, use)
-        table = claim_table(study.long, weights)
-        model = table.fit(use)
-        rows = risks_by_row(table, model, file)
-        figures[file] = {
-            "auroc": with_interval(list(rows.values()), pooled_auroc),
-            "risks": {place: risks.round(4).tolist() for place, (risks, _) in rows.items()},
-            "mean_error": _mean_error(rows),
-        }
-        for name, cases in (("given", study.long), ("split", split)):
-            own = [c for c in cases if c.file == file and c.row["factuality"] is not None]
-            risks = risks_by_row(claim_table(own, weights), model, file)
-            pairs = [(risks[case.place][0].mean(), case.row["factuality"]) for case in own]
-            figures[file][f"spearman_{name}"] = with_interval(pairs, spearman)
-        if ablate:
-            figures[file]["ablation"] = ablation(table, table, use, file, CLAIM_CANDIDATES)
-            for name, cases in (("given", study.long), ("split", split)):
-                own = [c for c in cases if c.file == file and c.row["factuality"] is not None]
-                pairs = [(method("gauss")(c), c.row["factuality"]) for c in own if c.facts]
-                figures[file][f"gauss_{name}"] = with_interval(pairs, spearman)
+def measure_long(study: Study, folder: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    table = study.claims
+    for file in sorted({case.file for case in table.cases}):
+        own = [case for case in table.cases if case.file == file]
+        # The one file with errors planted in real chat style is left out a topic at a time.
+        topics = sorted({case.topic for case in own}) if file == "chat_planted" else []
+        assessed = []
+        for part in [[c for c in own if c.topic == topic] for topic in topics] or [own]:
+            weights = study.fit_long(without(file, part))
+            grids = ((case, case.evidence.grid(weights)) for case in part)
+            assessed += [(c, assess(c.answers, grid, WORDS, weights)) for c, grid in grids]
+        if file in LONG_FILES:
+            figures = _ranking(study, table, weights.claim, file) | _shares(
+                study, weights, file, folder
+            )
+        else:
+            figures = _flags(assessed) if file.startswith("chat_") else {}
+        yield file, figures | _answers(assessed)
+
+
+def measure_short(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
+    table = study.short
+    for file in sorted({case.file for case in table.cases}):
+        model = table.fit(without(file, table.cases), by_file=True)
+        fewer = [
+            pooled_auroc([*_rows(study, table, model, file, n).values()]) for n in FEWER_SAMPLES
+        ]
+        yield file, _ranking(study, table, model, file) | {"fewer": fewer}
+
+
+def _rows(
+    study: Study, table: Table, model: Linear, file: str, samples: int = SAMPLES
+) -> dict[int, Scored]:
+    """Each row of the file, by its place there. A refusal is riskiest."""
+    refusals = [(case, np.ones(len(case.wrong))) for case in study.refusals]
+    scored = zip(table.cases, table.risks(model), strict=True)
+    asked = [(case, risks) for case, risks in scored if case.samples == samples]
+    return {
+        case.place: (risks, case.wrong) for case, risks in asked + refusals if case.file == file
+    }
+
+
+def _ranking(study: Study, table: Table, model: Linear, file: str) -> dict[str, Any]:
+    by_place = _rows(study, table, model, file)
+    rows = list(by_place.values())
+    risks, wrong = (np.concatenate(side) for side in zip(*rows, strict=True))
+    within, use, ablation = aurocs_within(rows), without(file, table.cases), {}
+    for name in table.features:
+        rest = [other for other in table.features if other != name]
+        lesser = table.fit(use, rest, by_file=table is study.short)
+        ablation[name] = pooled_auroc([*_rows(study, table, lesser, file).values()]) - pooled_auroc(
+            rows
+        )
+    return {
+        "auroc": with_interval(rows, pooled_auroc),
+        "within": with_interval(within) if within else None,
+        "risks": {place: own.round(4).tolist() for place, (own, _) in by_place.items()},
+        "mean_error": float(np.nanmean(risks - wrong)),
+        "ablation": ablation,
+    }
+
+
+def _shares(study: Study, weights: Weights, file: str, folder: Path) -> dict[str, Any]:
+    """How `risk` and `gauss` follow the share of true claims, when samesay makes the claims."""
+    rows = [row for row in load(file, folder) if row["factuality"] is not None]
+    table = claim_table(gather_cases({file: rows}, "long", study.options, split=True), weights)
+    scored = zip(table.cases, table.risks(weights.claim), strict=True)
+    pairs = [(risks.mean(), case.row["factuality"]) for case, risks in scored]
+    figures = {"spearman": with_interval(pairs, spearman)}
+    if study.options["preset"] == "default":
+        checker = samesay.Checker(form="long", max_samples=SAMPLES, method="gauss")
+        results = zip(
+            checker.score_many({**row, "claims": None} for row in rows), rows, strict=True
+        )
+        pairs = [
+            (result.scores["gauss"], row["factuality"]) for result, row in results if result.scores
+        ]
+        figures["gauss"] = with_interval(pairs, spearman)
     return figures
 
 
-def measure_short(study: Study, ablate: bool) -> dict[str, Any]:
-    everything, whole = answer_table(study.short + study.fewer), answer_table(study.short)
-    size = len(study.short)
-    fewer = [answer_table(study.fewer[i * size :][:size]) for i in range(len(FEWER_SAMPLES))]
+def _answers(assessed: Assessed) -> dict[str, Any]:
+    known = [(case, found) for case, found in assessed if not np.isnan(case.any_wrong)]
     figures = {}
-    for file in sorted({case.file for case in study.short}):
-        use = without(file, study.short)
-        model = everything.fit(use)
-        rows = risks_by_row(whole, model, file)
-        figures[file] = {
-            "auroc": with_interval(list(rows.values()), pooled_auroc),
-            "risks": {place: risks.round(4).tolist() for place, (risks, _) in rows.items()},
-            "mean_error": _mean_error(rows),
-            "fewer": [pooled_auroc(list(risks_by_row(t, model, file).values())) for t in fewer],
-        }
-        if ablate:
-            figures[file]["ablation"] = ablation(everything, whole, use, file, ANSWER_CANDIDATES)
+    for name, of in ("risk", lambda a: a.risks.mean()), ("risk_any", lambda a: a.risk_any):
+        if rows := [(np.array([of(found)]), np.array([case.any_wrong])) for case, found in known]:
+            figures[f"answers_{name}"] = with_interval(rows, pooled_auroc)
     return figures
 
 
-def ablation(
-    fitted: Table, judged: Table, use: Callable[[Case], bool], file: str, more: tuple[str, ...]
-) -> dict[str, float]:
-    """The change in held-out AUROC when one feature is taken out, or one candidate is put in."""
-    names = list(fitted.features)
-    for name in more:
-        fitted, judged = (with_column(table, name, remembered(name)) for table in (fitted, judged))
-
-    def held_out(chosen: list[str]) -> float:
-        return pooled_auroc(list(risks_by_row(judged, fitted.fit(use, chosen), file).values()))
-
-    base = held_out(names)
-    changes = {f"without `{n}`": held_out([m for m in names if m != n]) - base for n in names}
-    return changes | {f"with `{name}`": held_out([*names, name]) - base for name in more}
-
-
-def remembered(name: str) -> Callable[[Case], Any]:
-    def compute(case: Case) -> Any:
-        if len(case.facts.answers) == 1:
-            return 0.0
-        return case.facts.once(("candidate", name), lambda: method(name)(case))
-
-    return compute
-
-
-def _mean_error(rows: dict[int, Any]) -> float:
-    """Mean risk less the share that is wrong: how far `risk` is from being a probability."""
-    risks, wrong = (np.concatenate(side) for side in zip(*rows.values(), strict=True))
-    return float(np.nanmean(risks - wrong))
+def _flags(assessed: Assessed) -> dict[str, Any]:
+    """An error that lies in no claim counts as missed."""
+    true = [found.risks[case.wrong == 0] >= FLAG for case, found in assessed]
+    figures = {"flagged": with_interval(true, lambda rows: np.concatenate(rows).mean())}
+    marked = [
+        np.array([bool(doubts) for _, doubts in found.findings])[case.wrong == 0]
+        for case, found in assessed
+    ]
+    figures["doubted"] = with_interval(marked, lambda rows: np.concatenate(rows).mean())
+    outcomes: dict[str, list[bool]] = {}
+    for case, found in assessed:
+        if spans := case.row.get("false_spans"):
+            is_false, kind = case.wrong == 1, case.row["source_error"]
+            worst = found.risks[is_false].max(initial=0)
+            doubts = [doubt for _, own in found.findings for doubt in own]
+            is_touched = any(
+                d.start < end and start < d.end for d in doubts for start, end in spans
+            )
+            for name, outcome in (
+                ("caught", worst >= FLAG),
+                (f"caught_{kind}", worst >= FLAG),
+                ("first", worst > found.risks[~is_false].max(initial=0)),
+                *[("touched", is_touched)] * (kind in ("value", "name")),
+            ):
+                outcomes.setdefault(name, []).append(outcome)
+    return figures | {name: with_interval(own) for name, own in outcomes.items()}
 
 
 def main() -> None:
@@ -124,14 +152,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--preset", default="default", choices=["fast", "default", "thorough"])
     given = parser.parse_args()
-    options, ablate = {"preset": given.preset}, given.preset == "default"
-    study = Study.gather(given.data, options)
-    split = gather(given.data, "long", options, split=True)
-    figures = measure_long(study, split, ablate) | measure_short(study, ablate)
+    study = Study.gather(given.data, {"preset": given.preset})
     OUT.mkdir(exist_ok=True)
+    (OUT / f"weights-{given.preset}.json").write_text(fitted_json(study), encoding="utf-8")
+    figures = dict([*measure_long(study, given.data), *measure_short(study)])
     (OUT / f"quality-{given.preset}.json").write_text(json.dumps(figures), encoding="utf-8")
     for file, found in figures.items():
-        print(f"{file}: AUROC {found['auroc'][0]:.3f}")
+        shown = (f"{name} {f[0]:.3f}" for name, f in found.items() if isinstance(f, tuple))
+        print(f"{file}: {', '.join(shown)}")
 
 
 if __name__ == "__main__":

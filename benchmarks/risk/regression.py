@@ -10,24 +10,27 @@ from samesay._arrays import Floats
 from samesay._weights import Linear
 
 RISING, FALLING, FREE, UNUSED = (0.0, None), (None, 0.0), (None, None), (0.0, 0.0)
+_PENALTY = 1e-3
 Bounds = tuple[float | None, float | None]
 
 
 def fit_risk(
-    features: Mapping[str, Floats], wrong: Floats, files: Sequence[str], penalty: float
+    features: Mapping[str, Floats], wrong: Floats, mass: Floats, files: Sequence[str] | None
 ) -> Linear:
-    """Files count equally, and each has a bias of its own, so slopes come from within files."""
+    """`mass` weights the lines. With `files`, each has its own bias, so slopes come from within."""
     x = np.column_stack(list(features.values()))
     mean, spread = x.mean(axis=0), x.std(axis=0) + 1e-9
-    x, width = (x - mean) / spread, x.shape[1]
-    _, file, sizes = np.unique(files, return_inverse=True, return_counts=True)
-    mass = 1 / (sizes[file] * len(sizes))
+    x, width, mass = (x - mean) / spread, x.shape[1], mass / mass.sum()
+    groups = np.zeros(len(wrong)) if files is None else files
+    _, file, sizes = np.unique(groups, return_inverse=True, return_counts=True)
 
     def loss(point: Floats) -> tuple[float, Floats]:
         slopes, odds = point[:width], x @ point[:width] + point[width:][file]
         error = mass * (expit(odds) - wrong)
-        value = mass @ (np.logaddexp(0, odds) - wrong * odds) + penalty * slopes @ slopes
-        return value, np.concatenate([x.T @ error + 2 * penalty * slopes, np.bincount(file, error)])
+        value = mass @ (np.logaddexp(0, odds) - wrong * odds) + _PENALTY * slopes @ slopes
+        return value, np.concatenate(
+            [x.T @ error + 2 * _PENALTY * slopes, np.bincount(file, error)]
+        )
 
     bounds = [RISING] * width + [FREE] * len(sizes)
     point = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
