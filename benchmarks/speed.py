@@ -23,7 +23,6 @@ Row = dict[str, Any]
 FILES = {"long": "long_wikibio_gpt3", "short": "short_triviaqa_llama13b"}
 SAMPLES = 10
 SAMESAY = [sys.executable, "-m", "samesay"]
-TARGETS = {("default", "long"): "20×", ("default", "short"): "20×", ("fast", "long"): "500×"}
 
 
 @dataclass(frozen=True)
@@ -139,7 +138,7 @@ def presets_table(timings: list[dict[str, Any]], uqlm: dict[str, Any]) -> str:
         rival = uqlm.get(form)
         if rival:
             name = f"UQLM {rival['version']}, batch size {rival['batch_size']}"
-            cells = [spread([rival["seconds_a_row"]]), "1×", "", f"{rival['megabytes']:,.0f}"]
+            cells = [spread([rival["seconds_a_row"]]), "1×", f"{rival['megabytes']:,.0f}"]
             lines.append([f"{rival['rows']} {form}", name, *cells])
         for timing in (timing for timing in timings if timing["form"] == form):
             name = f"`{timing['preset']}`" + ("" if timing["claims_given"] else ", own claims")
@@ -150,28 +149,27 @@ def presets_table(timings: list[dict[str, Any]], uqlm: dict[str, Any]) -> str:
                     name,
                     spread(timing["repeats"]),
                     spread(ratios, "×") if rival else "not run",
-                    TARGETS.get((timing["preset"], form), ""),
                     f"{timing['megabytes']:,.0f}",
                 ]
             )
-    header = ["Rows", "Set-up", "Seconds a row", "Against UQLM", "Target", "Peak MB"]
+    header = ["Rows", "Set-up", "Seconds a row", "Against UQLM", "Peak MB"]
     return f"{table(header, lines)}\n\n{machine()}"
 
 
 def start_table(bench: Bench, first: Run, repeats: int) -> str:
     row = json.dumps(draw("short", 1)[0]) + "\n"
     lines = []
-    for name, arguments, target in (
-        ("`samesay --help`", ["--help"], "0.3"),
-        ("`samesay score`, one short row", ["score", "-"], "2"),
-        ("The same with `--preset fast`", ["score", "-", "--preset", "fast"], ""),
+    for name, arguments in (
+        ("`samesay --help`", ["--help"]),
+        ("`samesay score`, one short row", ["score", "-"]),
+        ("The same with `--preset fast`", ["score", "-", "--preset", "fast"]),
     ):
         runs = [bench.run([*SAMESAY, *arguments], row) for _ in range(repeats + 2)]
         peak = max(run.megabytes for run in runs)
-        lines.append([name, spread([run.seconds for run in runs]), target, f"{peak:,.0f}"])
+        lines.append([name, spread([run.seconds for run in runs]), f"{peak:,.0f}"])
     name = "The first `samesay score`, which builds the graphs"
-    lines.append([name, spread([first.seconds]), "", f"{first.megabytes:,.0f}"])
-    return table(["Whole process", "Seconds", "Target", "Peak MB"], lines)
+    lines.append([name, spread([first.seconds]), f"{first.megabytes:,.0f}"])
+    return table(["Whole process", "Seconds", "Peak MB"], lines)
 
 
 def scaling_table(bench: Bench, unit: int) -> str:

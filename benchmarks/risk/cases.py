@@ -11,9 +11,7 @@ import numpy as np
 
 from benchmarks.data import load
 from samesay._arrays import Floats
-from samesay._evidence.agreement import weigh_whole
 from samesay._evidence.answers import Answers
-from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
 from samesay._evidence.weighing import Gathered, gather
 from samesay._models import available_cores
@@ -40,15 +38,14 @@ class Case:
     place: int
     topic: str
     row: dict[str, Any]
-    samples: int = SAMPLES
     answers: Answers | None = None
-    evidence: Gathered | Grid | None = None
+    evidence: Gathered | None = None
 
     @property
     def wrong(self) -> Floats:
-        """For each claim, or for a short answer: 1 if it is false, and NaN if that is unknown."""
+        """For each claim: 1 if it is false, and NaN if that is unknown."""
         row, answers = self.row, self.answers
-        if answers is None or answers.form == "short":
+        if answers is None:
             return 1 - np.array(row.get("claim_labels") or [row.get("correct")], dtype=float)
         claims = answers.response.claims
         # A row with `correct` was labelled as a whole, and its claims only inherit that label.
@@ -69,15 +66,12 @@ class Case:
         return float(known.max()) if len(known) and "claim_labels" in self.row else np.nan
 
 
-def labelled_rows(folder: Path, form: str) -> Rows:
+def labelled_rows(folder: Path) -> Rows:
     """Chat rows are false only in their `false_spans`, so those without any count as true."""
-    label = "claim_labels" if form == "long" else "correct"
-    files = {path.stem: load(path.stem, folder) for path in sorted(folder.glob(f"{form}_*.jsonl"))}
-    files = {name: rows for name, rows in files.items() if label in rows[0]}
-    if form == "long":
-        files |= {p.stem: load(p.stem, folder) for p in sorted(folder.glob("chat_*.jsonl"))}
-        files[TOPICS] = list(topic_rows())
-    return files
+    files = {path.stem: load(path.stem, folder) for path in sorted(folder.glob("long_*.jsonl"))}
+    files = {name: rows for name, rows in files.items() if "claim_labels" in rows[0]}
+    files |= {path.stem: load(path.stem, folder) for path in sorted(folder.glob("chat_*.jsonl"))}
+    return files | {TOPICS: list(topic_rows())}
 
 
 def topic_rows() -> Iterator[dict[str, Any]]:
@@ -91,10 +85,10 @@ def topic_rows() -> Iterator[dict[str, Any]]:
 
 
 def gather_cases(
-    files: Rows, form: str, options: dict[str, Any], *, samples: int = SAMPLES, split: bool = False
+    files: Rows, options: dict[str, Any], *, samples: int = SAMPLES, split: bool = False
 ) -> list[Case]:
     """With `split`, the rows' own claims are removed, so that samesay makes them."""
-    setup = Setup.open(Options.resolve({**options, "form": form}))
+    setup = Setup.open(Options.resolve({**options, "form": "long"}))
 
     def work_out(case: Case, _: object) -> Case:
         fields = {**case.row, "claims": None} if split else case.row
@@ -103,20 +97,13 @@ def gather_cases(
             return case
         response, others, question = answers.response, answers.samples, answers.question
         inference = Inference(setup.nli, setup.embedder, None, None)
-        if form == "long":
-            evidence = gather(response.claims, others, response, question, inference, setup.options)
-        else:
-            evidence = weigh_whole(response, others, question, inference, setup.options.gate)
+        evidence = gather(response.claims, others, response, question, inference, setup.options)
         return replace(case, answers=answers, evidence=evidence)
 
     cases: list[Case] = []
     for name, rows in files.items():
         print(f"{setup.options.preset}: {name}, {samples} samples", file=sys.stderr)
-        blank = (
-            Case(name, i, _topic(r), r, samples)
-            for i, r in enumerate(rows)
-            if r["response"].strip()
-        )
+        blank = (Case(name, i, _topic(r), r) for i, r in enumerate(rows) if r["response"].strip())
         cases += map_in_order(work_out, blank, available_cores() + 1 if setup.models else 1)
     return cases
 

@@ -1,4 +1,4 @@
-"""Refits the risk weights from a folder of `long_*`, `chat_*` and `short_*` JSON Lines files."""
+"""Refits the shipped weights of long answers, from a folder of `long_*` and `chat_*` files."""
 
 import argparse
 import json
@@ -17,11 +17,8 @@ from samesay._evidence.inference import Inference
 from samesay._evidence.weighing import SIGNALS
 from samesay._options import Options
 from samesay._risk.claims import any_features, claim_features, risk_bounds
-from samesay._risk.short import answer_features
-from samesay._weights import WEIGHTS_FORMAT, Linear, Weights, weights_for
+from samesay._weights import FOLDER, Linear, Weights, weights_for
 
-# Short answers are also fitted on their first few samples, where adaptive sampling stops.
-FEWER_SAMPLES = (2, 5)
 # The words of a text need no model.
 WORDS = Inference(None, None, None, None)
 # A planted error is one claim in twenty, and a missed error costs a reader more than a false flag.
@@ -62,7 +59,7 @@ class Table:
         risks = model.probability(self.features).clip(*self.bounds)
         return np.split(risks, np.flatnonzero(np.diff(self.case)) + 1)
 
-    def fit(self, use: Use, names: Sequence[str] | None = None, *, by_file: bool = False) -> Linear:
+    def fit(self, use: Use, names: Sequence[str] | None = None) -> Linear:
         lines = np.array([use(case) for case in self.cases])[self.case] & ~np.isnan(self.wrong)
         files = np.array([case.file for case in self.cases])[self.case[lines]]
         wrong, mass = self.wrong[lines], np.zeros(lines.sum())
@@ -75,7 +72,7 @@ class Table:
                     mass[own & (part > 0)] = share / max(part[own].sum(), 1)
             mass[own] *= _FILE_WEIGHTS.get(file, 1.0)
         chosen = {name: self.features[name][lines] for name in names or self.features}
-        return fit_risk(chosen, wrong, mass, files if by_file else None)
+        return fit_risk(chosen, wrong, mass, None)
 
 
 @dataclass(frozen=True)
@@ -85,20 +82,15 @@ class Study:
     options: dict[str, Any]
     weights: Weights
     claims: Table
-    short: Table
     refusals: list[Case]
 
     @classmethod
     def gather(cls, folder: Path, options: dict[str, Any]) -> "Study":
-        long, short = labelled_rows(folder, "long"), labelled_rows(folder, "short")
-        weights = _with_estimate(folder, long[TOPICS], options)
-        cases = gather_cases(long, "long", options)
-        whole = gather_cases(short, "short", options)
-        fewer = [c for n in FEWER_SAMPLES for c in gather_cases(short, "short", options, samples=n)]
-        refusals = [case for case in cases + whole if not case.answers]
-        return cls(
-            options, weights, claim_table(cases, weights), answer_table(whole + fewer), refusals
-        )
+        files = labelled_rows(folder)
+        weights = _with_estimate(folder, files[TOPICS], options)
+        cases = gather_cases(files, options)
+        refusals = [case for case in cases if not case.answers]
+        return cls(options, weights, claim_table(cases, weights), refusals)
 
     def fit_long(self, use: Use) -> Weights:
         claim = self.claims.fit(use)
@@ -115,8 +107,8 @@ def _with_estimate(folder: Path, topics: list[dict[str, Any]], options: dict[str
     files[TOPICS] = topics[::4]
     has_judge = Options.resolve(options).gate != "words"
     judging = {**options, "gate": "graded"} if has_judge else {"gate": "graded"}
-    teachers = gather_cases(files, "long", judging, samples=3)
-    students = teachers if has_judge else gather_cases(files, "long", options, samples=3)
+    teachers = gather_cases(files, judging, samples=3)
+    students = teachers if has_judge else gather_cases(files, options, samples=3)
     pairs = [
         (s.evidence, t.evidence.found) for s, t in zip(students, teachers, strict=True) if s.answers
     ]
@@ -134,24 +126,16 @@ def claim_table(cases: Sequence[Case], weights: Weights) -> Table:
     return replace(Table.of(cases, features, [case.wrong for case in cases]), bounds=list(bounds))
 
 
-def answer_table(cases: Sequence[Case]) -> Table:
-    cases = [case for case in cases if case.answers]
-    features = [answer_features(case.answers, case.evidence, WORDS) for case in cases]
-    return Table.of(cases, features, [case.wrong for case in cases])
-
-
-def fitted_json(study: Study) -> str:
+def store(study: Study, path: Path) -> None:
+    """Replaces the parts for long answers in a weights file, and keeps the others."""
     options, weights = Options.resolve(study.options), study.fit_long(lambda _: True)
-    weights = replace(weights, answer=study.short.fit(lambda _: True, by_file=True))
-    parts = {name: part for name, part in vars(weights).items() if isinstance(part, Linear)}
-    stored = {
-        "format": WEIGHTS_FORMAT,
-        "recipe": options.recipe,
-        "fitted_for": {"nli": options.nli, "embedder": options.embedder},
-        "fitted_on": sorted({case.file for case in (*study.claims.cases, *study.short.cases)}),
-        **{name: {"bias": part.bias, **part.weights} for name, part in parts.items()},
-    }
-    return json.dumps(stored, indent=2) + "\n"
+    usual = FOLDER / f"{weights.name}.json"
+    stored = json.loads((path if path.exists() else usual).read_text(encoding="utf-8"))
+    stored["fitted_for"] = {"nli": options.nli, "embedder": options.embedder}
+    stored["fitted_on"] = sorted({case.file for case in study.claims.cases})
+    for name in ("entails", "contradicts", "claim", "any_claim"):
+        stored[name] = {"bias": getattr(weights, name).bias, **getattr(weights, name).weights}
+    path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
 
 def main() -> None:
@@ -163,7 +147,7 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="for `--weights`")
     given = parser.parse_args()
     options = {"preset": given.preset, "nli": given.nli, "embedder": given.embedder}
-    given.output.write_text(fitted_json(Study.gather(given.data, options)), encoding="utf-8")
+    store(Study.gather(given.data, options), given.output)
 
 
 if __name__ == "__main__":

@@ -6,15 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.data import LONG_FILES, OUT, ROOT, SHORT_FILES, load
-from benchmarks.pages import publish, table
-from benchmarks.risk.fit import FEWER_SAMPLES
+import samesay
+from benchmarks.data import LONG_FILES, OUT, ROOT, load
+from benchmarks.pages import show, table
+from benchmarks.risk.cases import TOPICS
 from benchmarks.risk.held_out import Figure, pooled_auroc, with_interval
-from benchmarks.speed import FILES, places
+from benchmarks.speed import FILES, draw, places
 
 PRESETS = ("fast", "default", "thorough")
-TARGETS = dict(zip(LONG_FILES + SHORT_FILES, (84, 87, 84, 79, 92, 83, 76, 83), strict=True))
-SPEARMAN_TARGETS = {"long_wikibio_gpt3": -0.72, "long_bios_gpt35": -0.72}
+
+_CHAT = {
+    "True claims flagged": "flagged",
+    "True claims with `doubts`": "doubted",
+    "Errors caught": "caught",
+    **{f"… {kind}": f"caught_{kind}" for kind in ("value", "name", "meaning", "invented")},
+    "The false claim ranks first": "first",
+    "`doubts` touch the wrong value or name": "touched",
+}
 
 Figures = dict[str, dict[str, Any]]
 
@@ -23,54 +31,49 @@ def shown(figure: Figure) -> str:
     return "{:.3f} ({:.2f} to {:.2f})".format(*figure).replace("-", "−")
 
 
-def against(value: float, target: float | None) -> str:
-    if target is None:
-        return ""
-    outcome = "met" if round(abs(value), 3) >= abs(target) else "**missed**"
-    return f"{target:.2f}, {outcome}".replace("-", "−")
+def percent(figure: Figure) -> str:
+    return "{:.1f}% ({:.0f} to {:.0f})".format(*(100 * np.array(figure)))
 
 
-def auroc_table(figures: dict[str, Figures], files: tuple[str, ...]) -> str:
+def by_file(figures: dict[str, Figures], key: str, files: tuple[str, ...] = LONG_FILES) -> str:
+    lines = [[f"`{f}`", *(shown(found[f][key]) for found in figures.values())] for f in files]
+    return table(["File", *(f"`{preset}`" for preset in figures)], lines)
+
+
+def chat_table(figures: dict[str, Figures]) -> str:
     lines = [
-        [
-            f"`{file}`",
-            *(shown(found[file]["auroc"]) for found in figures.values()),
-            against(figures["default"][file]["auroc"][0], TARGETS[file] / 100),
-            f"{figures['default'][file]['mean_error']:+.2f}".replace("-", "−"),
-        ]
-        for file in files
+        [f"`{file}`", name, *(percent(found[file][key]) for found in figures.values())]
+        for file in ("chat_planted", "chat_real", TOPICS)
+        for name, key in _CHAT.items()
+        if key in figures["default"][file]
     ]
-    presets = [f"`{preset}`" for preset in figures]
-    return table(["File", *presets, "Target for `default`", "Mean risk less share wrong"], lines)
+    return table(["File", "Measure", *(f"`{preset}`" for preset in figures)], lines)
 
 
 def spearman_table(figures: dict[str, Figures]) -> str:
-    default = figures["default"]
-    rows = {f"`risk`, `{preset}`": (found, "spearman_split") for preset, found in figures.items()}
-    rows["`risk`, `default`, the file's claims"] = default, "spearman_given"
-    rows["`gauss`"] = default, "gauss_split"
-    rows["`gauss`, the file's claims"] = default, "gauss_given"
+    rows = {f"`risk`, `{preset}`": (found, "spearman") for preset, found in figures.items()}
+    rows["`gauss`"] = figures["default"], "gauss"
     lines = [[n, *(shown(found[f][key]) for f in LONG_FILES)] for n, (found, key) in rows.items()]
-    met = [against(default[f]["spearman_split"][0], SPEARMAN_TARGETS.get(f)) for f in LONG_FILES]
-    header = ["Score", *(f"`{file}`" for file in LONG_FILES)]
-    return table(header, [*lines, ["Target for `risk`, `default`", *met]])
+    return table(["Score", *(f"`{file}`" for file in LONG_FILES)], lines)
 
 
-def ablation_table(default: Figures, files: tuple[str, ...]) -> str:
-    lines = []
-    for change in default[files[0]]["ablation"]:
-        deltas = [default[file]["ablation"][change] for file in files]
-        cells = (f"{round(delta, 3) + 0:+.3f}" for delta in [*deltas, np.mean(deltas)])
-        lines.append([change, *(cell.replace("-", "−") for cell in cells)])
-    return table(["Change", *(f"`{file.partition('_')[2]}`" for file in files), "Mean"], lines)
-
-
-def samples_table(default: Figures) -> str:
+def answers_table(figures: dict[str, Figures]) -> str:
     lines = [
-        [f"`{file}`", *(f"{v:.3f}" for v in [*default[file]["fewer"], default[file]["auroc"][0]])]
-        for file in SHORT_FILES
+        [f"`{file}`", f"`{name}`", *(shown(f[file][f"answers_{name}"]) for f in figures.values())]
+        for file in ("long_phd_gpt35", "chat_planted", TOPICS)
+        for name in ("risk", "risk_any")
     ]
-    return table(["File", *(f"{count} samples" for count in (*FEWER_SAMPLES, 10))], lines)
+    return table(["File", "Score", *(f"`{preset}`" for preset in figures)], lines)
+
+
+def features_table(default: Figures) -> str:
+    rows = {f"AUROC without `{name}`": name for name in default[LONG_FILES[0]]["ablation"]}
+    lines = [[n, *(default[f]["ablation"][key] for f in LONG_FILES)] for n, key in rows.items()]
+    lines.append(["Mean risk less share wrong", *(default[f]["mean_error"] for f in LONG_FILES)])
+    return table(
+        ["", *(f"`{file.partition('_')[2]}`" for file in LONG_FILES)],
+        ([n, *(f"{round(v, 3) + 0:+.3f}".replace("-", "−") for v in own)] for n, *own in lines),
+    )
 
 
 def rivals(figures: dict[str, Figures], speed: Any, form: str) -> dict[str, tuple[float, Figure]]:
@@ -83,12 +86,17 @@ def rivals(figures: dict[str, Figures], speed: Any, form: str) -> dict[str, tupl
     def figure(risks: list[Any]) -> Figure:
         return with_interval(list(zip(map(np.atleast_1d, risks), wrong, strict=True)), pooled_auroc)
 
-    points = {}
-    for timing in speed["presets"]:
-        if timing["form"] == form and timing["claims_given"] and timing["preset"] in figures:
-            risks = figures[timing["preset"]][FILES[form]]["risks"]
-            quality = figure([risks[str(place)] for place in drawn])
-            points[timing["preset"]] = timing["seconds_a_row"], quality
+    def risks_of(preset: str) -> list[Any]:
+        if form == "long":
+            return [figures[preset][FILES[form]]["risks"][str(place)] for place in drawn]
+        results = samesay.Checker(preset=preset, form=form).score_many(draw(form, len(drawn)))
+        return [1.0 if result.risk is None else result.risk for result in results]
+
+    points = {
+        timing["preset"]: (timing["seconds_a_row"], figure(risks_of(timing["preset"])))
+        for timing in speed["presets"]
+        if timing["form"] == form and timing["claims_given"] and timing["preset"] in figures
+    }
     scorers = {name: figure([-np.array(s) for s in own]) for name, own in uqlm["scores"].items()}
     best = max(scorers, key=scorers.__getitem__)
     return points | {f"UQLM, {best}": (uqlm["seconds_a_row"], scorers[best])}
@@ -124,16 +132,15 @@ def main() -> None:
     ]
     counts = [f"{speed['uqlm'][form]['rows']} {form} rows" for form in points]
     blocks = {
-        "claims": auroc_table(figures, LONG_FILES),
-        "answers": auroc_table(figures, SHORT_FILES),
+        "chat": chat_table(figures),
+        "claims": by_file(figures, "auroc"),
+        "within": by_file(figures, "within"),
         "passages": spearman_table(figures),
-        "samples": samples_table(default),
-        "claim-features": ablation_table(default, LONG_FILES),
-        "answer-features": ablation_table(default, SHORT_FILES),
+        "answers": answers_table(figures),
+        "features": features_table(default),
         "uqlm": table(["AUROC", *counts], compared),
     }
-    for block, markdown in blocks.items():
-        publish("risk", block, markdown)
+    show("risk", blocks, write=True)
     plot(points)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import samesay
 from benchmarks.data import DATA, LONG_FILES, OUT, load
 from benchmarks.risk.cases import SAMPLES, Case, gather_cases
-from benchmarks.risk.fit import FEWER_SAMPLES, WORDS, Study, Table, claim_table, fitted_json
+from benchmarks.risk.fit import WORDS, Study, Table, claim_table
 from benchmarks.risk.held_out import (
     Scored,
     aurocs_within,
@@ -49,26 +49,11 @@ def measure_long(study: Study, folder: Path) -> Iterator[tuple[str, dict[str, An
         yield file, figures | _answers(assessed)
 
 
-def measure_short(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
-    table = study.short
-    for file in sorted({case.file for case in table.cases}):
-        model = table.fit(without(file, table.cases), by_file=True)
-        fewer = [
-            pooled_auroc([*_rows(study, table, model, file, n).values()]) for n in FEWER_SAMPLES
-        ]
-        yield file, _ranking(study, table, model, file) | {"fewer": fewer}
-
-
-def _rows(
-    study: Study, table: Table, model: Linear, file: str, samples: int = SAMPLES
-) -> dict[int, Scored]:
+def _rows(study: Study, table: Table, model: Linear, file: str) -> dict[int, Scored]:
     """Each row of the file, by its place there. A refusal is riskiest."""
     refusals = [(case, np.ones(len(case.wrong))) for case in study.refusals]
-    scored = zip(table.cases, table.risks(model), strict=True)
-    asked = [(case, risks) for case, risks in scored if case.samples == samples]
-    return {
-        case.place: (risks, case.wrong) for case, risks in asked + refusals if case.file == file
-    }
+    scored = [*zip(table.cases, table.risks(model), strict=True), *refusals]
+    return {case.place: (risks, case.wrong) for case, risks in scored if case.file == file}
 
 
 def _ranking(study: Study, table: Table, model: Linear, file: str) -> dict[str, Any]:
@@ -78,7 +63,7 @@ def _ranking(study: Study, table: Table, model: Linear, file: str) -> dict[str, 
     within, use, ablation = aurocs_within(rows), without(file, table.cases), {}
     for name in table.features:
         rest = [other for other in table.features if other != name]
-        lesser = table.fit(use, rest, by_file=table is study.short)
+        lesser = table.fit(use, rest)
         ablation[name] = pooled_auroc([*_rows(study, table, lesser, file).values()]) - pooled_auroc(
             rows
         )
@@ -94,7 +79,7 @@ def _ranking(study: Study, table: Table, model: Linear, file: str) -> dict[str, 
 def _shares(study: Study, weights: Weights, file: str, folder: Path) -> dict[str, Any]:
     """How `risk` and `gauss` follow the share of true claims, when samesay makes the claims."""
     rows = [row for row in load(file, folder) if row["factuality"] is not None]
-    table = claim_table(gather_cases({file: rows}, "long", study.options, split=True), weights)
+    table = claim_table(gather_cases({file: rows}, study.options, split=True), weights)
     scored = zip(table.cases, table.risks(weights.claim), strict=True)
     pairs = [(risks.mean(), case.row["factuality"]) for case, risks in scored]
     figures = {"spearman": with_interval(pairs, spearman)}
@@ -154,8 +139,7 @@ def main() -> None:
     given = parser.parse_args()
     study = Study.gather(given.data, {"preset": given.preset})
     OUT.mkdir(exist_ok=True)
-    (OUT / f"weights-{given.preset}.json").write_text(fitted_json(study), encoding="utf-8")
-    figures = dict([*measure_long(study, given.data), *measure_short(study)])
+    figures = dict(measure_long(study, given.data))
     (OUT / f"quality-{given.preset}.json").write_text(json.dumps(figures), encoding="utf-8")
     for file, found in figures.items():
         shown = (f"{name} {f[0]:.3f}" for name, f in found.items() if isinstance(f, tuple))
