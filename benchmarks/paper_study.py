@@ -42,7 +42,7 @@ class Study:
         """A model or an extra that cannot be had leaves its methods "not run"."""
         print(f"{self.name}, {len(self.rows)} rows: {options or 'default'}", file=sys.stderr)
         try:
-            checker = samesay.Checker(method=methods, **{**self._shared, **options})
+            checker = samesay.Checker(recipe=1, method=methods, **{**self._shared, **options})
             results = list(checker.score_many(self.rows))
         except samesay.SamesayError as error:
             if self._results is None:

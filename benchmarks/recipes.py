@@ -11,6 +11,8 @@ from pathlib import Path
 from benchmarks.data import DATA, OUT, ROOT, load
 from benchmarks.pages import show
 
+# The papers use stock NLI models, as recipe 1 does.
+_STOCK = ("--recipe", "1")
 GENERATOR = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 LABELLER = "hf:google/flan-t5-base"
 NATIVE = DATA / "native"
@@ -49,7 +51,9 @@ def css(folder: Path, prompts: int, samples: int) -> str:
     sampling += ["--system", "Answer in a few words.", "--extra-body", '{"stop": ["\\n"]}']
     rows = write("sample", folder / "css-sampled.jsonl", *files, *sampling)
     rows = write("label", folder / "css-labelled.jsonl", rows, "--by", "rouge-l")
-    rows = write("score", folder / "css-scored.jsonl", rows, "--form", "short", "--method", "all")
+    rows = write(
+        "score", folder / "css-scored.jsonl", rows, *_STOCK, "--form", "short", "--method", "all"
+    )
     return samesay("evaluate", rows, "--against", "samples", "--format", "markdown")
 
 
@@ -63,7 +67,7 @@ def gauss(folder: Path, prompts: int, samples: int) -> str:
     labelling = ["--by", "llm-claims", "--model", LABELLER]
     rows = write("label", folder / "gauss-labelled.jsonl", rows, *labelling)
     scoring = ["--preset", "gauss-paper", "--method", "gauss,gauss-atomic,luq-atomic,centrality"]
-    rows = write("score", folder / "gauss-scored.jsonl", rows, *scoring)
+    rows = write("score", folder / "gauss-scored.jsonl", rows, *_STOCK, *scoring)
     return samesay("evaluate", rows, "--format", "markdown")
 
 

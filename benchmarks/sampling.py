@@ -18,8 +18,6 @@ from benchmarks.pages import show, table
 sys.path.append(str(ROOT / "tests"))
 from mock_chat import MockChat
 
-TARGET = 1.3
-
 
 def start(server: MockChat, folder: Path, options: argparse.Namespace) -> subprocess.Popen[bytes]:
     rows = (json.dumps({"prompt": f"Tell me about bridge {i}."}) for i in range(options.prompts))
@@ -78,16 +76,16 @@ def main() -> None:
     before, repeated = killed_run(options)
     ideal = math.ceil(options.prompts / options.concurrency) * options.latency
     rows = [
-        ("Prompts", f"{options.prompts:,}, at {options.latency * 1000:.0f} ms a request", ""),
-        ("Most requests at once", at_once, f"at most {options.concurrency}"),
-        ("Ideal time", f"{ideal:.2f} s", ""),
-        ("Whole command", f"{seconds:.2f} s ({runs[0][0]:.2f} to {runs[-1][0]:.2f})", ""),
-        ("Against the ideal", f"{seconds / ideal:.2f}×", f"at most {TARGET}×"),
-        ("Of which before the first request", f"{start_up:.2f} s", ""),
-        ("CPU time", f"{cpu:.2f} s, on {os.cpu_count()} cores shared with the mock", ""),
-        (f"Repeated after a kill at request {before}", repeated, f"at most {options.concurrency}"),
+        ("Prompts", f"{options.prompts:,}, at {options.latency * 1000:.0f} ms a request"),
+        ("Most requests at once", f"{at_once} of {options.concurrency} allowed"),
+        ("Ideal time", f"{ideal:.2f} s"),
+        ("Whole command", f"{seconds:.2f} s ({runs[0][0]:.2f} to {runs[-1][0]:.2f})"),
+        ("Against the ideal", f"{seconds / ideal:.2f}×"),
+        ("Of which before the first request", f"{start_up:.2f} s"),
+        ("CPU time", f"{cpu:.2f} s, on {os.cpu_count()} cores shared with the mock"),
+        (f"Repeated after a kill at request {before}", repeated),
     ]
-    markdown = table(("Measure", "Result", "Target"), rows)
+    markdown = table(("Measure", "Result"), rows)
     show("sampling", {"throughput": markdown}, write=options.publish)
 
 

@@ -78,9 +78,9 @@ def growth(short: Rows, count: int, folder: Path) -> str:
         (f"{count // 10:,}", f"{small.seconds:.1f} s", f"{small.megabytes:.0f} MB"),
         (f"{count:,}", f"{large.seconds:.1f} s", f"{large.megabytes:.0f} MB"),
         (
-            "ratio (target)",
-            f"{large.seconds / small.seconds:.1f} (at most 11)",
-            f"{large.megabytes / small.megabytes:.2f} (at most 1.10)",
+            "ratio",
+            f"{large.seconds / small.seconds:.1f}",
+            f"{large.megabytes / small.megabytes:.2f}",
         ),
     ]
     return table((f"Rows ({min(count, len(short)):,} distinct)", "Time", "Peak memory"), rows)
@@ -98,11 +98,11 @@ def long_run(long: Rows, count: int, has_cache: bool, folder: Path) -> str:
         (
             f"{count:,} rows, {len(distinct):,} distinct, {work}",
             f"{whole.seconds:.0f} s",
-            f"{whole.megabytes:.0f} MB (target: under 1,000)",
+            f"{whole.megabytes:.0f} MB",
         ),
         (f"the {len(distinct):,} distinct rows, cold cache", f"{cold_seconds:.0f} s", ""),
         ("the same rows again, warm cache", f"{warm.seconds:.1f} s", f"{warm.megabytes:.0f} MB"),
-        ("cold / warm (target)", f"{cold_seconds / warm.seconds:.1f} (at least 10)", ""),
+        ("cold / warm", f"{cold_seconds / warm.seconds:.1f}", ""),
     ]
     return table(("Run", "Time", "Peak memory"), rows)
 
