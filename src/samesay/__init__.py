@@ -1,4 +1,4 @@
-"""Find the LLM answers, and the claims in them, not to trust, from sampled answers alone."""
+"""Find the LLM answers, and the claims in them, not to trust, from samples or documents."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -14,7 +14,17 @@ if TYPE_CHECKING:
     from samesay._methods import Facts, Method, gauss_interval, gauss_samples_needed
     from samesay._policy import Policy
     from samesay._protocols import Embedder, Judge, Nli, Splitter
-    from samesay._results import Claim, Decision, Doubt, Evidence, Group, Notice, Result
+    from samesay._results import (
+        Best,
+        Claim,
+        Decision,
+        Doubt,
+        Evidence,
+        Group,
+        Notice,
+        Result,
+        Source,
+    )
 
 # Names load on first use, so that `samesay --help` imports neither NumPy nor a model runtime.
 _HOMES = {
@@ -26,11 +36,22 @@ _HOMES = {
     "_methods": ("Facts", "Method", "gauss_interval", "gauss_samples_needed"),
     "_policy": ("Policy",),
     "_protocols": ("Embedder", "Judge", "Nli", "Splitter"),
-    "_results": ("Claim", "Decision", "Doubt", "Evidence", "Group", "Notice", "Result"),
+    "_results": (
+        "Best",
+        "Claim",
+        "Decision",
+        "Doubt",
+        "Evidence",
+        "Group",
+        "Notice",
+        "Result",
+        "Source",
+    ),
 }
 
 __all__ = [
     "LLM",
+    "Best",
     "Checker",
     "Claim",
     "Decision",
@@ -46,6 +67,7 @@ __all__ = [
     "Policy",
     "Result",
     "SamesayError",
+    "Source",
     "Splitter",
     "__version__",
     "calibrate",

@@ -1,11 +1,13 @@
 """From a prompt to a scored answer: draw, score, and stop once the policy has decided."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from samesay._errors import check_number
+from samesay._context import documents_of, prompt_documents
+from samesay._errors import SetupError, check_number
 from samesay._limits import Limits
 from samesay._llm import as_llm
 from samesay._llm.loop import run_async
@@ -19,13 +21,24 @@ from samesay._rows import Prompt, answer_text
 Fields = dict[str, Any]
 
 _DEFAULT_SAMPLES = 10
+_WORD = re.compile(r"\w+")
+# More than a question and its instructions would share with documents that were not sent.
+_MANY_WORDS = 100
 
 
-def sample_budget(options: Options, limits: Limits, policy: Policy | None, n: int | None) -> int:
+def sample_budget(
+    options: Options, limits: Limits, policy: Policy | None, n: int | None, *, has_context: bool
+) -> int:
     """The most samples to draw for an answer. Raises if the policy or a limit rules `n` out."""
     if n is None:
         n = policy.setup.samples if policy else _DEFAULT_SAMPLES
-    check_number("n", n, 1, whole=True)
+    if n == 0 and not has_context:
+        raise SetupError(
+            "n must be a whole number from 1, not 0, unless there is a context with text in it "
+            "(context= in Python, or --context-from prompt)",
+            "bad-option",
+        )
+    check_number("n", n, 0 if has_context else 1, whole=True)
     n = min(n, options.max_samples or n)
     limits.check("samples", n, "n asks for {} samples")
     return policy.rounds(n)[-1] if policy else n
@@ -43,6 +56,7 @@ async def sample_and_score(
     question: str | None = None,
     mix: object = None,
     mix_share: float = 0.5,
+    context: list[str] | None = None,
 ) -> tuple[Fields, Result]:
     """Draw up to `n`, a `sample_budget`, and score after each round. `score` applies the policy."""
     sampling = Sampling(as_llm(llm), temperature, None if mix is None else as_llm(mix), mix_share)
@@ -51,8 +65,10 @@ async def sample_and_score(
         "prompt": prompt,
         "question": answer_text(question, "question"),
         "response": answer_text(response, "response"),
+        "context": context,
     }
     given = {name: value for name, value in given.items() if value is not None}
+    unsent = context_notices(prompt, context)
     sampler = Sampler(sampling, prompt)
     rounds = Rounds(policy, n)
     for count in rounds:
@@ -63,11 +79,27 @@ async def sample_and_score(
             raise problem
         row = sampler.fill(given)
         rounds.result = await score(row)
-    return row, _with_warnings(rounds.result, sampler)
+    return row, _with_warnings(rounds.result, sampler, unsent)
 
 
-def _with_warnings(result: Result, sampler: Sampler) -> Result:
-    notices = list(sampler.notices())
+def context_notices(prompt: Prompt, context: object) -> list[Notice]:
+    """A warning if the model is asked without the documents that its answers are held against."""
+    wanted = set(_WORD.findall(" ".join(documents_of(context)).lower()))
+    # By words, since a prompt may quote, escape or reformat its documents.
+    sent = set(_WORD.findall(" ".join(prompt_documents(prompt)).lower())) if wanted else set()
+    if not wanted or len(wanted & sent) >= min(len(wanted) / 2, _MANY_WORDS):
+        return []
+    return [
+        Notice(
+            "context-not-in-prompt",
+            "the prompt does not seem to hold the context, so the model answered without it: put "
+            "the documents in the prompt (with `samesay sample`, as {context} in --template)",
+        )
+    ]
+
+
+def _with_warnings(result: Result, sampler: Sampler, unsent: list[Notice]) -> Result:
+    notices = [*sampler.notices(), *(unsent if sampler.replies else ())]
     if error := sampler.error:
         failed = sum(reply is None for reply in sampler.samples.values())
         notices.append(Notice("failed-draws", f"{failed} samples could not be drawn: {error}"))

@@ -9,15 +9,16 @@ from functools import cache, cached_property, partial
 from threading import Event
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
+from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
 from samesay._methods import Facts, Method, choose
-from samesay._options import Options
+from samesay._options import SINCE_RECIPE_2, Options
 from samesay._ordered import map_in_order
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._results import Notice, Result, rescorable
-from samesay._rows import Prompt, Row, is_frame, parse_row
+from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
 from samesay._scoring import pipeline
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
@@ -65,10 +66,12 @@ class CheckerOptions(TypedDict, total=False):
     judge: "LLM | Judge | Callable[..., Any] | str | None"
     llm: "LLM | Callable[..., Any] | str | None"
     limit: Mapping[str, int] | None
+    context_from: Literal["prompt"] | None
+    best: bool | None
 
 
 class Checker:
-    """Scores an answer against other answers to the same prompt.
+    """Scores an answer against other answers to the same prompt, its documents, or both.
 
     The options are the flags of `samesay score`, such as `preset="fast"` or `max_samples=5`.
     Threads can share a checker. It pickles as its options, and loads its models again when used.
@@ -111,25 +114,47 @@ class Checker:
     def score(
         self,
         response: str,
-        samples: Sequence[str | None],
+        samples: Sequence[str | None] | None = None,
         *,
         prompt: Prompt | None = None,
         question: str | None = None,
         claims: Sequence[str] | None = None,
         logprobs: Mapping[str, Any] | None = None,
         sample_info: Sequence[Mapping[str, Any] | None] | None = None,
+        context: Any = None,
     ) -> Result:
-        """Score one answer. Raises `SamesayError` if it cannot be scored."""
-        fields = {
-            "response": response,
-            "samples": samples,
-            "prompt": prompt,
-            "question": question,
-            "claims": claims,
-            "logprobs": logprobs,
-            "sample_info": sample_info,
-        }
+        """Score one answer. Raises `SamesayError` if it cannot be scored.
+
+        `context` is a text, or a list of texts, document objects or JSON records.
+        """
+        fields = _fields(
+            response, samples, prompt, question, claims, logprobs, sample_info, context
+        )
         return self._score(fields, None)
+
+    async def score_async(
+        self,
+        response: str,
+        samples: Sequence[str | None] | None = None,
+        *,
+        prompt: Prompt | None = None,
+        question: str | None = None,
+        claims: Sequence[str] | None = None,
+        logprobs: Mapping[str, Any] | None = None,
+        sample_info: Sequence[Mapping[str, Any] | None] | None = None,
+        context: Any = None,
+    ) -> Result:
+        """`score`, without blocking the event loop. Cancelling it stops the work."""
+        from samesay._llm.loop import in_thread
+
+        fields = _fields(
+            response, samples, prompt, question, claims, logprobs, sample_info, context
+        )
+        abandoned = Event()
+        try:
+            return await in_thread(self._score, fields, abandoned.is_set)
+        finally:
+            abandoned.set()
 
     def score_row(self, fields: object, *, cancelled: Callable[[], bool] | None = None) -> Result:
         """Score one row. If it is unusable, the result has `error` set."""
@@ -168,16 +193,18 @@ class Checker:
         temperature: float = 1.0,
         response: str | None = None,
         policy: Any = None,
+        context: Any = None,
         **sampling: Any,
     ) -> Result:
         """Draw `n` samples from `llm`, and a response unless one is given, then score.
 
-        `n` is 10, or the number that the policy was calibrated with.
+        `n` is 10, or the number that the policy was calibrated with. With a context it may
+        be 0. The prompt is sent as it is: `context` says which documents it gives the model.
         """
         from samesay._llm.loop import run
 
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
-        return run(ask_row(self, prompt, llm=llm, **named, **sampling))[1]
+        return run(ask_row(self, prompt, llm=llm, context=context, **named, **sampling))[1]
 
     async def ask_async(
         self,
@@ -188,11 +215,12 @@ class Checker:
         temperature: float = 1.0,
         response: str | None = None,
         policy: Any = None,
+        context: Any = None,
         **sampling: Any,
     ) -> Result:
         """`ask`, without blocking the event loop."""
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
-        return (await ask_row(self, prompt, llm=llm, **named, **sampling))[1]
+        return (await ask_row(self, prompt, llm=llm, context=context, **named, **sampling))[1]
 
     def _or_failed(self, score: Callable[[], Result]) -> Result:
         try:
@@ -209,24 +237,39 @@ class Checker:
             return self.failed(Notice("unexpected", f"{type(error).__name__}: {error}"))
 
     def _score(self, fields: object, cancelled: Callable[[], bool] | None) -> Result:
-        row = parse_row(_named(fields), self.limits, self.options.max_samples)
+        row = self._row(_named(fields))
         self.load()
         # An adaptive policy's bound covers the rows as its stopping rule sees them, not whole.
         rounds = Rounds(self.policy, len(row.drawn))
         for count in rounds:
             seen = replace(row, drawn=row.drawn[:count])
-            if any(row.samples[i] is not None for i in seen.drawn):
+            if seen.has_samples or count == len(row.drawn):
                 rounds.result = self._result(seen, cancelled)
         return self._decided(rounds.result, row.sample_info)
+
+    def _row(self, fields: object) -> Row:
+        options = self.options
+        return parse_row(
+            fields,
+            self.limits,
+            options.max_samples,
+            reads_context=False,
+            context_from=options.context_from,
+        )
 
     def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
         # Before scoring, which may change the data of a user's function, and so its hash.
         signature = self.signature
         result = pipeline.score(row, self._setup, self._choice, cancelled)
-        return rescorable(
-            replace(result, signature=signature),
-            cache(lambda recipe: under_recipe(self, recipe)._result(row, None)),
-        )
+        return rescorable(replace(result, signature=signature), cache(partial(self._under, row)))
+
+    def _under(self, row: Row, recipe: int) -> Result:
+        checker = under_recipe(self, recipe)
+        if checker.options.recipe > 1:
+            return checker._result(row, None)
+        if not row.has_samples:
+            return checker.failed(Notice("no-samples", "recipe 1 needs samples, and has none"))
+        return checker._result(replace(row, context=None), None)
 
     def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
         return self.policy.apply(result, sample_info) if self.policy else result
@@ -238,6 +281,7 @@ async def ask_row(
     *,
     n: int | None,
     policy: object = None,
+    context: object = None,
     **sampling: Any,
 ) -> tuple[dict[str, Any], Result]:
     """The row that `ask` draws, and its result. Raises if it cannot be scored."""
@@ -248,7 +292,15 @@ async def ask_row(
         raise unknown("option", name, _SAMPLING_OPTIONS)
     # Whatever can fail without the model does so before anything is paid for.
     checker, policy = await in_thread(_prepared, checker, policy)
-    n = sample_budget(checker.options, checker.limits, policy, n)
+    documents = None
+    if checker.options.recipe > 1:
+        asked = {"prompt": prompt, "context": context}
+        documents = context_of(asked, checker.options.context_from)
+        size = sum(map(len, documents or ()))
+        checker.limits.check("context", size, "`context` has {} characters")
+    n = sample_budget(checker.options, checker.limits, policy, n, has_context=bool(documents))
+    if documents is not None and context is not None:
+        sampling["context"] = list(documents_of(context))
     abandoned = Event()
     score = partial(in_thread, partial(score_round, checker, policy, cancelled=abandoned.is_set))
     try:
@@ -266,7 +318,7 @@ def score_round(
     """`score_row` on all the samples so far, for a caller that draws the policy's rounds itself."""
 
     def score() -> Result:
-        row = parse_row(fields, checker.limits, checker.options.max_samples)
+        row = checker._row(fields)
         result = checker._result(row, cancelled)
         return policy.apply(result, row.sample_info) if policy else result
 
@@ -294,6 +346,7 @@ def under_recipe(checker: Checker, recipe: int) -> Checker:
     """
     given = checker._given
     is_chosen = any(given.get(name) is not None for name in ("recipe", "policy", "weights"))
+    is_chosen = is_chosen or any(given.get(name) for name in SINCE_RECIPE_2)
     if is_chosen or recipe == checker.options.recipe:
         return checker
     if recipe not in checker._siblings:
@@ -302,14 +355,24 @@ def under_recipe(checker: Checker, recipe: int) -> Checker:
     return checker._siblings[recipe]
 
 
+def _fields(*values: object) -> dict[str, object]:
+    """The row that the arguments of `score` make."""
+    names = ("response", "samples", "prompt", "question", "claims", "logprobs", "sample_info")
+    *usual, context = values
+    return dict(zip(names, usual, strict=True)) | ({} if context is None else {"context": context})
+
+
 def _named(fields: object) -> object:
     """A dict may use the usual other names, such as `answer`, as a file or a frame may."""
-    if not isinstance(fields, Mapping) or ("response" in fields and "samples" in fields):
+    if not isinstance(fields, Mapping):
         return fields
-    from samesay._files.columns import apply_sources, find_sources
+    from samesay._files.columns import apply_sources, context_column, find_sources
 
     named = {name: value for name, value in fields.items() if isinstance(name, str)}
-    return apply_sources(named, find_sources(named, {}, in_cells=False))
+    if "response" in fields and "samples" in fields:
+        column = context_column(named)
+        return named if column is None else {**named, "context": named[column]}
+    return apply_sources(named, find_sources(named, {}, in_cells=False), in_cells=False)
 
 
 def _resolved(options: Mapping[str, Any], policy: Policy | None) -> Options:

@@ -14,6 +14,7 @@ class Limits:
     pairs: int = 20_000
     bytes: int = 32 * 1024 * 1024
     depth: int = 64
+    context: int = 2_000_000
 
     @classmethod
     def raised(cls, changes: Mapping[str, int]) -> "Limits":

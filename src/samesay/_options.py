@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from samesay._errors import check_number, check_type, unknown
+from samesay._errors import SetupError, check_number, check_type, unknown
 from samesay._protocols import Embedder, Nli
 from samesay._recipe import LATEST_RECIPE
 
@@ -15,6 +15,7 @@ STOCK_NLI = "cross-encoder/nli-deberta-v3-xsmall"
 RECIPE1_THOROUGH_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 ENGLISH_NLI = (DEFAULT_NLI, STOCK_NLI)
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+SINCE_RECIPE_2 = ("context_from", "best")
 
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {"nli": None, "embedder": None, "gate": "words"},
@@ -63,7 +64,7 @@ class Options:
         metavar="1|2",
     )
     method: Any = _option(
-        None, "Methods to run, or `all`. See `samesay methods`.", metavar="A,B|all"
+        None, "Methods to run, `all` or `none`. See `samesay methods`.", metavar="A,B|all|none"
     )
     form: str = _option(
         "auto", "Judge the answer whole, or claim by claim.", choices=["auto", "short", "long"]
@@ -137,6 +138,13 @@ class Options:
         takes=(Mapping, 'a dict such as {"samples": 500}'),
     )
 
+    context_from: str | None = _option(
+        None,
+        "Take the documents from the prompt: its system, tool and user text.",
+        choices=["prompt"],
+    )
+    best: bool = _option(False, "Find the least risky of the response and its samples.", flag=bool)
+
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> "Options":
         """The preset's options, changed by those `given`. None means not given."""
@@ -150,6 +158,12 @@ class Options:
         preset = chosen.get("preset", "default")
         earlier: dict[str, Any] = {}
         if chosen.get("recipe") == 1:
+            for name in (name for name in SINCE_RECIPE_2 if chosen.get(name)):
+                raise SetupError(
+                    f"--{name.replace('_', '-')} needs recipe 2, and this set-up has recipe 1 (a "
+                    "policy or weights of release 0.1.0 select it too)",
+                    "bad-option",
+                )
             earlier["nli"] = RECIPE1_THOROUGH_NLI if preset == "thorough" else STOCK_NLI
         return cls(**{**earlier, **PRESETS[preset], **chosen})
 

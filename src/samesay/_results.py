@@ -49,13 +49,30 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Source:
+    """A passage of the context that bears on a claim.
+
+    Attributes:
+        document: Its document's index in the row's `context`.
+        start: Where it stands in that document's text, by code point.
+        end: The end of the passage.
+        verdict: "supports" or "contradicts".
+    """
+
+    document: int
+    start: int
+    end: int
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
 class Doubt:
     """The words at fault in a claim.
 
     Attributes:
         start: Where they stand in the response, by code point.
         end: The end of those words.
-        instead: What the samples say in their place. None if they say nothing.
+        instead: What the samples or documents say in their place. None if they say nothing.
     """
 
     start: int
@@ -78,6 +95,7 @@ class Claim:
         status: "supported", "contradicted" or "unverified". None under recipe 1.
         doubts: The words at fault, if the claim is in doubt.
         features: What `risk` was computed from, by name. Empty under recipe 1.
+        sources: The passages of the context that support or contradict it.
     """
 
     text: str
@@ -90,6 +108,7 @@ class Claim:
     status: Status | None = None
     doubts: tuple[Doubt, ...] = ()
     features: dict[str, float] = field(default_factory=dict)
+    sources: tuple[Source, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -105,6 +124,19 @@ class Group:
     text: str
     count: int
     has_response: bool
+
+
+@dataclass(frozen=True)
+class Best:
+    """The least risky of the response and its samples.
+
+    Attributes:
+        sample: Its index in the row's `samples`. None if it is the response.
+        risk: Its risk, when held against the other answers and the context.
+    """
+
+    sample: int | None
+    risk: float
 
 
 @dataclass(frozen=True)
@@ -135,7 +167,7 @@ class Result:
         risk: The chance that a short answer is wrong, or the share of a long one's claims that
             are false. None for a refusal, a blank response or an error.
         scores: Each method's score, by name.
-        claims: The claims of a long answer.
+        claims: The claims of a long answer, or of any answer that has a context.
         groups: The distinct meanings among short answers, largest first.
         samples_used: How many samples were neither null nor blank.
         response_index: The sample that served as the response, in a row without one.
@@ -148,6 +180,8 @@ class Result:
         final_answer: The text that was compared, where the answer is working that leads to one.
         features: What a short answer's `risk` was computed from, by name. Empty under recipe 1.
         basis: What the answer was held against: "samples", "context" or "both".
+        context: The text of each of the row's documents, which the claims' `sources` index.
+        best: The least risky answer, under `best=True`.
     """
 
     # No field, so that it is never compared, printed or stored. See `rescorable`.
@@ -173,6 +207,15 @@ class Result:
     final_answer: str | None = None
     features: dict[str, float] = field(default_factory=dict)
     basis: Basis = "samples"
+    context: tuple[str, ...] = field(default=(), repr=False)
+    best: Best | None = None
+
+    @property
+    def best_answer(self) -> str | None:
+        """The text of `best`, or else the response."""
+        if self.best is None or self.best.sample is None:
+            return self.response
+        return dict(enumerate(self.samples)).get(self.best.sample)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
@@ -188,6 +231,7 @@ class Result:
             "risk_any": self.risk_any,
             "final_answer": self.final_answer,
             "basis": self.basis,
+            "best": dict(vars(self.best)) if self.best else None,
             "features": dict(self.features),
             "scores": dict(self.scores),
             "claims": [_claim_to_dict(claim) for claim in self.claims],
@@ -225,7 +269,8 @@ class Result:
         index = stored.get("response_index")
         served = isinstance(index, int) and 0 <= index < len(samples)
         response = samples[stored["response_index"]] if served else _text(row.get("response"))
-        return validate(cls, {**stored, "response": response, "samples": samples})
+        texts = {"response": response, "samples": samples, "context": _context(row, stored)}
+        return validate(cls, {**stored, **texts})
 
     def _repr_html_(self) -> str:
         # Found by name, since the page's code stands above this module.
@@ -255,6 +300,18 @@ def _text(value: object) -> str | None:
         return None
 
 
+def _context(row: Mapping[str, Any], stored: Mapping[str, Any]) -> tuple[str, ...]:
+    from samesay._rows import context_of
+
+    if stored.get("basis") not in ("context", "both"):
+        return ()
+    options = dict(stored_recipe(str(stored.get("signature"))).options)
+    try:
+        return context_of(row, options.get("context-from")) or ()
+    except RowError:
+        return ()
+
+
 def _claim_to_dict(claim: Claim) -> dict[str, Any]:
     stored = {
         **vars(claim),
@@ -262,6 +319,7 @@ def _claim_to_dict(claim: Claim) -> dict[str, Any]:
         "features": dict(claim.features),
         "evidence": [dict(vars(evidence)) for evidence in claim.evidence],
         "doubts": [dict(vars(doubt)) for doubt in claim.doubts],
+        "sources": [dict(vars(source)) for source in claim.sources],
     }
     if claim.keep is None:
         del stored["keep"]

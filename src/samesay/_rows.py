@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samesay._completions import message_text
+from samesay._context import documents_of, prompt_documents
 from samesay._errors import RowError
 from samesay._limits import Limits
 
@@ -15,7 +16,11 @@ Prompt = str | Sequence[Mapping[str, Any]]
 
 @dataclass(frozen=True)
 class Row:
-    """A checked row. `samples` is as given, and `drawn` indexes those that count."""
+    """A checked row. `samples` is as given, and `drawn` indexes those that count.
+
+    `context` holds a text for each document, some of which may be blank. It is None if the row has
+    no context, and empty if it has one with nothing in it.
+    """
 
     response: str
     samples: tuple[str | None, ...]
@@ -28,9 +33,21 @@ class Row:
     response_logprobs: tuple[float, ...] | None
     sample_logprobs: tuple[tuple[float, ...] | None, ...] | None
     sample_info: tuple[Mapping[str, Any], ...]
+    context: tuple[str, ...] | None = None
+
+    @property
+    def has_samples(self) -> bool:
+        return any(self.samples[i] is not None for i in self.drawn)
 
 
-def parse_row(fields: object, limits: Limits, max_samples: int | None = None) -> Row:
+def parse_row(
+    fields: object,
+    limits: Limits,
+    max_samples: int | None = None,
+    *,
+    reads_context: bool = True,
+    context_from: str | None = None,
+) -> Row:
     if not isinstance(fields, Mapping):
         raise RowError(f"a row must be an object with `samples`, not {_kind(fields)}")
     samples = tuple(answer_texts(fields.get("samples"), "samples"))
@@ -39,13 +56,22 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
     stop = len(samples) if max_samples is None else min(len(samples), first + max_samples)
     limits.check("samples", stop - first, "the row has {} samples")
     drawn = tuple(range(first, stop))
-    if all(samples[i] is None for i in drawn):
-        raise RowError(_why_no_samples(samples[:stop], index is None), "no-samples")
+    context = context_of(fields, context_from) if reads_context else None
+    limits.check("context", sum(map(len, context or ())), "`context` has {} characters")
+    if not context and all(samples[i] is None for i in drawn):
+        if context is None and not (reads_context and "context" in fields and not samples):
+            raise RowError(_why_no_samples(samples[:stop], index is None), "no-samples")
+        cause = "the prompt holds no context" if context_from else "`context` is empty"
+        raise RowError(
+            f"{cause}, and the row has no samples: there is nothing to hold the response against",
+            "empty-context",
+        )
 
     source = "response" if index is None else f"samples[{index}]"
-    response = answer_text(fields["response"], source) if index is None else samples[index]
+    response = answer_text(fields.get("response"), source) if index is None else samples[index]
     if response is None:
-        raise RowError(f"`{source}` is null, so there is no answer to judge", "no-response")
+        state = "missing" if index is None and "response" not in fields else "null"
+        raise RowError(f"`{source}` is {state}, so there is no answer to judge", "no-response")
     claims = _claims(fields.get("claims"), limits)
     question = answer_text(fields.get("question"), "question")
     texts = {
@@ -73,7 +99,18 @@ def parse_row(fields: object, limits: Limits, max_samples: int | None = None) ->
         response_logprobs=response_logprobs,
         sample_logprobs=sample_logprobs,
         sample_info=_sample_info(fields.get("sample_info"), len(samples)),
+        context=context,
     )
+
+
+def context_of(fields: Mapping[str, Any], context_from: str | None) -> tuple[str, ...] | None:
+    """The row's own documents, then under --context-from one for each message of its prompt."""
+    if context_from is None and _is_missing(fields.get("context")):
+        return None
+    documents = documents_of(fields.get("context"))
+    if context_from:
+        documents += prompt_documents(parse_prompt(fields.get("prompt")))
+    return documents if any(text.strip() for text in documents) else ()
 
 
 def is_frame(rows: object) -> bool:

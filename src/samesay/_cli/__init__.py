@@ -80,4 +80,4 @@ def _root(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Find the LLM answers, and the claims in them, not to trust, from sampled answers alone."""
+    """Find the LLM answers, and the claims in them, not to trust, from samples or documents."""

@@ -35,7 +35,7 @@ def _flags() -> Iterator[inspect.Parameter]:
     for role, name, purpose in _LLM_ROLES:
         yield flag(role, str, "MODEL", purpose, f"--{name}")
         yield flag(f"{role}_url", str, "URL", f"The endpoint of --{name}.", f"--{name}-url")
-    limits = "Raise a limit: samples, characters, claims, pairs, bytes or depth."
+    limits = "Raise a limit: samples, characters, claims, pairs, bytes, depth or context."
     yield flag("limit", list[str], "NAME=N", limits)
 
 

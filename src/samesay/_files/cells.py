@@ -4,8 +4,10 @@ import ast
 import re
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from samesay._context import may_be_context
 from samesay._errors import RowError
 from samesay._files.strict_json import loads
 from samesay._limits import Limits
@@ -17,6 +19,7 @@ _ITEM = re.compile(
     rf"(?:np\.\w+\()?(?:u?({_STRING})|(None|nan|True|False|[-+]?\d[\w.+-]*+))\)?\s*+,?\s*+",
     re.DOTALL,
 )
+_DOCUMENT_REPR = re.compile(r"\s*+\[Document\(.*page_content=", re.DOTALL)
 _WORDS = {"None": None, "nan": None, "True": True, "False": False}
 _LABELS = {"true": True, "false": False, "yes": True, "no": False}
 _MISSING = ("", "null", "none", "nan", "na", "n/a", "<na>")
@@ -58,6 +61,26 @@ def _flat_list(text: str) -> list[Any]:
             items.append(_WORDS.get(word, word))
         at = item.end()
     return items
+
+
+def context_cell(value: Any) -> Any:
+    """A list of documents, if the cell spells one. Text, such as a JSON record, stays as it is."""
+    if not isinstance(value, str) or not value.lstrip().startswith("["):
+        return None if value == "" else value
+    listed = structured(value)
+    if isinstance(listed, str) and _DOCUMENT_REPR.match(value):
+        with suppress(ValueError, SyntaxError, AttributeError, RecursionError, MemoryError):
+            return _printed_documents(value)
+    # "[1]" or "[citation]" is text that happens to be in brackets.
+    return listed if isinstance(listed, list) and may_be_context(listed) else value
+
+
+def _printed_documents(text: str) -> list[Any]:
+    """pandas writes LangChain's documents to CSV as they print. Only their literal text is read."""
+    with warnings.catch_warnings(action="ignore"):
+        calls: Any = ast.parse(text.strip(), mode="eval").body
+    arguments = (argument for call in calls.elts for argument in call.keywords)
+    return [ast.literal_eval(a.value) for a in arguments if a.arg == "page_content"]
 
 
 def number(value: Any) -> Any:

@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
+from samesay._context import may_be_context
 from samesay._errors import RowError, unknown
-from samesay._files.cells import number, structured
+from samesay._files.cells import context_cell, number, structured
 
 _LISTS = ("samples", "claims", "sample_info", "sample_correct", "claim_labels", "logprobs")
 _NUMBERS = ("correct", "sample_correct", "claim_labels", "factuality")
@@ -29,15 +30,23 @@ _ALIASES = {
     "sample_info": (),
     "references": ("reference", "reference_answer", "reference_answers", "gold", "gold_answer",
                    "gold_answers", "ground_truth", "target", "expected", "expected_answer",
-                   "correct_answer"),
+                   "correct_answer", "expected_output"),
     "correct": ("is_correct",),
     "sample_correct": (),
     "claim_labels": (),
     "factuality": (),
+    "context": ("retrieval_context", "retrieved_contexts", "contexts", "documents", "passages",
+                "retrieved_documents", "source_documents", "source_nodes"),
 }  # fmt: skip
 FIELDS = tuple(_ALIASES)
 
-_KNOWN = {*FIELDS, *(name for names in _ALIASES.values() for name in names), "answers", "entity"}
+_KNOWN = {
+    *FIELDS,
+    *(name for names in _ALIASES.values() for name in names),
+    "answers",
+    "entity",
+    "actual_output",
+}
 _STEMS = "sample|samples|sampled_response|sampled_answer|response|answer|generation|completion|output|gen"  # noqa: E501
 _NUMBERED = re.compile(rf"({_STEMS})_?(\d{{1,6}})")
 
@@ -51,10 +60,37 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
     taken = {name for names in sources.values() for name in names}
     names = tuple(name for name in values if name not in taken and _may_serve(name, values[name]))
     lists = frozenset(name for name in names if _is_list(name, values[name], in_cells))
-    return {**_usual_sources(names, lists, frozenset(chosen)), **sources}
+    sources = {**_usual_sources(names, lists, frozenset({*chosen, "context"})), **sources}
+    spare = {name: value for name, value in values.items() if name not in taken}
+    if "context" not in chosen and (column := context_column(spare)):
+        sources["context"] = (column,)
+        # What LangChain's RetrievalQA calls its answer is too common a name to count alone.
+        if normal_name(column) == "source_documents" and isinstance(spare.get("result"), str):
+            sources.setdefault("response", ("result",))
+    return sources
 
 
-def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
+def context_column(values: Mapping[str, Any]) -> str | None:
+    """The first of the usual columns that is filled, or failing that, the first that is there."""
+    present = {normal_name(name): name for name in values}
+    present |= {"context": "context"} if "context" in values else {}
+    usual = [name for name in _ALIASES["context"] if name in present]
+    usual = [name for name in usual if may_be_context(values[present[name]])]
+    if "context" in present:
+        # To deepeval, `context` is the ideal one, and `retrieval_context` what the model was given.
+        is_deepeval = "actual_output" in present and "retrieval_context" in usual
+        usual.insert(is_deepeval, "context")
+    columns = [present[name] for name in usual]
+    return next(
+        (name for name in columns if not _is_blank(values[name])), next(iter(columns), None)
+    )
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str | list) and value in ("", "[]", []))
+
+
+def apply_sources(values: Mapping[str, Any], sources: Sources, in_cells: bool) -> dict[str, Any]:
     """The row with its fields added. A cell that should spell a list and does not is left as is."""
     fields = dict(values)
     for field, names in sources.items():
@@ -63,6 +99,8 @@ def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]
             fields.pop(field, None)
         elif field == "samples" and (len(names) > 1 or _is_one_of_a_series(names[0], cells[0])):
             fields[field] = _from_columns(cells)
+        elif field == "context":
+            fields[field] = context_cell(cells[0]) if in_cells else cells[0]
         else:
             fields[field] = _typed(field, cells[0])
     prompt = fields.get("prompt")
@@ -248,7 +286,8 @@ def _by_alias(field: str, names: Collection[str], lists: frozenset[str]) -> list
     # A list of right answers is what NQ-open and its kin call `answer`.
     gold = [present["answer"]] if present.get("answer") in lists else []
     if field == "response":
-        return [name for name in found if name not in lists]
+        deepeval = [present["actual_output"]] if "actual_output" in present else []
+        return [name for name in found or deepeval if name not in lists]
     if field == "samples":
         return found or [present[n] for n in _ALIASES["response"][1:] if present.get(n) in lists]
     return found + gold if field == "references" else found

@@ -59,7 +59,8 @@ def merge(members: Sequence[dict[str, Any]]) -> dict[str, Any]:
         elif values != texts:
             differing[name] = values
     # Rows that are grouped by something else may word the prompt in their own ways.
-    merged.update({name: differing[name][0] for name in ("id", "prompt") if name in differing})
+    firsts = (name for name in ("id", "prompt", "context") if name in differing)
+    merged.update({name: differing[name][0] for name in firsts})
     if answers:
         response = answers.pop(response_index({"samples": [each.text for each in answers]}) or 0)
         merged.update(response=response.text, samples=[answer.text for answer in answers])

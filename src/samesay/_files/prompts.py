@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from samesay._context import documents_of
 from samesay._errors import RowError, SetupError
 from samesay._files.columns import find_column
 from samesay._files.records import Record, unreadable
@@ -54,6 +55,8 @@ def fill_prompt(fields: dict[str, Any], template: str | None, file_name: str) ->
         column = next(iter(fields)) if is_list else find_column(fields, name)
         if column not in fields or fields[column] in (None, ""):
             raise RowError(f"the prompt needs `{name}`, which the row lacks", "no-column")
+        if name == "context":
+            return "\n\n".join(filter(None, documents_of(fields[column])))
         return str(fields[column])
 
     fields["prompt"] = re.sub(r"\{(\w[\w ]*)?\}", value, template)

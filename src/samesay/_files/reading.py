@@ -151,7 +151,7 @@ class _Reader:
         if error is None:
             try:
                 sources = find_sources(values, chosen := self._chosen(values), record.in_cells)
-                fields = apply_sources(values, sources)
+                fields = apply_sources(values, sources, record.in_cells)
                 self._log_once(describe(sources))
                 if not self._has_rows:
                     self._log_once(missing_response_hint(fields, sources))

@@ -59,6 +59,10 @@ def _asked_for(option: object) -> Choice:
             entries.append(entry)
     if not entries:
         raise SetupError("method names no method: see `samesay methods`", "bad-option")
+    if "none" in entries:
+        if len(entries) > 1:
+            raise SetupError("method `none` cannot stand beside other methods", "bad-option")
+        return Choice()
     named = _distinct(_resolve(entry) for entry in entries if entry != "all")
     rest = _distinct([*named, *all_methods()])[len(named) :] if "all" in entries else []
     return Choice(tuple(named), tuple(rest))
@@ -73,7 +77,7 @@ def _resolve(entry: object) -> Method:
         return _imported(entry, entry.rpartition(":")[2])
     known = {method.name: method for method in all_methods()}
     if entry not in known:
-        raise unknown("method", entry, ["all", *known])
+        raise unknown("method", entry, ["all", "none", *known])
     return known[entry]
 
 

@@ -11,6 +11,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from samesay._asking import context_notices
+from samesay._context import may_be_context
 from samesay._errors import RowError, SetupError, check_number
 from samesay._files import SourceRow
 from samesay._limits import Limits
@@ -90,13 +92,16 @@ class TopUpPlanner:
         identity = digest(fields.get("id"), fields["prompt"], response or None, samples)[:12]
         self._seen[identity] += 1
         is_mixed = bool(positions or lacks_response) and bool(response or any(samples))
+        warnings = [*self._other_model(fields)] if is_mixed else []
+        if (positions or lacks_response) and may_be_context(fields.get("context")):
+            warnings += context_notices(fields["prompt"], fields.get("context"))
         return TopUp(
             fields,
             positions,
             lacks_response,
             held > 0,
             f"{identity.hex()}-{self._seen[identity]}",
-            [*self._other_model(fields)] if is_mixed else [],
+            warnings,
         )
 
     def _other_model(self, fields: Mapping[str, Any]) -> Iterator[Notice]:

@@ -36,7 +36,7 @@ class Destination:
 def score_files(
     checker: Checker, source: Source, destination: Destination, engine: Engine, summary: Summary
 ) -> None:
-    rows = source.rows_to_score()
+    rows = source.rows_to_score(checker.options)
     path, show = destination.path, destination.show
     # The same command replaces what it wrote under an earlier release.
     numbers = range(1, checker.options.recipe + 1)

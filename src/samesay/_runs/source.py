@@ -11,9 +11,11 @@ from samesay._errors import SetupError
 from samesay._files import SourceRow, can_read_twice, read_rows
 from samesay._files.writers import Writer
 from samesay._limits import Limits
+from samesay._options import Options
 from samesay._runs.progress import Progress
 
 _LOOK_AHEAD = 1000
+_FOR_A_CONTEXT = "To check against documents, pass --column context=NAME or --context-from prompt"
 
 
 @dataclass(frozen=True)
@@ -41,21 +43,27 @@ class Source:
         has_bar = not is_viewed and (bool(writer.folder) or not sys.stdout.isatty())
         return Progress(verb, self.rows if can_read_twice(self.files) else None, has_bar=has_bar)
 
-    def rows_to_score(self) -> Iterator[SourceRow]:
-        """Refuses, before any work, a file that has no rows or no samples."""
+    def rows_to_score(self, options: Options) -> Iterator[SourceRow]:
+        """Refuses, before any work, a file that has no rows, or neither samples nor a context."""
+        enough = (
+            {"samples"}
+            if options.recipe == 1
+            else {"samples", options.context_from or "context", "context"}
+        )
         rows, first = self.rows(quiet=False), []
         for row in islice(rows, _LOOK_AHEAD):
             first.append(row)
-            if "samples" in row.fields:
+            if enough & row.fields.keys():
                 return chain(first, rows)
         names = ", ".join("standard input" if file == "-" else file for file in self.files)
         if not first:
             raise SetupError(f"there are no rows in {names}", "no-rows")
         readable = [row for row in first if not row.error]
         if readable:
-            raise SetupError(
-                f"there are no samples in {names}. {self._advice(readable)}", "no-samples"
-            )
+            advice = self._advice(readable)
+            if options.recipe > 1:
+                advice = f"{_FOR_A_CONTEXT}. {advice}"
+            raise SetupError(f"there are no samples in {names}. {advice}", "no-samples")
         # Rows that are known for what they are, such as failed requests, become error rows.
         if all(row.error and row.error.code in ("bad-json", "bad-encoding") for row in first):
             cause = first[0].error.message if first[0].error else ""

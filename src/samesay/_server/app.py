@@ -31,7 +31,7 @@ _TRY_LATER = {"Retry-After": "10"}
 def build_app(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> FastAPI:
     app = FastAPI(
         title="samesay",
-        summary="Scores an LLM's answer, and each claim in it, against other answers.",
+        summary="Scores an LLM's answer, and each claim in it, against samples or documents.",
         version=__version__,
         # These two pages load their scripts from other sites.
         docs_url=None,

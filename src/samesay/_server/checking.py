@@ -46,7 +46,11 @@ class AnswerChecker:
         self._checker = checker = scorer.checker
         self._settings = settings
         self._samples = sample_budget(
-            checker.options, checker.limits, checker.policy, settings.samples
+            checker.options,
+            checker.limits,
+            checker.policy,
+            settings.samples,
+            has_context=bool(checker.options.context_from),
         )
         self._upstream = Upstream(settings.upstream)
 

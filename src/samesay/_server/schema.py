@@ -57,11 +57,16 @@ def _operation(body: Schema, reply: Schema, **others: str) -> Schema:
 _TEXT: Schema = {"type": "string"}
 _MESSAGES = _list(_object("role", role=_TEXT), minItems=1)
 _LOGPROBS = _list({"type": "number", "maximum": 0})
+_DOCUMENT = {"anyOf": [_TEXT, {"type": "object", "description": "Its `text`, or else a record."}]}
 _ROW = _object(
-    "samples",
     samples=_list(
-        {"type": ["string", "null"]}, minItems=1, description="Other answers to the same prompt."
+        {"type": ["string", "null"]},
+        description="Other answers to the same prompt. Needed unless there is a context.",
     ),
+    context={
+        "anyOf": [_DOCUMENT, _list(_DOCUMENT)],
+        "description": "The documents that the model was given.",
+    },
     response={**_TEXT, "description": "The answer to judge. Without it, the first sample."},
     prompt={"anyOf": [_TEXT, _MESSAGES]},
     question={**_TEXT, "description": "The part of a long prompt that the models should see."},

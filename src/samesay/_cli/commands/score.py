@@ -56,7 +56,7 @@ def score(
     *,
     scoring: dict[str, Any],
 ) -> None:
-    """Score each row's response against its samples.
+    """Score each row's response against its samples, its context, or both.
 
     A run with -o that was stopped goes on when the same command is run again.
 

@@ -46,9 +46,10 @@ def serve(
         Option(
             "--samples",
             "-n",
-            min=1,
+            min=0,
             metavar="N",
-            help="Proxy: samples for each answer. Default: the policy's, or 10.",
+            help="Proxy: samples for each answer. Default: the policy's, or 10. With "
+            "--context-from it may be 0.",
         ),
     ] = None,
     temperature: Annotated[
