@@ -9,7 +9,7 @@ from samesay._reading.claims import outline
 from samesay._reading.filler import declines
 from samesay._reading.leaves import json_end, json_leaves
 from samesay._reading.outline import Node, Statement
-from samesay._reading.reasoning import hide_reasoning
+from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
 from samesay._reading.spans import Document, Span
 from samesay._reading.verbs import is_finite, lower_words
 
@@ -26,6 +26,7 @@ Outliner = Callable[[str, str, int], list[Node]]
 
 def read_document(text: str, question: str = "", max_depth: int = 64) -> Document:
     """The `question` tells what "it" stands for, and which names and numbers are no news."""
+    text = hide_other_reasoning(text)
     if _is_phrase(text.strip()) and declines(text.strip()):
         return Document("refusal")
     return read_with(outline, text, question, max_depth)

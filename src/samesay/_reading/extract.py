@@ -69,20 +69,26 @@ def _last_match(pattern: re.Pattern[str], text: str) -> Span | None:
     return found
 
 
-def _last_box(text: str) -> Span | None:
-    visible = hide_reasoning(text)
+def boxes(text: str) -> list[tuple[int, int]]:
+    """Where the content of each closed box starts and ends. Of nested boxes, the innermost."""
     opened: list[int | None] = []
-    last = (0, 0)
-    for token in _BOX_OR_BRACE.finditer(visible):
+    found = [(0, 0)]
+    for token in _BOX_OR_BRACE.finditer(text) if "box" in text else ():
         if token[0] == "}":
             start = opened.pop() if opened else None
-            if start is not None and start > last[0] and start < token.start():
-                last = (start, token.start())
+            if start is not None and found[-1][0] < start < token.start():
+                found.append((start, token.start()))
         elif token[0] == "{":
             opened.append(None)
         elif len(token[0]) > 2:
             opened.append(token.end())
-    found = _stripped(visible, *last)
+    return found[1:]
+
+
+def _last_box(text: str) -> Span | None:
+    visible = hide_reasoning(text)
+    places = boxes(visible)
+    found = _stripped(visible, *places[-1]) if places else None
     if found is None:
         return None
     plain = _TEXT_COMMAND.sub(r"\1", found.text).replace("{,}", ",").replace("\\dfrac", "\\frac")
