@@ -28,7 +28,8 @@ _OTHER_FORMS = tuple(
         r"|<\|channel>thought|<unused94>).*?(?:<\|(?:END_THINKING|inner_suffix|/think|/thinking"
         r"|endofthought)\|>|<channel\|>|<unused95>|\Z)",
         r"\A\s*+(?:```(?:think|thinking|thought|reasoning)\n.*?\n```"
-        r"|Thinking\.\.\.\n.*?\.\.\.done thinking\.|Here is my thought process:.*?Here is my response:"
+        r"|Thinking\.\.\.\n.*?\.\.\.done thinking\."
+        r"|Here is my thought process:.*?Here is my response:"
         r"|#+ Thinking\n.*?\n#+ Final Response)",
         r"\A.*\[BEGIN FINAL RESPONSE\]",
         r"\[END FINAL RESPONSE\]",

@@ -12,8 +12,10 @@ from samesay._reading.words import normalised_answer, terms_of
 
 # "A whale" and "I think" open with words, and "B. cereus" or "3.5" with no label either.
 _LABEL = (
-    r"(?:[(\[（]\**(?P<enclosed>[A-Za-z\d])\**[)\]）]|(?<![A-Za-z\d'’.-])(?P<bare>[B-HJ-Z]|[AI](?! (?!is\b"
-    r"|and\b|or\b|because\b|since\b|as\b)[a-z])|[a-z\d](?=\)|\.?\W*$|\. ))(?![A-Za-z\d'’+/=^]|[-.,]\w))"
+    r"(?:[(\[（]\**(?P<enclosed>[A-Za-z\d])\**[)\]）]|(?<![A-Za-z\d'’.-])(?P<bare>[B-HJ-Z]|[AI](?! "
+    r"(?!is\b"
+    r"|and\b|or\b|because\b|since\b|as\b)[a-z])|[a-z\d](?=\)|\.?\W*$|\. ))(?![A-Za-z\d'’+/=^]"
+    r"|[-.,]\w))"
 )
 _NAMED = r"(?:(?i:option|choice|letter|answer|statement) |选项)"
 _OPENING = re.compile(rf"[\s*_#>\"'`$-]*+{_NAMED}?\**{_LABEL}")
@@ -26,13 +28,15 @@ _RIGHT = (
 _CHOSEN = (
     re.compile(
         r"(?:\b(?i:(?<!not )(?<!n't )(?:choose|pick|select|go with|going with|say|it's|it is|that's"
-        r"|(?:corresponds? to|matches|matching|which is|closest to|is|be)(?= \W{0,3}(?:option|choice"
+        r"|(?:corresponds? to|matches|matching|which is|closest to|is|be)(?= \W{0,3}(?:option"
+        r"|choice"
         r"|answer|[A-J]\)))|(?:option|choice) is|so|thus|therefore|hence)),? |选择?)"
         rf"\**{_NAMED}?\**{_LABEL}(?![*)]* (?:is|are|was|can|does|has|would)\b)"
     ),
     re.compile(rf"{_LABEL}[*)]*(?: \([^()\n]{{1,80}}\)|, [^,\n]{{1,80}},)?(?: is {_RIGHT}|正确)"),
     re.compile(
-        rf"^[ *-]*+{_NAMED}?{_LABEL}[^\n]{{0,200}}?(?:[-–—:(.] ?\**(?:Correct\b|(?i:this is correct))"
+        rf"^[ *-]*+{_NAMED}?{_LABEL}[^\n]{{0,200}}?(?:[-–—:(.] ?\**(?:Correct\b|"
+        r"(?i:this is correct))"
         r"|[✅✓✔])",
         re.MULTILINE,
     ),

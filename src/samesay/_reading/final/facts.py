@@ -53,7 +53,8 @@ _NUMBER_WORD = (
     r"|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty)"
 )
 _UNIT = (
-    r"(?:(?:square|cubic|sq\.?) )?(?:(?:kilo|centi|milli|micro|nano)?(?:met(?:er|re)|gram|lit(?:er|re)"
+    r"(?:(?:square|cubic|sq\.?) )?(?:(?:kilo|centi|milli|micro|nano)?(?:met(?:er|re)|gram|lit(?:er"
+    r"|re)"
     r"|second|watt|joule|byte)s?|(?:mile|yard|pound|ounce|ton|tonne|gallon|cup|minute|hour|day|week"
     r"|month|year|dollar|cent|euro|degree|volt|newton|acre|calorie)s?|inch(?:es)?|f(?:ee|oo)t"
     r"|per ?cent|[kcmnµ]?(?:m|g|l|L|s|J|W|Hz|Pa|V|N)|[KMGT]B|ft|lbs?|oz|mph|h|hrs?|min|mol|K"
@@ -79,7 +80,8 @@ _DATE = (
 _TIME = re.compile(rf"(?<![\d,.]){_DATE}(?:,? (?:to|and|until|through|[-–]) {_DATE})?(?!\d)")
 _NAME_WORD = r"(?:(?:[A-Z]\.)+|(?:Dr|Mrs?|St|Mt|Jr|Sr)\.|[A-ZÀ-ÞĀ-Ž][\w’'-]*+)"
 _ONE_NAME = (
-    rf"{_NAME_WORD}(?: (?:(?:of|the|of the|d[aeiou]|de[lnr]|de la|v[ao]n|van der|l[ae]|al|bin|ibn|&) )?"
+    rf"{_NAME_WORD}(?: (?:(?:of|the|of the|d[aeiou]|de[lnr]|de la|v[ao]n|van der|l[ae]|al|bin|ibn"
+    r"|&) )?"
     rf"(?:al-|d')?{_NAME_WORD})*"
 )
 _NAME = re.compile(rf"(?<![\w’'-]){_ONE_NAME}(?:(?:, {_ONE_NAME}){{0,8}},? and {_ONE_NAME})?")
@@ -87,8 +89,10 @@ _IN_PHRASE = re.compile(
     r"\b(?:in|on|at|of|for|from|during|as|with|to)(?: the)?(?: [\w-]+)? [\"“]?$"
 )
 _QUALIFIER = re.compile(
-    r"(?:\b(?i:(?:more|less|fewer|later|earlier|greater) than|at (?:least|most)|up to|over|under|above"
-    r"|below|before|after|until|since|between|about|around|approximately|roughly|nearly|almost|every"
+    r"(?:\b(?i:(?:more|less|fewer|later|earlier|greater) than|at (?:least|most)|up to|over|under"
+    r"|above"
+    r"|below|before|after|until|since|between|about|around|approximately|roughly|nearly|almost"
+    r"|every"
     r"|minus|negative|half|the (?:end|start|middle) of)(?: the| an?)? |(?:\b[a-z] ?)?[<>≤≥≠±~]=? ?"
     r"|\b[A-Z]{3} |\b[A-Z]{1,2}(?=\$))$"
 )
@@ -190,11 +194,21 @@ def answering(sentences: Sequence[Sentence], question: Question) -> tuple[Span, 
         limited = Sentence(
             sentence.source, sentence.plain.starts[start], sentence.plain.ends[end - 1]
         )
-        if found := bold_answer(limited, question) or bold_answer(sentence, question):
-            return found, True
+        if stressed := bold_answer(limited, question) or bold_answer(sentence, question):
+            return stressed, True
         if fact := _fact(sentence.text, start, end, question):
             return sentence.part(*fact), True
     return sentence.part(start, end), False
+
+
+def is_buried(fact: Span, sentence: Sentence, question: Question) -> bool:
+    """Whether the fact is only one of several in its sentence, with nothing to single it out."""
+    text = sentence.text
+    if "**" in sentence.source or _PREAMBLE.match(text) or _TAIL.search(text):
+        return False
+    named = [*(name.span() for name in _NAME.finditer(text)), *quantities(text)]
+    others = [text[a:b] for a, b in named if text[a:b] not in fact.text]
+    return sum(bool(_news(other, question)) for other in others) > max(2, len(question.terms))
 
 
 def _news(text: str, question: Question) -> frozenset[str]:

@@ -179,6 +179,8 @@ class Finder:
         if _is_list(reply):
             return False
         span, is_narrow = facts.answering(sentences, question)
+        if len(sentences) > 1 and facts.is_buried(span, sentences[0], question):
+            return False
         most = _MOST_NEW_TERMS * (1 if span.text.isascii() else 3)
         return (
             is_narrow
@@ -203,8 +205,8 @@ class Finder:
         for mark in reversed(reply.marks):
             if chosen := choices.by_mark(mark, options):
                 return chosen
-        if (mark := self._mark(reply)) is not None:
-            narrowed = self._narrowed(mark, reply)
+        if last := self._mark(reply):
+            narrowed = self._narrowed(last, reply)
             return choices.by_mark(narrowed, options) or choices.by_mention([narrowed], question)
         text = reply.visible.strip()
         start = reply.visible.find(text)

@@ -11,23 +11,27 @@ _TAGGED = re.compile(
 )
 _MARK = re.compile(
     r"(?:^|(?<=[ :]))####(?= ?[-$(]?\d(?![.)] )| \S+ *$)"
-    r"|\b(?:answer|(?:correct|right|best) (?:option|choice))(?: (?:to|for) [^.:\n]{1,60}?| here)?\**"
+    r"|\b(?:answer|(?:correct|right|best) (?:option|choice))(?: (?:to|for) [^.:\n]{1,60}?"
+    r"| here)?\**"
     r"(?: (?:is|would be|must be|should be|will be)\b(?:,? (?:therefore|thus|then|indeed|clearly"
     r"|most likely|likely|probably)\b,?)?\**:?|[ ]?:)"
     r"|^[#* ]*+(?:final )?answer\**$"
     r"|(?:答案|正确选项)(?:应该?)?\**(?:[是为][:：]?|[:：])|故选|(?:答え|正解)は|정답은|^答[:：]"
-    r"|\b(?:antwort|réponse|respuesta|risposta|resposta|antwoord|ответ)(?: (?:finale?|corre\w+))?\**"
+    r"|\b(?:antwort|réponse|respuesta|risposta|resposta|antwoord|ответ)(?: (?:finale?"
+    r"|corre\w+))?\**"
     r"(?: (?:ist|lautet|est|es|è|é|is)\b\**:?| ?:| —)",
     re.IGNORECASE | re.MULTILINE,
 )
 # What may stand between a mark and its answer, and the answer: the rest of the sentence.
 _GAP = re.compile(r"(?:[\s:#]|\*\*(?=[\s:])|\\\[|\$\$)*+")
 _SENTENCE = re.compile(
-    r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Z])\.(?= )|(?<=\b[DMS][rt])\.|(?<=\b[ap]\.m)\.){1,300}+"
+    r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Z])\.(?= )|(?<=\b[DMS][rt])\.|"
+    r"(?<=\b[ap]\.m)\.){1,300}+"
     r"(?:[.!]\*\*)?"
 )
 _NO_ANSWER = re.compile(
-    r"\W*(?:not\b|that\b|in the\b|to\b|an? (?:bit|little)\b|given\b|based\b|as follows|below|correct"
+    r"\W*(?:not\b|that\b|in the\b|to\b|an? (?:bit|little)\b|given\b|based\b|as follows|below"
+    r"|correct"
     r"|wrong|incorrect|let's|let me|step \d|first,|we \w)|\W*$",
     re.IGNORECASE,
 )

@@ -32,7 +32,8 @@ _DISCURSIVE = any_of(
     r"(?:\W*\w+,? )?(?:why|how come|what if|what (?:happen|cause|make)\w*)\b",
     r"(?:.*, )?how (?!many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)",
     r"(?:.*, )?(?:wh\w+|how \w+)(?: [\w-]+){0,3}? (?:should|can|could|do|must|shall|am) (?:i|we)\b",
-    r".*\b(?:differences?|pros and cons|advantages|(?:is|are|'s) (?:the )?(?:better|best)(?![ -]s))\b",
+    r".*\b(?:differences?|pros and cons|advantages|(?:is|are|'s) (?:the )?(?:better|best)"
+    r"(?![ -]s))\b",
     r"what(?:'s| is| was) (?:the )?(?:\w+ )?(?:way|meaning|purpose|story|history|role|plot|impact"
     r"|significance|importance|effect|theory|concept|idea|process|relationship|point|reason)\b",
     r"what (?:are|were)\b|what (?:do|does|did) .* (?:do|mean)\W*$|what .* (?:about|like)\W*$",
@@ -66,7 +67,8 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
         "number",
         re.compile(
             r"\bhow (?:many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)\b"
-            rf"|\bwhat(?:'s| is| was| will be)? (?:(?:the|its|his|her|their|\w+'s) (?:\w+ ){{0,2}})?"
+            r"|\bwhat(?:'s| is| was| will be)? (?:(?:the|its|his|her|their|\w+'s) "
+            r"(?:\w+ ){0,2})?"
             rf"{_MEASURE}\b|\bwhat(?:'s| is) [-$\d(\\]|^{_LEAD}(?:calculate|compute|solve|evaluate"
             r"|simplify|convert|find|determine)\b|多[少久长高远大]|几|\b(?:wie ?viel|combien|cuánt"
             r"|quant[oia]s?\b|сколько)"
@@ -85,7 +87,8 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
 )
 # "Who was Ann Lee?" and "What is a tariff?" name their subject, and ask for all about it.
 _DEFINITION = re.compile(
-    r"(?:who|what)(?:'s| is| was| were| are) (?!.*(?:'s |s' |\d|\b(?:of|in|on|for|to|at|by|from|with"
+    r"(?:who|what)(?:'s| is| was| were| are) (?!.*(?:'s |s' |\d|\b(?:of|in|on|for|to|at|by|from"
+    r"|with"
     r"|called|named|known|that|who|first|last|most|\w{3,}est|\w{3,}ed)\b))"
 )
 _NAMES_SUBJECT = re.compile(

@@ -42,7 +42,7 @@ def is_cut_off(visible: str) -> bool:
         return True
     if re.fullmatch(r"#+ .*|\d+\.|(?:\d+\. |- )?\*\*[^\d]*(?:\d+:.*)?\*\*|.*:\*\*", line):
         return True
-    if _ENDS_WELL.search(line[-12:]) or " " not in line and line[-1:].isdigit():
+    if _ENDS_WELL.search(line[-12:]) or (" " not in line and line[-1:].isdigit()):
         return False
     if _DANGLES.search(line[-12:]) or not line[-1:].isalnum():
         return True
@@ -110,7 +110,8 @@ _UNKNOWNS = re.compile(
 )
 _STATED = re.compile(r"(?:\b(?:is|are|be|was|of|equals)|:)(?: (?:about|approximately))? $")
 _BARE_FORMULA = re.compile(
-    r"(?:[\d.()^√π²³/*+−-]|\b(?:sqrt|pi|sin|cos|ln|log)\b|(?<![a-zA-Z'’])[b-z](?![a-z])| (?=[-+*/] )"
+    r"(?:[\d.()^√π²³/*+−-]|\b(?:sqrt|pi|sin|cos|ln|log)\b|(?<![a-zA-Z'’])[b-z](?![a-z])| "
+    r"(?=[-+*/] )"
     r"|(?<= [-+*/]) )++"
 )
 _ALGEBRA = re.compile(
