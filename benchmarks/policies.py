@@ -15,6 +15,7 @@ from samesay._calibration.cases import read_labelled
 from samesay._calibration.fit import by_form, fit_thresholds
 from samesay._calibration.forms import Goal
 from samesay._calibration.replay import replay_labelled
+from samesay._evaluation.repeats import distinct_rows
 
 SAMPLES = 10
 ANSWER_GOALS = [Goal(error, 0.9, "answer", "confident") for error in (0.25, 0.4)]
@@ -28,7 +29,7 @@ CLAIM_GOALS = [
 
 def labelled_rows(scored, level, checker=None):
     """The cases of a file. With a checker, the stopping rule is replayed on them."""
-    labelled = read_labelled(scored, level, keep_rows=checker is not None)
+    labelled = read_labelled(distinct_rows(scored), level, keep_rows=checker is not None)
     if checker:
         replay_labelled(labelled, checker)
     return [case for case in labelled.cases if case.is_labelled]

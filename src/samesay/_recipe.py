@@ -11,7 +11,7 @@ LATEST_RECIPE = 2
 # The other parts move only `scores`, so a policy does not depend on them.
 _RISK_PARTS = frozenset(
     ["recipe", "preset", "nli", "embedder", "precision", "gate", "judge", "splitter", "weights"]
-) | {"form", "extract", "max-samples"}
+) | {"form", "extract", "max-samples", "context-from", "best"}
 
 
 @dataclass(frozen=True, kw_only=True)

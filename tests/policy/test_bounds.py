@@ -5,13 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samesay._calibration.bounds import (
-    Curve,
-    _test_in_sequence,
-    binomial_p,
-    choose,
-    hoeffding_bentkus_p,
-)
+from samesay._calibration.bounds import Curve, _test_in_sequence, betting_p, binomial_p, choose
 
 UNITS = st.tuples(st.sampled_from([0.0, 0.1, 0.5, 0.7, 1.0]), st.booleans())
 
@@ -25,12 +19,40 @@ def test_binomial_tails_are_exact():
     assert found == pytest.approx([0.8**11, tail(3, 40, 0.2), tail(3, 40, 0.2)])
 
 
-@pytest.mark.parametrize(("loss", "n"), [(0.0, 20), (1.5, 30), (82.3, 500), (30.0, 100)])
-def test_hoeffding_bentkus_is_the_smaller_of_its_two_bounds(loss, n):
-    mean = min(loss / n, 0.2)
-    divergence = (mean and mean * math.log(mean / 0.2)) + (1 - mean) * math.log((1 - mean) / 0.8)
-    wanted = min(math.exp(-n * divergence), math.e * tail(math.ceil(loss), n, 0.2))
-    assert hoeffding_bentkus_p(np.array([loss]), np.array([n]), 0.2) == pytest.approx([wanted])
+def answer(true, false):
+    return [(0.1, False)] * true + [(0.1, True)] * false
+
+
+def test_the_betting_p_value_is_the_inverse_of_the_wealth():
+    curve = Curve.of([answer(1, 0)] * 70 + [answer(3, 1)] * 29 + [answer(0, 1)])
+    bet = math.sqrt(2 * math.log(10) / (100 * 0.6 * 0.2 * 0.8))
+    wealth = (1 + bet * 0.2) ** 70 * (1 - bet * 0.05) ** 29 * (1 - bet * 0.8)
+    assert betting_p(curve, 0.2, 0.1) == pytest.approx([1 / wealth])
+
+
+@pytest.mark.parametrize("n", [11, 30, 60])
+@pytest.mark.parametrize(("low", "high"), [(0, 10), (1, 10), (0, 5), (1, 3)])
+def test_the_betting_p_value_is_exactly_valid_on_losses_of_two_values(n, low, high):
+    """The losses are in tenths, with a mean of 0.2, so every outcome can be listed."""
+    chance, passing = (2 - low) / (high - low), 0.0
+    for k in range(n + 1):
+        curve = Curve.of([answer(10 - high, high)] * k + [answer(10 - low, low)] * (n - k))
+        if betting_p(curve, 0.2, 0.1)[0] <= 0.1:
+            passing += math.comb(n, k) * chance**k * (1 - chance) ** (n - k)
+    assert passing <= 0.1
+
+
+def test_losses_that_vary_little_need_fewer_answers():
+    steady, all_or_nothing = [answer(9, 1)] * 30, [answer(1, 0)] * 27 + [answer(0, 1)] * 3
+    assert choose(Curve.of(steady), 0.2, 0.1, binary=False) == 0
+    assert choose(Curve.of(all_or_nothing), 0.2, 0.1, binary=False) is None
+
+
+def test_thresholds_come_from_the_grid_and_not_from_the_risks():
+    risks = [0.0, 0.0123, 0.0501, 0.123456, 0.13, 0.9512, 1.0]
+    curve = Curve.of([[(risk, False)] for risk in risks])
+    assert curve.thresholds.tolist() == [0.0, 0.013, 0.06, 0.13, 0.952, 1.0]
+    assert curve.showing.tolist() == [1, 2, 3, 5, 6, 7]
 
 
 @pytest.mark.parametrize(

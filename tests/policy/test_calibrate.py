@@ -39,7 +39,7 @@ def test_tied_risks_stay_together_whatever_the_order_of_the_rows():
 
 
 def test_a_long_answer_is_wrong_if_any_claim_is_false_unless_correct_says_otherwise():
-    right = [row(long([0.2, 0.2]), claim_labels=[1, None])] * 50
+    right = [row(long([0.2, 0.2]), claim_labels=[1, 1])] * 50
     flawed = row(long([0.6] * 10), claim_labels=[1] * 9 + [0])
     assert threshold(calibrate(right + [flawed] * 50, 0.2), "long") == 0.2
     forgiven = [{**flawed, "correct": 1}] * 50

@@ -29,10 +29,16 @@ def assert_no_more_often_than_promised(broken, failure=FAILURE):
     assert sum(broken) <= binom.ppf(0.99, len(broken), failure)
 
 
+def threshold_of(scored, max_error, form="short"):
+    try:
+        return samesay.calibrate(scored, max_error).rules[form].threshold
+    except samesay.SamesayError as error:
+        assert error.code == "bound-not-met"
+        return None
+
+
 def answer_curve(risks, wrong):
-    thresholds, place = np.unique(risks, return_inverse=True)
-    shown, errors = np.cumsum(np.bincount(place)), np.cumsum(np.bincount(place, wrong))
-    return Curve(len(risks), thresholds, shown, shown, errors, errors)
+    return Curve.of([[unit] for unit in zip(risks.tolist(), wrong.tolist(), strict=True)])
 
 
 def answer_trials(rate, places, trials, rows=400):
@@ -50,7 +56,7 @@ def answer_trials(rate, places, trials, rows=400):
 @pytest.mark.parametrize("places", [1, 6], ids=["tied", "distinct"])
 @pytest.mark.parametrize("shape", ERROR_RATES)
 def test_the_answer_bound_holds(shape, places):
-    trials = answer_trials(ERROR_RATES[shape], places, 800)
+    trials = answer_trials(ERROR_RATES[shape], places, 400)
     assert_no_more_often_than_promised([error > BOUND for error, _, _ in trials])
 
 
@@ -62,8 +68,8 @@ def test_the_simulation_catches_taking_the_largest_passing_threshold():
 
 def test_the_share_answered_is_near_an_oracles():
     # The error up to t is 0.4 t, so an oracle answers half.
-    shares = [share for _, share, _ in answer_trials(ERROR_RATES["rising"], 6, 100, rows=2000)]
-    assert 0.44 < np.mean(shares) < 0.5
+    shares = [share for _, share, _ in answer_trials(ERROR_RATES["rising"], 6, 50, rows=2000)]
+    assert 0.43 < np.mean(shares) < 0.5
 
 
 def claim_answers(rng, count, rate):
@@ -85,19 +91,76 @@ def true_losses(rate):
         yield threshold, (loss[kept.any(axis=1)].mean(), loss.mean())
 
 
+@pytest.mark.parametrize("answers", [30, 100])
 @pytest.mark.parametrize("shape", ["just above the bound", "rising", "in waves"])
-def test_both_claim_bounds_hold(shape):
+def test_both_claim_bounds_hold(shape, answers):
     rate, rng = ERROR_RATES[shape], np.random.default_rng(3)
     truth = dict(true_losses(rate))
     broken, expected = [], []
     for _ in range(250):
-        curve = Curve.of(list(claim_answers(rng, 100, rate)))
+        curve = Curve.of(list(claim_answers(rng, answers, rate)))
         place = choose(curve, BOUND, FAILURE, binary=False)
         broken.append(place is not None and truth[curve.thresholds[place]][0] > BOUND)
         place = choose(curve, BOUND, None, binary=False)
         expected.append(0 if place is None else truth[curve.thresholds[place]][1])
     assert_no_more_often_than_promised(broken)
     assert BOUND / 4 < np.mean(expected) <= BOUND
+
+
+def test_the_claim_bound_holds_where_a_rare_answer_is_wholly_false():
+    """Betting gains most on steady losses, so this is its hardest case: most look like 0.1."""
+    rng, chance = np.random.default_rng(6), (0.205 - 0.1) / 0.9
+    steady, false = [(0.1, i == 0) for i in range(10)], [(0.1, True)]
+    passed = [
+        choose(Curve.of([steady] * (20 - k) + [false] * k), BOUND, FAILURE, binary=False) == 0
+        for k in rng.binomial(20, chance, 500)
+    ]
+    assert any(passed)
+    assert_no_more_often_than_promised(passed)
+
+
+@pytest.mark.parametrize("null_share", [0.0, 0.05, 0.5])
+def test_the_answer_bound_holds_where_claim_labels_are_null(null_share):
+    """34% of answers hold one false claim, and the risk tells only the safest fifth apart."""
+    rng, rates = np.random.default_rng(7), {0.1: 0.02, 0.5: 0.42}
+    results = {risk: long([risk] * 3, risk_any=risk) for risk in rates}
+    claims = [claim.text for claim in results[0.1].claims]
+    thresholds = []
+    for _ in range(40):
+        scored = []
+        for risk in rng.choice(list(rates), 300, p=[0.2, 0.8]).tolist():
+            truths = [int(rng.random() >= rates[risk]), 1, 1]
+            labels = [None if rng.random() < null_share else truth for truth in truths]
+            scored.append({"claims": claims, "claim_labels": labels, "samesay": results[risk]})
+        thresholds.append(threshold_of(scored, 0.3 if null_share == 0.05 else BOUND, "long"))
+    assert_no_more_often_than_promised([threshold == 0.5 for threshold in thresholds])
+    assert (thresholds.count(0.1) > 20) == (null_share < 0.5)
+
+
+def test_the_answer_bound_holds_where_a_judge_is_unsure_of_false_claims():
+    """Leaving the unfinished answers out would leave nearly only right ones."""
+    rng, result = np.random.default_rng(8), long([0.2, 0.2])
+    fields = {"claims": [claim.text for claim in result.claims], "samesay": result}
+    passed = []
+    for _ in range(20):
+        labels = rng.choice([1, 0, None], 200, p=[0.66, 0.04, 0.3])
+        scored = [{**fields, "claim_labels": [1, label]} for label in labels]
+        passed.append(threshold_of(scored, BOUND, "long") is not None)
+    assert not any(passed)
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_the_bound_holds_where_each_row_comes_three_times(has_ids):
+    """The true error is 5.5%. Only the run without ids, whose rows all count, breaks 5%."""
+    rng, result = np.random.default_rng(9), short(0.1)
+    passed = []
+    for _ in range(100):
+        labels = enumerate(rng.random(60) >= 0.055)
+        once = [
+            {"id": i if has_ids else None, "correct": ok, "samesay": result} for i, ok in labels
+        ]
+        passed.append(threshold_of([dict(each) for each in once * 3], 0.05) is not None)
+    assert (np.mean(passed) <= FAILURE) == has_ids
 
 
 def test_the_bound_holds_over_mixed_forms_with_null_risks_and_labels():

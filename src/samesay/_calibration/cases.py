@@ -2,25 +2,33 @@
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from samesay._calibration.bounds import Unit
 from samesay._errors import RowError, SetupError
-from samesay._evaluation.labels import all_true, answer_label, claim_labels, has_stray_claim_labels
-from samesay._evaluation.scored_rows import ScoredRow, scored_rows
+from samesay._evaluation.labels import (
+    Label,
+    all_true,
+    answer_label,
+    claim_labels,
+    has_stray_claim_labels,
+    sample_labels,
+)
+from samesay._evaluation.scored_rows import ScoredRow
 from samesay._policy.rule import (
     RiskField,
     by_claim,
     claim_risks,
+    has_enough,
     language_of,
     policy_risk,
     risk_field,
 )
 from samesay._policy.setup import Setup, describe_differences, generators
 from samesay._recipe import stored_recipe
-from samesay._results import Claim, Form, Result
+from samesay._results import Basis, Claim, Form, Result
 from samesay._stored import check_risks
 
 logger = logging.getLogger("samesay")
@@ -51,6 +59,8 @@ class Case:
     unanimous: tuple[bool, ...]
     rounds: tuple[Round, ...] = ()
     risk_field: RiskField = "risk"  # The field of the result that `risk` was read from.
+    basis: Basis = "samples"
+    is_unfinished: bool = False  # It counts as wrong, only because it is not known to be right.
 
     @property
     def is_labelled(self) -> bool:
@@ -58,10 +68,10 @@ class Case:
 
     def shown_from(self, min_samples: int) -> tuple[float, ...]:
         """For each unit, the lowest threshold that shows it: infinite if none does."""
-        has_enough = self.samples_used >= min_samples
+        is_covered = has_enough(self.basis, self.samples_used, min_samples)
         if self.rounds:
-            return (self._answered_from(has_enough),)
-        return self.unit_risks if has_enough else (math.inf,) * len(self.labels)
+            return (self._answered_from(is_covered),)
+        return self.unit_risks if is_covered else (math.inf,) * len(self.labels)
 
     def units(self, min_samples: int) -> list[Unit]:
         """The labelled units that some threshold shows."""
@@ -76,14 +86,14 @@ class Case:
         bar = -1.0 if threshold is None else threshold
         return next((r for r in self.rounds if not r.low <= bar < r.high), self.rounds[-1])
 
-    def _answered_from(self, has_enough: bool) -> float:
+    def _answered_from(self, is_covered: bool) -> float:
         # A row is answered if one round answers it and no earlier round has abstained. Raising the
         # threshold never undoes that, so the whole stopping rule comes down to one number a row.
         lowest, floor = math.inf, -math.inf
         for played in self.rounds:
             lowest = min(lowest, max(played.high, floor))
             floor = max(floor, played.low)
-        return min(lowest, max(self.risk, floor)) if has_enough else lowest
+        return min(lowest, max(self.risk, floor)) if is_covered else lowest
 
 
 def read_case(fields: Mapping[str, Any], result: Result, level: str, drawn: int) -> Case | None:
@@ -92,16 +102,19 @@ def read_case(fields: Mapping[str, Any], result: Result, level: str, drawn: int)
         return None
     if result.form is None:
         raise RowError("`samesay.form` is null in a row that has a risk")
-    check_risks([result.risk, result.risk_any, *(claim.risk for claim in result.claims)])
+    check_risks([result.risk, result.risk_any, risk, *(claim.risk for claim in result.claims)])
+    is_unfinished = False
     if by_claim(level, result.form):
         risks = claim_risks(result)
         labels = claim_labels(fields, result) or [None] * len(risks)
         given, unanimous = labels, [_is_unanimous(claim) for claim in result.claims]
     else:
-        given = [answer_label(fields)]
-        if given == [None]:
-            given = claim_labels(fields, result) or given
-        risks, labels, unanimous = [risk], [all_true(given)], [_all_agree(result)]
+        given, is_judged = _answer_labels(fields, result)
+        # To call such an answer right would hide errors, and to leave it out would keep only those
+        # that are easy to finish. Counting it as wrong can only make the bound safer.
+        is_unfinished = is_judged and all_true(given) is None
+        label = 0 if is_unfinished else all_true(given)
+        risks, labels, unanimous = [risk], [label], [_all_agree(result)]
     return Case(
         form=result.form,
         language=language_of(result),
@@ -113,10 +126,37 @@ def read_case(fields: Mapping[str, Any], result: Result, level: str, drawn: int)
         given_labels=tuple(given),
         unanimous=tuple(unanimous),
         risk_field=risk_field(level, result),
+        basis=result.basis,
+        is_unfinished=is_unfinished,
     )
 
 
+def _answer_labels(fields: Mapping[str, Any], result: Result) -> tuple[list[Label], bool]:
+    """The labels of the answer that a policy would show, and whether the row was judged at all."""
+    given = [answer_label(fields)]
+    if given == [None]:
+        given = claim_labels(fields, result) or given
+    is_judged = any(label is not None for label in given)
+    if result.best is None:
+        return given, is_judged
+    of_samples = sample_labels(fields)
+    is_judged = is_judged or any(label is not None for label in of_samples or ())
+    chosen = result.response_index if given == [None] else None
+    chosen = chosen if result.best.sample is None else result.best.sample
+    if chosen is None or not is_judged:
+        return given, is_judged
+    if of_samples is None or not 0 <= chosen < len(of_samples):
+        raise RowError(
+            f"--best chose `samples[{chosen}]`, which has no label: add `sample_correct`, as "
+            "`samesay label` does. To leave such rows out would bias the bound",
+            "bad-label",
+        )
+    return [of_samples[chosen]], True
+
+
 def _all_agree(result: Result) -> bool:
+    if result.basis == "context":
+        return False
     if result.groups:
         return len(result.groups) == 1 and result.groups[0].count > max(result.samples_used, 1)
     if any(claim.evidence for claim in result.claims):
@@ -165,22 +205,26 @@ class CalibrationSet:
     def setup(self) -> Setup:
         drawn: dict[str, list[int]] = {}
         for case in self.cases:
-            drawn.setdefault(case.form, []).append(case.samples_drawn)
-        most = max(max(counts) for counts in drawn.values())
+            if case.samples_drawn:
+                drawn.setdefault(case.form, []).append(case.samples_drawn)
+        most = max((max(counts) for counts in drawn.values()), default=0)
+        medians = (sorted(counts)[len(counts) // 2] for counts in drawn.values())
         return Setup(
             scoring=self.scoring,
-            samples=max(sorted(counts)[len(counts) // 2] for counts in drawn.values()),
+            samples=max(medians, default=0),
             max_samples=max(most, _sample_limit(self.scoring) or 0),
             models=tuple(sorted(self.models)),
             temperatures=tuple(sorted(self.temperatures)),
         )
 
 
-def read_labelled(scored: Any, level: str, *, keep_rows: bool = False) -> CalibrationSet:
+def read_labelled(
+    rows: Iterable[tuple[ScoredRow, Result]], level: str, *, keep_rows: bool = False
+) -> CalibrationSet:
     labelled, stray = CalibrationSet(), 0
-    for row in scored_rows(scored):
+    for row, result in rows:
         try:
-            if labelled.add(row.fields, row.result(), level) and keep_rows:
+            if labelled.add(row.fields, result, level) and keep_rows:
                 labelled.rows.append(row)
         except RowError as error:
             raise SetupError(f"{row.where}: {error}", error.code) from None
@@ -194,6 +238,8 @@ def read_labelled(scored: Any, level: str, *, keep_rows: bool = False) -> Calibr
 
 
 def _samples_drawn(result: Result, scoring: Mapping[str, str]) -> int:
+    if result.basis == "context":
+        return 0
     drawn = len(result.samples) - (result.response_index is not None)
     return max(min(drawn, _sample_limit(scoring) or drawn), result.samples_used, 1)
 

@@ -9,6 +9,7 @@ from samesay._calibration.bounds import answers_needed
 from samesay._calibration.cases import CalibrationSet, Case, read_labelled
 from samesay._calibration.forms import FormFit, Goal
 from samesay._errors import SetupError, check_type
+from samesay._evaluation.repeats import distinct_rows
 from samesay._policy.policy import ABSTAIN_TEXT, Bound, Level, Policy
 from samesay._policy.stopping import Stop
 
@@ -53,7 +54,13 @@ def calibrate(
             "close to the threshold, so it would seldom stop early",
             "bad-option",
         )
-    labelled = read_labelled(scored, level, keep_rows=adaptive)
+    labelled = read_labelled(distinct_rows(scored), level, keep_rows=adaptive)
+    if "best" in labelled.scoring and (adaptive or level == "claim"):
+        raise SetupError(
+            "rows scored with --best need --level answer and no --adaptive: the best answer is "
+            "chosen among all the samples, and shown whole",
+            "bad-option",
+        )
     stops: tuple[Stop, ...] = ()
     if adaptive:
         from samesay._calibration.replay import replay_labelled

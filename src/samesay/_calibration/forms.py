@@ -82,7 +82,7 @@ class FormFit:
         self.by_claim = by_claim(goal.level, form)
         self.labelled = [case for case in cases if case.is_labelled]
         # Half the median, or the first decile if that is lower.
-        used = sorted(case.samples_used for case in self.labelled) or [0]
+        used = sorted(c.samples_used for c in self.labelled if c.basis != "context") or [0]
         self.min_samples = min(math.ceil(used[len(used) // 2] / 2), used[len(used) // 10])
 
     @cached_property
@@ -111,6 +111,7 @@ class FormFit:
             probabilities=probability_points(units),
             usual_risks=usual_risks(risks),
             rows=len(risks),
+            bases=tuple(sorted({case.basis for case in self.labelled})),
         )
 
     def _units(self, case: Case) -> list[Unit]:

@@ -18,7 +18,7 @@ from samesay._rows import response_index
 
 logger = logging.getLogger("samesay")
 
-_SCORED_FIELDS = ("response", "prompt", "question", "claims")
+_SCORED_FIELDS = ("response", "prompt", "question", "claims", "context")
 
 # The margin, in standard errors. Higher draws more samples, and gives up fewer answers.
 _MARGIN = 1.2
@@ -101,7 +101,8 @@ def _matching_checker(setup: Setup, given: Checker | None) -> Checker:
 
 def _options_of(setup: Setup) -> dict[str, Any]:
     recipe = setup.recipe
-    options = {name: value for name, value in recipe.options if name in ("form", "extract")}
+    kept = ("form", "extract", "context-from")
+    options = {name.replace("-", "_"): value for name, value in recipe.options if name in kept}
     for role, model in (("nli", recipe.nli), ("embedder", recipe.embedder)):
         if model:
             options[role] = model.rpartition("@")[0]

@@ -31,8 +31,9 @@ def describe_form(fit: FormFit, threshold: float | None, forms: int) -> Iterator
         yield f"  adaptive sampling drew {drawn:.1f} of {budget:.3g} samples on average"
     labels = [label for case in fit.cases for label in case.given_labels]
     nulls = labels.count(None)
-    yield f"  null labels, left out: {nulls / len(labels):.1%} ({nulls:,} of {len(labels):,})"
-    yield f"  {_unanimous_error(fit)}"
+    fate = "" if _unfinished(fit) else ", left out"
+    yield f"  null labels{fate}: {nulls / len(labels):.1%} ({nulls:,} of {len(labels):,})"
+    yield from (f"  {cause}" for cause in _causes(fit) if cause)
 
 
 def describe_too_few(fit: FormFit, forms: int) -> str:
@@ -56,9 +57,8 @@ def too_few_labels(fit: FormFit, goal: Goal) -> SetupError:
 
 
 def no_labels(goal: Goal, rows: int) -> SetupError:
-    wanted = (
-        "`claims` with `claim_labels`" if goal.level == "claim" else "`correct` or `claim_labels`"
-    )
+    wanted = "`claims` with `claim_labels`, or `false_spans`"
+    wanted = wanted if goal.level == "claim" else f"`correct`, {wanted}"
     which = "long answers" if goal.level == "claim" else "rows"
     return SetupError(
         f"no labels: none of the {rows:,} scored {which} has {wanted}. This bound needs at least "
@@ -69,8 +69,9 @@ def no_labels(goal: Goal, rows: int) -> SetupError:
 
 def out_of_reach(fits: Sequence[FormFit], goal: Goal, forms: int) -> SetupError:
     advice = " ".join(
-        f"Within reach for {fit.form} answers: {_within_reach(fit, forms)}; "
-        f"{_unanimous_error(fit)}."
+        f"Within reach for {fit.form} answers: "
+        + "; ".join(filter(None, [_within_reach(fit, forms), *_causes(fit)]))
+        + "."
         for fit in fits
     )
     if goal.level == "claim" and goal.bound != "expected":
@@ -116,7 +117,22 @@ def _outcome(fit: FormFit, threshold: float) -> str:
     )
 
 
+def _causes(fit: FormFit) -> list[str]:
+    return [_unfinished(fit), _unanimous_error(fit)]
+
+
+def _unfinished(fit: FormFit) -> str:
+    if not (count := sum(case.is_unfinished for case in fit.cases)):
+        return ""
+    return (
+        f"{count:,} answers count as wrong because null labels leave them unfinished: label the "
+        "rest of each, or give `correct`"
+    )
+
+
 def _unanimous_error(fit: FormFit) -> str:
+    if all(case.basis == "context" for case in fit.labelled):
+        return ""
     wrong = [
         label == 0
         for case in fit.labelled

@@ -29,6 +29,7 @@ class Item:
     factuality: float | None = None
     sample_accuracy: float | None = None
     risk_any: float | None = None  # Apart from `scores`, where a user's method may have this name.
+    is_unfinished: bool = False  # Some of its claims are true, and the others are not judged.
 
     @property
     def names(self) -> list[str]:
@@ -59,7 +60,7 @@ class ScoredRuns:
         self.notes: list[str] = []
         self._runs: dict[str, Run] = {}
         self._repeats: Counter[tuple[str, str, bytes]] = Counter()
-        self._stray_labels = 0
+        self._stray_labels = self._copies = 0
         for source in sources:
             self.counts["rows"] += 1
             try:
@@ -72,6 +73,11 @@ class ScoredRuns:
             self.notes.append(
                 "`claim_labels` without the row's own `claims` is ignored "
                 f"(rows: {self._stray_labels:,})"
+            )
+        if self._copies:
+            self.notes.append(
+                f"{self._copies:,} rows repeat the id and content of an earlier row in their "
+                "file, which makes the intervals too narrow"
             )
         self.runs = _joined_across_versions(self._runs.values())
         _name_runs(self.runs)
@@ -103,6 +109,7 @@ class ScoredRuns:
             run.files.append(source.file)
         digest = _digest(source.fields)
         place = (source.file, signature, digest)
+        self._copies += self._repeats[place] > 0 and source.fields.get("id") is not None
         while True:
             key = (digest, self._repeats[place])
             self._repeats[place] += 1
@@ -112,17 +119,20 @@ class ScoredRuns:
 
 
 def _entry(fields: Mapping[str, Any], result: Result) -> Entry:
-    truths = labels.answer_label(fields), labels.factuality(fields), labels.sample_accuracy(fields)
+    of_claims = None if result.risk is None else labels.claim_labels(fields, result)
+    correct = labels.answer_label(fields)
+    truths = correct, labels.factuality(fields, of_claims), labels.sample_accuracy(fields)
     scores: dict[str, float] = {}
     claims = {}
     if result.risk is not None:
         scores = {"risk": result.risk, **_length(result.response), **result.scores}
-        for i, label in enumerate(labels.claim_labels(fields, result) or ()):
+        for i, label in enumerate(of_claims or ()):
             if label is not None:
                 claim = result.claims[i]
                 claims[i] = Item({"risk": claim.risk, **_length(claim.text), **claim.scores}, label)
     is_labelled = any(truth is not None for truth in truths)
-    answer = Item(scores, *truths, result.risk_any) if is_labelled else None
+    is_unfinished = correct is None and labels.is_unfinished(of_claims or ())
+    answer = Item(scores, *truths, result.risk_any, is_unfinished) if is_labelled else None
     return Entry(result.form if scores else None, result.samples_used, answer, claims)
 
 
@@ -134,6 +144,9 @@ def _digest(fields: Mapping[str, Any]) -> bytes:
     """The same for a row in two files, whatever it was scored with."""
     claims = fields.get("claims")
     identity = [str(fields.get(name)) for name in ("id", "prompt", "response")]
+    # Answers that only their documents tell apart. Rows with an id match without them.
+    if fields.get("id") is None and fields.get("context") is not None:
+        identity.append(str(fields["context"]))
     if "response" not in fields:
         identity.append(str(fields.get("samples")))
     identity += list(map(str, claims)) if isinstance(claims, list | tuple) else []

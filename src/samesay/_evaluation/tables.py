@@ -119,6 +119,12 @@ def _table(
     kept = [key for key, is_common in zip(keys, common, strict=True) if is_common]
     labelled = next(items for run, items in cohort if run is columns[0].run)
     truths = _truths([labelled[key] for key in kept], against if level == "answers" else "response")
+    unfinished = sum(labelled[key].is_unfinished for key in kept)
+    if unfinished and any(column.predicts == "wholly_true" for column in columns):
+        notes.append(
+            f"the ECE and Brier score of risk_any leave out {unfinished:,} answers with null claim "
+            "labels and no false one, so the rest hold more than their share of errors"
+        )
     starts = [i == 0 or key[0] != kept[i - 1][0] for i, key in enumerate(kept)]
     columns = [replace(c, scores=_riskiest(c.scores[common], c.predicts)) for c in columns]
     return Table(level, form, columns, np.cumsum(starts) - 1, truths, left_out, notes)
@@ -169,10 +175,11 @@ def _truths(items: list[Item], against: str) -> dict[str, Floats]:
     ).T
     is_binary = np.isin(factuality[~np.isnan(factuality)], (0, 1)).all()
     accuracy = _first_known(correct, factuality, of_samples)
+    whole = np.where([item.is_unfinished for item in items], np.nan, np.floor(factuality))
     return {
-        "class": _first_known(correct, factuality) if is_binary else correct,
+        "class": _first_known(correct, whole) if is_binary else correct,
         "share": _first_known(factuality, correct, of_samples),
-        "wholly_true": _first_known(correct, np.floor(factuality)),
+        "wholly_true": _first_known(correct, whole),
         "accuracy": of_samples if against == "samples" else accuracy,
     }
 

@@ -11,7 +11,14 @@ from typing import Any, Literal
 
 from samesay._errors import SetupError, check_type
 from samesay._policy.drift import DriftWatcher
-from samesay._policy.rule import Rule, by_claim, claim_risks, language_of, policy_risk
+from samesay._policy.rule import (
+    Rule,
+    by_claim,
+    claim_risks,
+    has_enough,
+    language_of,
+    policy_risk,
+)
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
 from samesay._recipe import LATEST_RECIPE, stored_recipe
@@ -25,6 +32,8 @@ Bound = Literal["confident", "expected"]
 
 POLICY_FORMAT = 1
 _MAX_BYTES = 1024 * 1024
+_LATER_DEFAULTS = (("bases", ("samples",)),)
+_BASES = {"samples": "samples alone", "context": "a context alone", "both": "samples and a context"}
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+\d.e,\s]+\]")
 
 
@@ -60,6 +69,8 @@ class Policy:
         counts = [stop.samples for stop in self.stops]
         if counts != sorted(set(counts)) or (counts and self.level == "claim"):
             raise ValueError("`stops` must be in rising order, and only at the answer level")
+        if "best" in self.setup.scoring and (counts or self.level == "claim"):
+            raise ValueError("a policy for `best` must be at the answer level, and have no `stops`")
         if not 1 <= self.setup.recipe.number <= LATEST_RECIPE:
             raise ValueError("its recipe is unknown to this release: upgrade samesay")
         if not self.rules:
@@ -81,7 +92,8 @@ class Policy:
         write_whole(Path(path), self.to_json())
 
     def to_json(self) -> str:
-        text = json.dumps({"format": POLICY_FORMAT, **asdict(self)}, indent=2, allow_nan=False)
+        stored = {"format": POLICY_FORMAT, **asdict(self, dict_factory=_without_defaults)}
+        text = json.dumps(stored, indent=2, allow_nan=False)
         # Each list of numbers goes on one line, which keeps the file readable.
         return _LIST_OF_NUMBERS.sub(lambda found: json.dumps(json.loads(found[0])), text) + "\n"
 
@@ -131,7 +143,9 @@ class Policy:
         options = {
             "recipe": recipe.number,
             "preset": recipe.preset,
-            "max_samples": self.setup.max_samples,
+            "max_samples": self.setup.max_samples or None,
+            "context_from": self.setup.scoring.get("context-from"),
+            "best": "best" in self.setup.scoring or None,
         }
         # Weights from a file are named by a hash, so they cannot be loaded by that name.
         if recipe.weights and "@" not in recipe.weights:
@@ -181,9 +195,15 @@ class Policy:
             code, cause = "form", f"it was not calibrated on {result.form} answers"
         elif rule.threshold is None:
             code, cause = "form", f"no threshold met its bound for {result.form} answers"
+        elif result.basis not in rule.bases:
+            known = " or ".join(_BASES[basis] for basis in rule.bases)
+            code = "basis"
+            cause = f"it was calibrated on rows with {known}, not with {_BASES[result.basis]}"
         elif language not in rule.languages:
             code, cause = "language", f"it was not calibrated on the language {language!r}"
-        elif result.samples_used < rule.min_samples and not self.settled(result):
+        elif not (
+            has_enough(result.basis, result.samples_used, rule.min_samples) or self.settled(result)
+        ):
             code = "samples"
             cause = f"it needs {rule.min_samples} usable samples, not {result.samples_used}"
         else:
@@ -214,10 +234,15 @@ class Policy:
         probability = round(fmean(map(rule.probability, risks)), 4)
         keep = list(map(rule.shows, risks))
         if all(keep):
-            return Decision("answer", result.response or "", probability), [True] * len(nothing)
+            return Decision("answer", result.best_answer or "", probability), [True] * len(nothing)
         if any(keep) and (text := _trimmed(result, keep)).strip():
             return Decision("trim", text, probability), keep
         return Decision("abstain", self.abstain_text, probability), nothing
+
+
+def _without_defaults(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An unfinished run knows its policy by its text, so a released one is written as it was."""
+    return {name: value for name, value in fields if (name, value) not in _LATER_DEFAULTS}
 
 
 def as_policy(given: Any) -> Policy | None:

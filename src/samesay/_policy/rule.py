@@ -4,9 +4,9 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Literal
 
-from samesay._results import Form, Result
+from samesay._results import Basis, Form, Result
 
-RiskField = Literal["risk", "risk_any"]
+RiskField = Literal["risk", "risk_any", "best.risk"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +21,7 @@ class Rule:
         probabilities: Points (risk, probability of error) of the isotonic regression.
         usual_risks: Evenly spaced quantiles of the calibration risks, for the drift test.
         rows: How many risks those quantiles were taken from.
+        bases: What the labelled rows were held against. The policy abstains on other rows.
     """
 
     threshold: float | None
@@ -30,6 +31,7 @@ class Rule:
     probabilities: tuple[tuple[float, float], ...]
     usual_risks: tuple[float, ...]
     rows: int
+    bases: tuple[Basis, ...] = ("samples",)
 
     def __post_init__(self) -> None:
         numbers = [self.threshold or 0, *self.usual_risks, *sum(self.probabilities, ())]
@@ -53,6 +55,10 @@ class Rule:
         return low + (high - low) * (risk - left) / (right - left)
 
 
+def has_enough(basis: Basis, samples_used: int, min_samples: int) -> bool:
+    return basis == "context" or samples_used >= min_samples
+
+
 def language_of(result: Result) -> str:
     return result.language or "en"
 
@@ -68,11 +74,15 @@ def risk_field(level: str, result: Result) -> RiskField:
     At the answer level one false claim makes an answer wrong, and `risk_any` is the chance of that.
     Recipe 1 has none, and a short answer's is its `risk`.
     """
+    if result.best:
+        return "best.risk"
     is_whole = level == "answer" and result.form == "long"
     return "risk_any" if is_whole and result.risk_any is not None else "risk"
 
 
 def policy_risk(level: str, result: Result) -> float | None:
+    if result.best and result.risk is not None:
+        return result.best.risk
     return result.risk_any if risk_field(level, result) == "risk_any" else result.risk
 
 

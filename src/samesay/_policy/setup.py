@@ -11,14 +11,14 @@ from samesay._results import Notice
 @dataclass(frozen=True, kw_only=True)
 class Setup:
     scoring: dict[str, str]  # The parts of the recipe that move risk.
-    samples: int  # The median number in a labelled row.
+    samples: int  # The median number in a labelled row that has any. 0 if none has.
     max_samples: int  # The largest number, or the limit that they were scored with.
     models: tuple[str, ...]
     temperatures: tuple[float, ...]
 
     def __post_init__(self) -> None:
-        if not 1 <= self.samples <= self.max_samples:
-            raise ValueError("`samples` must be from 1 to `max_samples`")
+        if not 0 <= self.samples <= self.max_samples:
+            raise ValueError("`samples` must be from 0 to `max_samples`")
 
     @property
     def recipe(self) -> Recipe:
@@ -29,6 +29,9 @@ class Setup:
         # A sample limit that no labelled row exceeded is the same set-up as no limit.
         budget = {"max-samples": str(self.max_samples)}
         found = stored_recipe(signature).risk_parts()
+        # Without samples, a limit on them moves nothing.
+        if not self.max_samples:
+            found.pop("max-samples", None)
         # Release 0.1.0 stored an `extract` function's name without its fingerprint.
         if found.get("extract", "").rpartition("@")[0] == self.scoring.get("extract"):
             found["extract"] = self.scoring["extract"]
