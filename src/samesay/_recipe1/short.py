@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from samesay._evidence.agreement import meaning_groups, weigh_whole
 from samesay._evidence.answers import Answers
 from samesay._evidence.inference import Inference
 from samesay._options import Options
+from samesay._recipe1.agreement import meaning_groups, weigh_whole
 from samesay._risk.assessment import WholeAssessment
 from samesay._risk.shares import share
 from samesay._weights import Weights
