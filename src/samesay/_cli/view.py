@@ -10,8 +10,11 @@ from rich.text import Text
 
 from samesay._printable import printable
 from samesay._report.marks import (
+    best_words,
     doubted_words,
+    held_against,
     level,
+    passages,
     risk_any_words,
     said_instead,
     segments,
@@ -37,7 +40,7 @@ _IN_ASCII = str.maketrans(
 
 
 def print_result(result: Result, *, title: str | None = None, question: str | None = None) -> None:
-    """Print the risk, the answer with its weak claims marked, and what the samples said instead."""
+    """Print the risk, the answer with its weak claims marked, and what its sources say instead."""
     console = Console(highlight=False, emoji=False, markup=False)
     console.width = min(console.width, _WIDEST)
     body = Table.grid(padding=(0, 2), pad_edge=False)
@@ -68,11 +71,11 @@ def _heading(result: Result, title: str | None) -> Text:
         if result.form == "long":
             if result.risk_any is not None:
                 style = f"bold {_COLOURS[level(result.risk_any)]}"
-                parts.append(Text(risk_any_words(result.risk_any), style))
+                parts.append(Text(risk_any_words(result), style))
                 first_line, parts = [Text(" · ").join(parts)], []
             weak = len(weak_claims(result))
             parts.append(Text(f"{weak} of {_count(len(result.claims), 'claim')} weak"))
-        parts.append(Text(_count(result.samples_used, "sample")))
+        parts.append(Text(held_against(result)))
     return Text("\n").join([*first_line, Text(" · ").join(parts)])
 
 
@@ -83,8 +86,14 @@ def _lines(result: Result, question: str | None) -> Iterator[tuple[str, Renderab
         yield "error", Text(printable(result.error.message), "red")
     elif result.response and result.response.strip():
         yield from _answer(result)
+    if result.final_answer is not None:
+        yield "final", Text(_one_line(result.final_answer), "bold")
     if result.groups:
         yield "meanings", _groups(result)
+    if best := result.best:
+        yield "best", Text(best_words(best), "bold")
+        if best.sample is not None:
+            yield "", Text(printable(result.best_answer or "").strip())
     if result.scores:
         scores = (f"{_one_line(name)}={score:.2f}" for name, score in result.scores.items())
         yield "scores", Text("  ".join(scores), "dim")
@@ -101,7 +110,7 @@ def _lines(result: Result, question: str | None) -> Iterator[tuple[str, Renderab
 
 def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
     # The groups of a short answer say all that a note on its one claim would.
-    weak = [] if result.groups else weak_claims(result)
+    weak = [] if result.groups and result.basis == "samples" else weak_claims(result)
     noted = sorted(weak[:_MOST_NOTES])
     numbers = {index: number for number, index in enumerate(noted, 1)}
     yield "answer", _marked(result, set(weak), numbers)
@@ -114,15 +123,20 @@ def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
 
 
 def _note(result: Result, claim: Claim) -> RenderableType:
-    """Why a claim is weak: its doubted words, and what the samples say."""
+    """Why a claim is weak: its doubted words, the passages, and what the samples say."""
     risk, text = Text(f"{claim.risk:.2f}", "bold red"), Text(_one_line(claim.text))
     if claim.status:
         text = Text.assemble((f"{claim.status}: ", f"bold {_STATUS_COLOURS[claim.status]}"), text)
     lines: list[RenderableType] = [text]
     doubts = doubted_words(result, claim)
     for words, instead in doubts:
-        said = (f"“{_one_line(instead)}”", "bold cyan") if instead else unsaid(claim)
+        said = (f"“{_one_line(instead)}”", "bold cyan") if instead else unsaid(result, claim)
         lines.append(Text.assemble((f"“{_one_line(words)}”", "bold red"), " → ", said))
+    for source, quote in passages(result, claim)[:_MOST_QUOTES]:
+        cited = Text(f"document {source.document + 1} {source.verdict}:", "dim")
+        lines.append(Text.assemble(cited, " ", (f"“{_one_line(quote)}”", "cyan")))
+    if result.basis != "samples" and not claim.sources and not doubts:
+        lines.append(Text("no passage of the context says this", "dim"))
     if claim.evidence:
         lines.append(Text(f"samples: {verdict_counts(claim)}", "dim"))
     # Whole sentences would only repeat the words that a doubt has picked out of them.

@@ -48,6 +48,8 @@ class Entry:
         row = {name: value for name, value in self.fields.items() if name not in left_out}
         row["samesay"] = result.to_dict()
         texts = {"response": result.response, "samples": list(result.samples)}
+        if result.context:
+            texts["context"] = list(result.context)
         summary = {
             "number": self.number,
             "name": self._name(),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from samesay._results import Claim, Doubt, Result
+from samesay._results import Best, Claim, Doubt, Result, Source
 
 # The least risk of each level, highest first. The pages' scripts are given the same table.
 LEVELS = {"high": 0.5, "medium": 0.25, "low": 0.0}
@@ -39,7 +39,7 @@ def weak_claims(result: Result) -> list[int]:
 
 
 def doubted_words(result: Result, claim: Claim) -> list[tuple[str, str | None]]:
-    """The words of each of a claim's doubts, and what the samples say instead."""
+    """The words of each of a claim's doubts, and what the samples or documents say instead."""
     text = result.response or ""
     return [(text[d.start : d.end], d.instead) for d in claim.doubts if _is_span(text, d)]
 
@@ -67,10 +67,35 @@ def _is_span(text: str, span: Claim | Doubt) -> bool:
     return span.start is not None and 0 <= span.start < (span.end or 0) <= len(text)
 
 
-def risk_any_words(risk_any: float) -> str:
+def risk_any_words(result: Result) -> str:
     """Never 0% or 100%, which would claim a certainty that an estimate does not have."""
+    risk_any = result.risk_any or 0.0
     chance = "under 1%" if risk_any < 0.01 else "over 99%" if risk_any > 0.99 else f"{risk_any:.0%}"
-    return f"{chance} chance that something is false"
+    return f"{chance} chance that something is {'false' if result.basis == 'samples' else 'unfaithful'}"
+
+
+def held_against(result: Result) -> str:
+    """As in "2 documents and 5 samples"."""
+    counts = {"document": sum(bool(text.strip()) for text in result.context)}
+    counts["sample"] = result.samples_used
+    used = {"samples": ["sample"], "context": ["document"], "both": [*counts]}[result.basis]
+    return " and ".join(f"{counts[noun]} {noun}{'s' * (counts[noun] != 1)}" for noun in used)
+
+
+def passages(result: Result, claim: Claim) -> list[tuple[Source, str]]:
+    """The passages that bear on a claim, with their text. Those that contradict it come first."""
+    documents = dict(enumerate(result.context))
+    quoted = (
+        (source, " ".join(documents.get(source.document, "")[source.start : source.end].split()))
+        for source in sorted(claim.sources, key=lambda source: source.verdict != "contradicts")
+    )
+    return [(source, quote) for source, quote in quoted if quote]
+
+
+def best_words(best: Best) -> str:
+    """Samples are numbered from 1 for people."""
+    name = "this answer" if best.sample is None else f"sample {best.sample + 1}"
+    return f"{name}, with risk {best.risk:.2f}"
 
 
 def verdict_counts(claim: Claim) -> str:
@@ -84,8 +109,14 @@ def verdict_counts(claim: Claim) -> str:
     )
 
 
-def unsaid(claim: Claim) -> str:
+def unsaid(result: Result, claim: Claim) -> str:
     """What to say of doubted words that have no `instead`."""
+    if result.basis != "samples":
+        verdicts = {source.verdict for source in claim.sources}
+        if "contradicts" in verdicts:
+            return "the context says otherwise"
+        if result.basis == "context" or "supports" not in verdicts:
+            return "the context does not say this"
     if claim.status == "contradicted":
         return "the samples say otherwise"
     return "few or no samples mention this"

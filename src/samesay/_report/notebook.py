@@ -4,8 +4,11 @@ import re
 
 from samesay._printable import printable
 from samesay._report.marks import (
+    best_words,
     doubted_words,
+    held_against,
     level,
+    passages,
     risk_any_words,
     said_instead,
     segments,
@@ -30,6 +33,9 @@ def notebook_html(result: Result) -> str:
         risk_any_words=risk_any_words,
         doubted_words=doubted_words,
         unsaid=unsaid,
+        best_words=best_words,
+        held_against=held_against,
+        passages=passages,
         verdict_counts=verdict_counts,
         said_instead=said_instead,
         weak=[claims[index] for index in weak_claims(result)],

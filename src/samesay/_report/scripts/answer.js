@@ -1,6 +1,7 @@
 // The text of a long answer, shaded claim by claim.
 
 import { button, card, hint, html, words } from "./dom.js";
+import { whoSays } from "./evidence.js";
 import { spanCutter } from "./format.js";
 import { levelOf } from "./risk.js";
 
@@ -44,7 +45,7 @@ export function answerCard(row, selection) {
         ),
       ),
     ],
-    hint(key, "Choose a claim to see what the samples say."),
+    hint(key, `Choose a claim to see what ${whoSays(row)}.`),
   );
 }
 
@@ -60,9 +61,24 @@ function shadedText(response, length, claims, selection) {
     const opening = covering.filter((claim) => claim.start === start);
     return [
       opening.map((claim) => html("span", { class: "glued" }, claimButton(claim, selection))),
-      shade(cut(start, end), covering, selection),
+      shade(withDoubts(cut, start, end, covering), covering, selection),
     ];
   });
+}
+
+// The text from `start` to `end`, with the doubted words of its weak claims marked.
+function withDoubts(cut, start, end, claims) {
+  const weak = claims.filter((claim) => claim.dropped || levelOf(claim.risk) === "high");
+  const doubts = weak.flatMap((claim) => claim.doubts).sort((a, b) => a.start - b.start);
+  const parts = [];
+  let at = start;
+  for (const doubt of doubts) {
+    const [from, to] = [Math.max(doubt.start, at), Math.min(doubt.end, end)];
+    if (from >= to) continue;
+    parts.push(cut(at, from), html("mark", { class: "doubted" }, cut(from, to)));
+    at = to;
+  }
+  return [...parts, cut(at, end)];
 }
 
 function shade(text, claims, selection) {

@@ -1,8 +1,20 @@
-// What each sample says of the chosen claim.
+// What the documents and each sample say of the chosen claim.
 
+import { passageLists, verdictBox } from "./context.js";
 import { card, fill, hint, html, words } from "./dom.js";
 import { counted, spanCutter } from "./format.js";
-import { VERDICTS, labelTag, riskMeter, tag, verdictSign } from "./risk.js";
+import { VERDICTS, labelTag, riskMeter, tag } from "./risk.js";
+
+const STATUS_TONES = { supported: "low", unverified: "medium", contradicted: "high" };
+const SPEAKERS = {
+  samples: "the samples say",
+  context: "the context says",
+  both: "the context and the samples say",
+};
+
+export function whoSays(row) {
+  return SPEAKERS[row.samesay.basis];
+}
 
 export function evidenceCard(row, claimsWrong, selection) {
   const body = html("div", { "aria-live": "polite" });
@@ -16,13 +28,22 @@ export function evidenceCard(row, claimsWrong, selection) {
         { class: "facts" },
         tag(`claim ${chosen + 1}`),
         riskMeter(claim.risk),
+        claim.status && tag(claim.status, STATUS_TONES[claim.status]),
         claim.keep === false && tag("dropped by the policy", "high"),
         labelTag(claimsWrong?.[chosen]),
       ),
+      claim.doubts.map((doubt) => doubtLine(row, doubt)),
+      row.samesay.basis !== "samples" &&
+        html("div", { class: "passages" }, passageLists(row, claim)),
       Object.keys(VERDICTS).map((verdict) => verdictList(row, claim, verdict)),
     );
   });
-  return card("What the samples say", "evidence", body);
+  return card(`What ${whoSays(row)}`, "evidence", body);
+}
+
+function doubtLine(row, { start, end, instead }) {
+  const doubted = words("mark", spanCutter(row.response)(start, end), "doubted");
+  return html("p", { class: "doubt" }, doubted, instead ? [" → ", words("b", instead)] : " is in doubt");
 }
 
 function verdictList(row, claim, verdict) {
@@ -34,11 +55,9 @@ function verdictList(row, claim, verdict) {
     samplesByQuote.set(quote, [...(samplesByQuote.get(quote) ?? []), sample + 1]);
   }
   const quotes = [...samplesByQuote].sort((a, b) => b[1].length - a[1].length);
-  const heading = `${VERDICTS[verdict].heading} ${counted(found.length, "sample")}`;
-  return html(
-    "div",
-    { class: `verdict ${verdict}` },
-    html("h4", {}, verdictSign(verdict), heading),
+  return verdictBox(
+    verdict,
+    counted(found.length, "sample"),
     quotes.map(([quote, numbers]) => {
       const source = `sample${numbers.length > 1 ? "s" : ""} ${numbers.join(", ")}`;
       if (!quote) return hint(source);

@@ -12,6 +12,12 @@ export function percent(share) {
   return `${(100 * share).toFixed(1)}%`;
 }
 
+// Never 0% or 100%, which would claim a certainty that an estimate does not have.
+export function chance(share) {
+  if (share < 0.01) return "under 1%";
+  return share > 0.99 ? "over 99%" : `${Math.round(100 * share)}%`;
+}
+
 // Spans count code points, where JavaScript's own indexes count UTF-16 units.
 export function spanCutter(text) {
   const points = Array.from(text ?? "");

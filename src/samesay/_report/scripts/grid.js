@@ -1,11 +1,13 @@
-// Every claim against every sample.
+// Every claim against the context and every sample.
 
 import { claimButton } from "./answer.js";
+import { contextVerdict } from "./context.js";
 import { card, hint, html, words } from "./dom.js";
 import { VERDICTS, riskMeter, verdictSign } from "./risk.js";
 
 export function gridCard(row, selection) {
-  const { claims } = row.samesay;
+  const { claims, basis } = row.samesay;
+  const hasContext = basis !== "samples";
   const heard = claims.flatMap((claim) => claim.evidence.map(({ sample }) => sample));
   const samples = [...new Set(heard)].sort((a, b) => a - b);
   const heading = html(
@@ -13,21 +15,24 @@ export function gridCard(row, selection) {
     {},
     html("th", { scope: "col" }, "Claim"),
     html("th", { scope: "col" }, "Risk"),
+    hasContext && html("th", { scope: "col", class: "cell context" }, "Context"),
     samples.map((sample) =>
       html("th", { scope: "col", class: "cell", "aria-label": `Sample ${sample + 1}` }, sample + 1),
     ),
   );
-  const lines = claims.map((claim, index) => gridLine({ ...claim, index }, samples, selection));
+  const lines = claims.map((claim, index) =>
+    gridLine({ ...claim, index }, hasContext, samples, selection),
+  );
   const table = html("table", {}, html("thead", {}, heading), html("tbody", {}, lines));
   return card(
-    "Claims × samples",
+    { samples: "Claims × samples", context: "Claims", both: "Claims × context and samples" }[basis],
     "grid",
     html("div", { class: "scroll" }, table),
     hint(Object.keys(VERDICTS).map((verdict) => [verdictSign(verdict), ` ${verdict} `])),
   );
 }
 
-function gridLine(claim, samples, selection) {
+function gridLine(claim, hasContext, samples, selection) {
   const verdicts = new Map(claim.evidence.map(({ sample, verdict }) => [sample, verdict]));
   const name = html("div", {}, claimButton(claim, selection), words("span", claim.text));
   const line = html(
@@ -35,6 +40,7 @@ function gridLine(claim, samples, selection) {
     { onclick: (event) => event.target.closest("button") || selection.choose(claim.index) },
     html("th", { scope: "row" }, name),
     html("td", {}, riskMeter(claim.risk)),
+    hasContext && html("td", { class: "cell context" }, verdictSign(contextVerdict(claim))),
     samples.map((sample) =>
       html("td", { class: "cell" }, verdicts.has(sample) && verdictSign(verdicts.get(sample))),
     ),

@@ -1,5 +1,6 @@
 // Labelling a random sample. No risk, sample or earlier label is shown: they would sway the reader.
 
+import { contextFold } from "./context.js";
 import { entryByNumber, report, rowOf } from "./data.js";
 import { button, card, fill, fold, hint, html, notice, words } from "./dom.js";
 import { counted, whole } from "./format.js";
@@ -51,6 +52,9 @@ export class Labelling {
     const claims = claimsToLabel(row);
     const references = [row.references ?? []].flat().map(readable);
     const prompt = readable(row.prompt ?? "");
+    // Here a label says whether the answer is faithful, which cannot be told without them.
+    const documents = contextFold(row);
+    if (documents) documents.open = true;
     const stepper = (label, step) =>
       button(label, () => this.step(step), { disabled: !this.sample[position + step] });
     this.items = [
@@ -85,6 +89,7 @@ export class Labelling {
           keyHint(),
         ),
       ),
+      documents,
       prompt !== "" && prompt !== entry.question && fold("The whole prompt", words("div", prompt)),
     );
     this.showProgress();

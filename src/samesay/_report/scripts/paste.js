@@ -42,6 +42,7 @@ function nameSamples() {
 function fillForm({ question, response, samples }) {
   form.elements.question.value = question;
   form.elements.response.value = response;
+  form.elements.context.value = "";
   fill(sampleList);
   for (const sample of samples) addSample(sample);
 }
@@ -49,16 +50,20 @@ function fillForm({ question, response, samples }) {
 // An empty box is sent as a missing sample, so the evidence keeps the numbers of the form.
 function pastedRow() {
   const boxes = [...sampleList.querySelectorAll("textarea")];
+  const samples = boxes.map((box) => (box.value.trim() ? box.value : null));
+  const context = form.elements.context.value;
   return {
     prompt: form.elements.question.value,
     response: form.elements.response.value,
-    samples: boxes.map((box) => (box.value.trim() ? box.value : null)),
+    samples: samples.some(Boolean) ? samples : [],
+    ...(context.trim() && { context }),
   };
 }
 
 async function scoredView(row) {
-  if (row.samples.every((sample) => sample === null)) {
-    return notice("error", "No samples.", "Paste at least one other answer to the same question.");
+  if (row.samples.length === 0 && !row.context) {
+    const advice = "Paste at least one other answer to the same question, or a context.";
+    return notice("error", "No samples.", advice);
   }
   const headers = { "Content-Type": "application/json" };
   const token = form.elements.token.value.trim();

@@ -2,16 +2,19 @@
 
 import { answerCard } from "./answer.js";
 import { card, fold, hint, html, notice, words } from "./dom.js";
+import { contextFold, documentsOf } from "./context.js";
 import { evidenceCard } from "./evidence.js";
-import { counted } from "./format.js";
+import { chance, counted } from "./format.js";
 import { gridCard } from "./grid.js";
-import { bar, labelTag, riskMeter, tag } from "./risk.js";
+import { bar, labelTag, levelOf, riskMeter, tag } from "./risk.js";
 import { transportCard } from "./transport.js";
 
-// `row` has `response`, `samples` and `samesay`. The rest of what is known of it is optional.
+// `row` has `response`, `samples`, `samesay` and perhaps `context`, a text for each document.
 export function resultView(row, { question, wrong, claimsWrong }) {
   const result = row.samesay;
   const isLong = result.form === "long" && result.claims.length > 0;
+  const hasContext = result.basis !== "samples" && result.claims.length > 0;
+  const documents = documentsOf(row).filter((text) => text.trim());
   return html(
     "article",
     { class: "result" },
@@ -23,17 +26,44 @@ export function resultView(row, { question, wrong, claimsWrong }) {
         "p",
         { class: "facts" },
         html("span", { class: "headline" }, "Risk ", riskMeter(result.risk, !!result.error)),
+        isLong && result.risk_any !== null && riskAnyTag(result),
         isLong && tag(counted(result.claims.length, "claim")),
-        result.risk !== null && tag(counted(result.samples_used, "sample")),
+        hasContext && tag(counted(documents.length, "document")),
+        result.risk !== null &&
+          result.basis !== "context" &&
+          tag(counted(result.samples_used, "sample")),
         labelTag(wrong),
       ),
     ),
     result.error && notice("error", "Not scored.", result.error.message),
     result.warnings.map(({ message }) => notice("warning", "Warning.", message)),
     result.decision && decisionNotice(result.decision),
-    isLong ? longAnswer(row, claimsWrong) : shortAnswer(row),
+    isLong || hasContext ? longAnswer(row, claimsWrong) : shortAnswer(row),
+    result.groups.length > 0 && !isLong && groupsCard(result.groups),
+    result.best && bestCard(row),
+    contextFold(row),
     row.samples.length > 0 && samplesFold(row),
     scoresFold(result),
+  );
+}
+
+function riskAnyTag({ risk_any, basis }) {
+  const fault = basis === "samples" ? "false" : "unfaithful";
+  return tag(`${chance(risk_any)} chance that something is ${fault}`, levelOf(risk_any));
+}
+
+function bestCard(row) {
+  const { sample, risk } = row.samesay.best;
+  return card(
+    "The least risky answer",
+    "best",
+    html(
+      "p",
+      { class: "facts" },
+      tag(sample === null ? "this answer" : `sample ${sample + 1}`),
+      riskMeter(risk),
+    ),
+    sample !== null && words("div", row.samples[sample] ?? "", "answer"),
   );
 }
 
@@ -71,11 +101,14 @@ function longAnswer(row, claimsWrong) {
 }
 
 function shortAnswer(row) {
-  const { groups } = row.samesay;
-  return [
-    row.response ? card("The answer", "", words("div", row.response, "answer")) : null,
-    groups.length > 0 && groupsCard(groups),
-  ];
+  const final = row.samesay.final_answer;
+  if (!row.response) return null;
+  return card(
+    "The answer",
+    "",
+    words("div", row.response, "answer"),
+    final !== null && html("p", { class: "final" }, "Final answer: ", words("b", final)),
+  );
 }
 
 function groupsCard(groups) {
@@ -111,7 +144,7 @@ function scoresFold({ scores, signature }) {
   ]);
   return fold(
     "Scores and set-up",
-    html("dl", { class: "scores" }, lines),
+    lines.length > 0 && html("dl", { class: "scores" }, lines),
     hint("Higher always means less trustworthy."),
     hint(html("code", {}, signature)),
   );
