@@ -15,7 +15,7 @@ from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds
-from samesay._results import Notice, Result, rescorable, rescored
+from samesay._results import Best, Notice, Result, rescorable, rescored
 from samesay._rows import Prompt, answer_text
 
 Fields = dict[str, Any]
@@ -52,11 +52,12 @@ async def sample_and_score(
     temperature: float,
     response: str | None,
     policy: Policy | None,
-    score: Callable[[Fields], Awaitable[Result]],
+    score: Callable[[Fields, bool], Awaitable[Result]],
     question: str | None = None,
     mix: object = None,
     mix_share: float = 0.5,
     context: list[str] | None = None,
+    response_info: Fields | None = None,
 ) -> tuple[Fields, Result]:
     """Draw up to `n`, a `sample_budget`, and score after each round. `score` applies the policy."""
     sampling = Sampling(as_llm(llm), temperature, None if mix is None else as_llm(mix), mix_share)
@@ -65,6 +66,7 @@ async def sample_and_score(
         "prompt": prompt,
         "question": answer_text(question, "question"),
         "response": answer_text(response, "response"),
+        "response_info": response_info,
         "context": context,
     }
     given = {name: value for name, value in given.items() if value is not None}
@@ -78,8 +80,41 @@ async def sample_and_score(
         if problem := sampler.unusable(response is None, samples_matter=count == n):
             raise problem
         row = sampler.fill(given)
-        rounds.result = await score(row)
-    return row, _with_warnings(rounds.result, sampler, unsent)
+        rounds.result = await score(row, False)
+    result = rounds.result
+    if result.best and result.best.sample is not None:
+        row = _with_response(row, result.best.sample)
+        result = _as_chosen(await score(row, True), result, result.best)
+    return row, _with_warnings(result, sampler, unsent)
+
+
+def _with_response(row: Fields, sample: int) -> Fields:
+    """The row in which that sample and the response have changed places."""
+
+    def swapped(fields: Fields, own: str, others: str) -> Fields:
+        entries = list(fields.get(others) or [None] * len(row["samples"]))
+        chosen, entries[sample] = entries[sample], fields.get(own)
+        return {**fields, own: chosen, others: entries}
+
+    row = swapped(swapped(row, "response", "samples"), "response_info", "sample_info")
+    if "logprobs" in row:
+        row["logprobs"] = swapped(row["logprobs"], "response", "samples")
+    return row
+
+
+def _as_chosen(own: Result, first: Result, best: Best) -> Result:
+    """The best answer's own scores, with the decision that was made as the policy was calibrated."""
+    decision = first.decision
+    keep = decision and decision.action == "answer"
+    of_policy = (warning for warning in first.warnings if warning.code.startswith("policy-"))
+    return replace(
+        own,
+        claims=tuple(replace(claim, keep=keep) for claim in own.claims),
+        best=Best(None, best.risk),
+        decision=decision,
+        warnings=(*own.warnings, *of_policy),
+        signature=first.signature,
+    )
 
 
 def context_notices(prompt: Prompt, context: object) -> list[Notice]:

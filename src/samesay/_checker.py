@@ -19,7 +19,7 @@ from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._results import Notice, Result, rescorable
 from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
-from samesay._scoring import pipeline
+from samesay._scoring import best, pipeline
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
 
@@ -260,7 +260,8 @@ class Checker:
     def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
         # Before scoring, which may change the data of a user's function, and so its hash.
         signature = self.signature
-        result = pipeline.score(row, self._setup, self._choice, cancelled)
+        score = best.score if self.options.best else pipeline.score
+        result = score(row, self._setup, self._choice, cancelled)
         return rescorable(replace(result, signature=signature), cache(partial(self._under, row)))
 
     def _under(self, row: Row, recipe: int) -> Result:
@@ -313,12 +314,22 @@ async def ask_row(
 
 
 def score_round(
-    checker: Checker, policy: Policy | None, fields: object, *, cancelled: Callable[[], bool]
+    checker: Checker,
+    policy: Policy | None,
+    fields: object,
+    is_best: bool,
+    *,
+    cancelled: Callable[[], bool],
 ) -> Result:
-    """`score_row` on all the samples so far, for a caller that draws the policy's rounds itself."""
+    """`score_row` on all the samples so far, for a caller that draws the policy's rounds itself.
+
+    If the response `is_best`, it has been chosen and decided on already, and is only scored.
+    """
 
     def score() -> Result:
         row = checker._row(fields)
+        if is_best:
+            return pipeline.score(row, checker._setup, checker._choice, cancelled)
         result = checker._result(row, cancelled)
         return policy.apply(result, row.sample_info) if policy else result
 

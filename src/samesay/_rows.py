@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from samesay._completions import message_text
@@ -34,6 +34,7 @@ class Row:
     sample_logprobs: tuple[tuple[float, ...] | None, ...] | None
     sample_info: tuple[Mapping[str, Any], ...]
     context: tuple[str, ...] | None = None
+    response_info: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def has_samples(self) -> bool:
@@ -87,6 +88,8 @@ def parse_row(
     response_logprobs, sample_logprobs = _logprobs(fields.get("logprobs"), len(samples))
     if index is not None and sample_logprobs:
         response_logprobs = sample_logprobs[index]
+    sample_info = _sample_info(fields.get("sample_info"), len(samples))
+    response_info = fields.get("response_info") if index is None else sample_info[index]
     return Row(
         response=response,
         samples=samples,
@@ -98,8 +101,9 @@ def parse_row(
         claims=claims,
         response_logprobs=response_logprobs,
         sample_logprobs=sample_logprobs,
-        sample_info=_sample_info(fields.get("sample_info"), len(samples)),
+        sample_info=sample_info,
         context=context,
+        response_info=response_info if isinstance(response_info, Mapping) else {},
     )
 
 

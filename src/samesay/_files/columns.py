@@ -11,7 +11,15 @@ from samesay._context import may_be_context
 from samesay._errors import RowError, unknown
 from samesay._files.cells import context_cell, number, structured
 
-_LISTS = ("samples", "claims", "sample_info", "sample_correct", "claim_labels", "logprobs")
+_LISTS = (
+    "samples",
+    "claims",
+    "sample_info",
+    "sample_correct",
+    "claim_labels",
+    "logprobs",
+    "response_info",
+)
 _NUMBERS = ("correct", "sample_correct", "claim_labels", "factuality")
 _ABSENT = object()
 
@@ -28,6 +36,7 @@ _ALIASES = {
     "claims": (),
     "logprobs": (),
     "sample_info": (),
+    "response_info": (),
     "references": ("reference", "reference_answer", "reference_answers", "gold", "gold_answer",
                    "gold_answers", "ground_truth", "target", "expected", "expected_answer",
                    "correct_answer", "expected_output"),

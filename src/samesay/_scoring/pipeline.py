@@ -18,7 +18,13 @@ from samesay._scoring.setup import Setup
 _DIGITS = 6
 
 
-def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] | None) -> Result:
+def score(
+    row: Row,
+    setup: Setup,
+    choice: Choice,
+    cancelled: Callable[[], bool] | None,
+    inference: Inference | None = None,
+) -> Result:
     options = setup.options
     result = Result(response=row.response, samples=row.samples, response_index=row.response_index)
     answers = read(row, setup, cancelled)
@@ -26,7 +32,7 @@ def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] 
         return replace(result, warnings=(answers,))
     response, language = answers.response, detect_language(answers.response.text)
 
-    inference = Inference(setup.nli, setup.embedder, setup.encoder, setup.judge, cancelled)
+    inference = inference or inference_of(setup, cancelled)
     facts = facts_of(row, answers, setup, inference)
     facts.warnings += cautions(row, answers, language, options, setup.weights)
     scores, claim_scores = run_methods(choice, facts) if answers.samples else ({}, {})
@@ -87,6 +93,10 @@ def read(row: Row, setup: Setup, cancelled: Callable[[], bool] | None = None) ->
         pairs = claims * sum(row.samples[i] is not None for i in row.drawn)
         limits.check("pairs", pairs, "the row has {} claim-sample pairs")
     return reader.answers(form)
+
+
+def inference_of(setup: Setup, cancelled: Callable[[], bool] | None) -> Inference:
+    return Inference(setup.nli, setup.embedder, setup.encoder, setup.judge, cancelled)
 
 
 def facts_of(row: Row, answers: Answers, setup: Setup, inference: Inference) -> Facts:

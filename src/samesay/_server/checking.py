@@ -64,17 +64,20 @@ class AnswerChecker:
             return self._scorer.record(result)
         try:
             async with job.in_time():
-                result = await self._score(answer.text, body, account)
+                result = await self._score(answer, body, account)
         except (SamesayError, Refusal) as error:
             result = self._checker.failed(Notice(error.code, error.message))
         except Exception:
             result = self._scorer.crashed()
-        if is_cut_off({"finish_reason": answer.finish_reason}):
+        is_replaced = result.best is not None and result.response != answer.text
+        if is_cut_off({"finish_reason": answer.finish_reason}) and not is_replaced:
             result = replace(result, warnings=(*result.warnings, _CUT_OFF))
         return self._scorer.record(result)
 
-    async def _score(self, text: str, body: Mapping[str, Any], account: Account) -> Result:
-        if not text.strip():
+    async def _score(
+        self, answer: UpstreamAnswer, body: Mapping[str, Any], account: Account
+    ) -> Result:
+        if not answer.text.strip():
             return self._checker.failed(Notice("no-response", "the reply has no text to judge"))
         fields = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
         _, result = await sample_and_score(
@@ -84,7 +87,8 @@ class AnswerChecker:
             ),
             n=self._samples,
             temperature=self._settings.temperature,
-            response=text,
+            response=answer.text,
+            response_info={"finish_reason": answer.finish_reason},
             policy=self._checker.policy,
             score=self._scorer.score_round,
         )

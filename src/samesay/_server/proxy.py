@@ -42,6 +42,7 @@ class Proxy:
         self, scorer: Scorer, settings: ProxySettings, *, callers_bring_keys: bool
     ) -> None:
         self._has_policy = scorer.checker.policy is not None
+        self._may_replace = self._has_policy or scorer.checker.options.best
         self._limits = scorer.checker.limits
         self._relay = Relay(
             settings.upstream, self._limits.bytes, callers_bring_keys=callers_bring_keys
@@ -66,7 +67,7 @@ class Proxy:
         if not is_stream(reply):
             text = await asyncio.to_thread(dumps, await self._whole(call))
             return Response(text, 200, headers, "application/json")
-        if self._has_policy:
+        if self._may_replace:
             chunks = await self._held(call)
             return Response(await asyncio.to_thread(_events, chunks), 200, headers, _EVENTS)
         return StreamingResponse(self._live(call), 200, headers | _UNBUFFERED, _EVENTS)
@@ -79,8 +80,9 @@ class Proxy:
             cause = "`model` must be the name of one of the upstream's models"
         elif not _are_messages(body.get("messages")):
             cause = "`messages` must be a list of chat messages, each with a `role`"
-        elif self._has_policy and body.get("n") not in (None, 1):
-            cause = "`n` must be 1: this server's policy decides on one answer for each request"
+        elif self._may_replace and body.get("n") not in (None, 1):
+            decider = "policy" if self._has_policy else "--best"
+            cause = f"`n` must be 1: this server's {decider} decides on one answer for each request"
         else:
             return body
         raise Refusal(422, "bad-request", cause)
@@ -108,7 +110,7 @@ class Proxy:
         result = await self._check(call)
         if replacement := Replacement.of(result, call.answer, call.body):
             chunks = replacement.chunks(chunks)
-        else:
+        elif self._has_policy:
             chunks = [replies.vetted(chunk, call.answer) for chunk in chunks]
         last = chunks.pop() if replies.is_usage(chunks[-1]) else replies.last_chunk(chunks[-1])
         return [*chunks, {**last, "samesay": replies.samesay_field(result)}]
@@ -132,7 +134,7 @@ class Proxy:
 
     async def _chunks(self, call: _Call) -> AsyncIterator[Part]:
         """Each chunk, once added to the answer. An error that the upstream sends is the last."""
-        events = self._relay.events(call.reply, held=self._has_policy)
+        events = self._relay.events(call.reply, held=self._may_replace)
         has_choice = False
         while True:
             async with call.job.in_time():

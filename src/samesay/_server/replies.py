@@ -68,7 +68,7 @@ def vetted(part: Part, answer: UpstreamAnswer) -> Part:
 
 @dataclass(frozen=True)
 class Replacement:
-    """What a policy sends in place of an answer that it trims or withholds."""
+    """What is sent in place of an answer that is trimmed, withheld, or not the best."""
 
     message: Part
     finish_reason: str
@@ -76,7 +76,9 @@ class Replacement:
     @classmethod
     def of(cls, result: Result, answer: UpstreamAnswer, request: Part) -> "Replacement | None":
         if result.decision is None or result.decision.action == "answer":
-            return None
+            if result.best is None or result.response == answer.text:
+                return None
+            return cls({"role": "assistant", "content": result.response, "refusal": None}, "stop")
         text = result.decision.text
         message = {"role": "assistant", "content": text, "refusal": None}
         if result.decision.action == "trim":
@@ -111,7 +113,7 @@ def samesay_field(result: Result) -> dict[str, Any]:
         for claim in result.claims
         if claim.keep
     )
-    return replace(result, claims=kept, groups=(), detail=None).to_dict()
+    return replace(result, claims=kept, groups=(), detail=None, final_answer=None).to_dict()
 
 
 def _chunk(first: Part, delta: Part, finish_reason: str | None) -> Part:

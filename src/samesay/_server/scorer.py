@@ -35,9 +35,10 @@ class Scorer:
         self._watched = 0
         self._drift: Notice | None = None
 
-    async def score_round(self, fields: object) -> Result:
+    async def score_round(self, fields: object, is_best: bool) -> Result:
         """For the proxy, which draws the policy's rounds itself."""
-        return await self._in_pool(partial(score_round, self.checker, self.checker.policy, fields))
+        checker = self.checker
+        return await self._in_pool(partial(score_round, checker, checker.policy, fields, is_best))
 
     async def score_all(self, rows: Sequence[object]) -> list[Result]:
         """Only a few rows wait at a time, so that a long list takes turns with other requests."""

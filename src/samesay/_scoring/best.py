@@ -1,0 +1,129 @@
+"""The least risky of a row's answers. Each in turn takes the response's place, and is scored."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from statistics import median
+from typing import TypeVar
+
+from samesay._completions import is_cut_off
+from samesay._evidence.answers import Answers
+from samesay._evidence.inference import Inference
+from samesay._methods import Choice
+from samesay._results import Best, Form, Result
+from samesay._rows import Row
+from samesay._scoring import pipeline
+from samesay._scoring.setup import Setup
+
+T = TypeVar("T")
+
+# A name or a value counts for this many other words of what an answer says.
+_SPECIFIC = 3
+# Answers of about the same size differ by this much in wording alone.
+_FULL_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    sample: int | None
+    text: str
+    risk: float
+    size: int
+    agreeing: int  # The answers that mean the same as a short one.
+
+
+def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] | None) -> Result:
+    """The response's own result, with `best`. All turns share one reading and one `Inference`."""
+    setup = replace(setup, stages=replace(setup.stages, read=cache(setup.stages.read)))
+    inference = pipeline.inference_of(setup, cancelled)
+    result = pipeline.score(row, setup, choice, cancelled, inference)
+    turns = _turns(row)
+    read = {i: pipeline.read(turn, setup, cancelled) for i, turn in turns.items()}
+    answering = {i: answers for i, answers in read.items() if isinstance(answers, Answers)}
+    whole = {i: a for i, a in answering.items() if not _is_unfinished(turns[i], a)} or answering
+    if not whole:
+        return result
+
+    form = _shared_form(whole)
+    compared = sum(len(a.response.claims) if form == "long" else 1 for a in whole.values())
+    setup.limits.check("pairs", compared * len(row.drawn), "--best takes {} claim-sample pairs")
+    in_form = replace(setup, options=replace(setup.options, form=form))
+    candidates = []
+    for i, answers in whole.items():
+        own = result
+        if i is not None or result.form != form:
+            own = pipeline.score(turns[i], in_form, Choice(), cancelled, inference)
+        if own.risk is not None:
+            agreeing = sum(group.count for group in own.groups if group.has_response)
+            size = _size(answers, inference)
+            candidates.append(_Candidate(i, turns[i].response, own.risk, size, agreeing))
+    if not candidates:
+        return result
+    chosen = _of_long(candidates) if form == "long" else _of_short(candidates, bool(row.context))
+    return replace(result, best=Best(chosen.sample, chosen.risk))
+
+
+def _turns(row: Row) -> dict[int | None, Row]:
+    """The row with each distinct answer as its response. Of copies, one that was not cut off."""
+    turns: dict[int | None, Row] = {None: row}
+    seen = {row.response}
+    for i in sorted(row.drawn, key=lambda i: is_cut_off(row.sample_info[i])):
+        if (text := row.samples[i]) is not None and text not in seen:
+            seen.add(text)
+            logprobs = row.sample_logprobs or (None,) * len(row.samples)
+            turns[i] = replace(
+                row,
+                response=text,
+                response_index=None,
+                response_info=row.sample_info[i],
+                response_logprobs=logprobs[i],
+                claims=None,
+                samples=_put(row.samples, i, row.response),
+                sample_info=_put(row.sample_info, i, row.response_info),
+                sample_logprobs=_put(logprobs, i, row.response_logprobs),
+            )
+    return turns
+
+
+def _put(values: Sequence[T], index: int, value: T) -> tuple[T, ...]:
+    return (*values[:index], value, *values[index + 1 :])
+
+
+def _is_unfinished(turn: Row, answers: Answers) -> bool:
+    return is_cut_off(turn.response_info)
+
+
+def _shared_form(answers: dict[int | None, Answers]) -> Form:
+    """The risks of short and long answers mean different things, so all are judged in one form."""
+    most = len(answers) / 2
+    if sum(each.final_answer is not None for each in answers.values()) >= most:
+        return "short"
+    long = [i for i, each in answers.items() if each.form == "long"]
+    return "long" if None in long or len(long) > most else "short"
+
+
+def _size(answers: Answers, inference: Inference) -> int:
+    """How much an answer says. Repeating itself or the question adds nothing."""
+    asked = {word.term for word in inference.words(answers.question)}
+    words = [word for clause in answers.response.clauses for word in inference.words(clause.text)]
+    specifics = {word.term for word in words if word.kind in ("name", "value")} - asked
+    return len({word.term for word in words} - asked) + (_SPECIFIC - 1) * len(specifics)
+
+
+def _of_long(candidates: Sequence[_Candidate]) -> _Candidate:
+    """What an answer leaves unsaid counts as false, up to the size of a full answer.
+
+    A full answer says as much as the usual one, and as much that is true as the response.
+    """
+    kept = (each.size * (1 - each.risk) for each in candidates if each.sample is None)
+    full = max(_FULL_SHARE * median(each.size for each in candidates), *kept, 1)
+    return _least(candidates, lambda each: 1 - (1 - each.risk) * min(each.size / full, 1))
+
+
+def _of_short(candidates: Sequence[_Candidate], has_context: bool) -> _Candidate:
+    return _least(candidates, lambda each: each.risk)
+
+
+def _least(candidates: Sequence[_Candidate], cost: Callable[[_Candidate], float]) -> _Candidate:
+    """A tie goes to the response, and then by the text, so the samples' order plays no part."""
+    return min(candidates, key=lambda c: (round(cost(c), 6), c.sample is not None, c.text))
