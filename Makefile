@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint wheel-check judge clean
 
 demo: $(VENV)/.installed  ## Score the example rows
-	$(BIN)/samesay score examples/answers.jsonl --view
+	$(BIN)/samesay score examples/answers.jsonl examples/chat.jsonl --view
 
 test: $(VENV)/.test-tools  ## Run the tests; those that need a missing extra are skipped
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)

@@ -103,9 +103,9 @@ def _with_response(row: Fields, sample: int) -> Fields:
 
 
 def _as_chosen(own: Result, first: Result, best: Best) -> Result:
-    """The best answer's own scores, with the decision that was made as the policy was calibrated."""
+    """The best answer's own scores, and the decision made on it as the policy was calibrated."""
     decision = first.decision
-    keep = decision and decision.action == "answer"
+    keep = decision.action == "answer" if decision else None
     of_policy = (warning for warning in first.warnings if warning.code.startswith("policy-"))
     return replace(
         own,

@@ -71,7 +71,8 @@ def risk_any_words(result: Result) -> str:
     """Never 0% or 100%, which would claim a certainty that an estimate does not have."""
     risk_any = result.risk_any or 0.0
     chance = "under 1%" if risk_any < 0.01 else "over 99%" if risk_any > 0.99 else f"{risk_any:.0%}"
-    return f"{chance} chance that something is {'false' if result.basis == 'samples' else 'unfaithful'}"
+    fault = "false" if result.basis == "samples" else "unfaithful"
+    return f"{chance} chance that something is {fault}"
 
 
 def held_against(result: Result) -> str:
