@@ -90,7 +90,9 @@ def _put(values: Sequence[T], index: int, value: T) -> tuple[T, ...]:
 
 
 def _is_unfinished(turn: Row, answers: Answers) -> bool:
-    return is_cut_off(turn.response_info)
+    return answers.response.is_unfinished or (
+        is_cut_off(turn.response_info) and answers.final_answer is None
+    )
 
 
 def _shared_form(answers: dict[int | None, Answers]) -> Form:
