@@ -1,7 +1,8 @@
 """A recipe names everything that moves a score. Its printed form is the signature."""
 
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import lru_cache
 
 from samesay._signature import format_signature, parse_signature
@@ -63,7 +64,19 @@ class Recipe:
         )
 
 
-_NAMED = [field.name for field in fields(Recipe)][1:-1]
+_NAMED = [part.name for part in fields(Recipe)][1:-1]
+
+
+@dataclass(frozen=True)
+class WeightsFile:
+    """A weights file held in memory, as a policy carries it. `stem` begins the weights' name."""
+
+    stem: str
+    content: bytes = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self.stem}@{hashlib.sha256(self.content).hexdigest()[:7]}"
 
 
 @lru_cache(maxsize=64)
