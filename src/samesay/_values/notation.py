@@ -1,0 +1,34 @@
+"""Formulas in running text."""
+
+import re
+
+from samesay._values.equations import constant
+from samesay._values.formulas import FormulaError, parse, plain
+from samesay._values.units import unit_at
+from samesay._values.value import Value, amount_value
+
+_GROUP = r"\{(?:[^{}]|\{[^{}]{0,60}\}){0,60}\}"
+# Only what is plainly one quantity: a fraction, a root, a multiple of π, a power.
+_FORMULA = re.compile(
+    rf"""(?:\d{{1,20}}(?:\.\d{{1,20}})?)?
+    (?:\\[dt]?frac\ ?(?:{_GROUP}{_GROUP}|\d\d) | \\sqrt\ ?(?:\[\d\])?(?:{_GROUP}|\d) | \\pi\b | π
+      | √(?:\d{{1,20}}(?:\.\d{{1,20}})?|\([^()]{{1,60}}\)) | \^(?:{_GROUP}|-?\d{{1,20}})){{1,6}}
+    (?:/\d{{1,9}}\b)?""",
+    re.VERBOSE,
+)
+
+
+def formula_at(text: str, start: int) -> Value | None:
+    if not (found := _FORMULA.match(text, start)):
+        return None
+    written, end = plain(found[0]), found.end()
+    if text.endswith(("-", "−"), 0, start) and not text[start - 2 : start - 1].isalnum():
+        written, start = f"-{written}", start - 1
+    try:
+        amount = constant(parse(written))
+    except FormulaError:
+        amount = None
+    if not amount or abs(amount.number) > 1e14:
+        return Value(start, end, "formula", "formula:" + written.replace(" ", ""))
+    unit, end = unit_at(text, end) or (None, end)
+    return amount_value(start, end, amount._replace(unit=unit))
