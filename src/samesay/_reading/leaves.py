@@ -4,7 +4,9 @@ import json
 import math
 import re
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from samesay._limits import Limits
 from samesay._reading.spans import Leaf, Span
@@ -14,6 +16,9 @@ _PLAIN_KEY = re.compile(r'[^.\[\]"]+')
 _LONGEST_PATH = 300
 # Checks syntax only. Models put real line breaks in strings, which `strict` would refuse.
 _SYNTAX = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+_DEEPEST_NESTING = 64
+
+Nested: TypeAlias = "Leaf | list[Nested] | dict[str, Nested]"
 
 
 @dataclass
@@ -52,6 +57,27 @@ def json_end(text: str, start: int, max_depth: int) -> int | None:
 def json_leaves(text: str, start: int, end: int, max_depth: int) -> tuple[Leaf, ...]:
     """The leaves of the valid JSON between `start` and `end`. Of repeated keys the last counts."""
     return tuple({leaf.path: leaf for leaf in _walk(text, start, end, max_depth)}.values())
+
+
+def nested_leaves(text: str, leaves: Mapping[str, Leaf]) -> Nested:
+    """The `leaves` of the JSON `text`, by path, back in their objects and arrays."""
+
+    def nested(value: Any, path: str, depth: int) -> Nested:
+        if depth > _DEEPEST_NESTING:
+            raise RecursionError
+        if value and isinstance(value, dict):
+            paths = {key: _Container(path, None, key).member_path() for key in value}
+            return {key: nested(value[key], paths[key], depth + 1) for key in value}
+        if value and isinstance(value, list):
+            places = (_Container(path, i).member_path() for i in range(len(value)))
+            return [nested(*member, depth + 1) for member in zip(value, places, strict=True)]
+        return leaves[path]
+
+    try:
+        return nested(_SYNTAX.decode(text), "", 0)
+    except RecursionError:
+        # Only with a raised limit. Paths alone then say which leaves belong together.
+        return dict(leaves)
 
 
 def leaf_value_text(value: object) -> str:

@@ -1,1 +1,0 @@
-"""Answers against their documents: quality, the fit of the weights, and speed."""

@@ -1,0 +1,168 @@
+"""An answer that is a list of short items, and what a question asks of a list."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from samesay._reading.blocks import MARKER, split_lines
+from samesay._reading.inline import plain_text
+from samesay._reading.reasoning import hide_reasoning
+from samesay._reading.spans import Document, Span
+from samesay._reading.verbs import is_finite, is_past
+from samesay._reading.words import terms_of
+
+_MOST_WORDS = 6
+_LONGEST_INLINE = 2000
+_MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
+# A comma separates, unless it stands in brackets, a number, a date, or before "Jr.".
+_SEPARATOR = re.compile(
+    rf"\([^()]*+\)|\[[^\[\]]*+\]|“[^“”]*+”|\"[^\"]*+\"|(?<![\d,])\d{{1,3}}(?:,\d{{3}})++(?![\d,]\d)"
+    rf"|\b{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?, ?\d{{4}}\b|, (?:[JS]r|Inc|Ltd|D\.C)\b"
+    r"|(?P<joint>(?:[,;] *+| )(?:and|&) (?:then |finally )?|,? then | *+(?:→|->) *+)"
+    r"|(?P<comma>[,;、，] *+)",
+    re.IGNORECASE,
+)
+_LEAD_IN = re.compile(r".*(?:: |\b(?:are|were|is|was|includes?|namely):? )")
+_TAIL = re.compile(r" (?:are|were) .*|,? (?:respectively|in that order)$")
+# These are one value, or a choice, or a sentence.
+_NO_LIST = re.compile(
+    r"\b(?:between|or|not|but|which|who|because|and a half)\b|(?:hundred|thousand|million) and\b"
+    r"|^(?:yes|no)\b|[a-z]{4}[.!?] ",
+    re.IGNORECASE,
+)
+_ASKS_FOR_LIST = re.compile(
+    r"\b(?:list|sort|rank|arrange|enumerate|all the|(?:what|which|who) (?:are|were)"
+    r"|(?:name|which|what)(?: the| all)?(?: \w+){0,2}? "
+    r"(?!(?:is|was|has|does|its|this)\b)\w+[^\Wsu]s"
+    r"|(?:name|which|what|give)(?: the)? (?:two|three|four|five|six|seven|eight|nine|ten))\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_ORDER = re.compile(
+    r"\b(?:in (?!any\b|no\b)(?:\w+ ){0,2}order\b(?! to\b)|order (?:of|the|these|them|by|from)\b"
+    r"|(?<!what )(?<!this )(?<!a )sort(?:ed)?\b(?! of)|rank(?:ed|ing)?\b"
+    r"|ordered\b(?! (?:a|an|the)\b)"
+    r"|arrange|reverse|ascending|descending|chronological|alphabetical|respectively|sequence"
+    r"|steps\b|stages\b|route\b|coordinates|\w+est (?:to|first)\b|(?:most|least) (?:\w+ )?to\b"
+    r"|first to last|(?:north|south|east|west|left|top) to \w|starting (?:with|from))",
+    re.IGNORECASE,
+)
+_ANY_ORDER = re.compile(r"\b(?:any|no particular) order|order (?:does ?n.t|does not)", re.I)
+_ASKS_FOR_EXAMPLES = re.compile(
+    r"\b(?:some|a few|several|examples?|suggest\w*|recommend\w*|ideas?|tips|brainstorm)\b"
+    r"|\b(?:name|list|give(?: me)?) (?:two|three|four|five|six|seven|eight|nine|ten|\d+)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`is_marked` by bullets or by "and". Commas alone may be those of "Paris, France"."""
+
+    items: tuple[Span, ...]
+    is_marked: bool
+
+
+def asks_for_list(question: str) -> bool:
+    return bool(_ASKS_FOR_LIST.search(question))
+
+
+def asks_for_order(question: str) -> bool:
+    return bool(_ASKS_FOR_ORDER.search(question)) and not _ANY_ORDER.search(question)
+
+
+def asks_for_examples(question: str) -> bool:
+    """Whether any few items will do, so that two lists may differ and both be right."""
+    return bool(_ASKS_FOR_EXAMPLES.search(question))
+
+
+def read_list(answer: str, reading: Document, question: str) -> Listing | None:
+    """The items, if they are all that the answer says. A lone phrase is a list of one."""
+    if len(reading.claims) > 1 and (items := tuple(_lines(answer, reading))):
+        return Listing(items, True)
+    if len(reading.sentences) != 1 or len(reading.text) > _LONGEST_INLINE:
+        return None
+    return _inline(reading.text, reading.sentences[0], question)
+
+
+def _lines(answer: str, reading: Document) -> list[Span]:
+    source = hide_reasoning(answer)
+    starts = [claim.start or 0 for claim in reading.claims]
+    lines = [line for line in split_lines(source, min(starts), len(source)) if line.text]
+    lines = [line for line in lines if line.start <= max(starts)]
+    if lines and lines[0].text.rstrip("*").endswith(":"):
+        del lines[0]
+    items = []
+    for line in lines:
+        marker = MARKER.match(line.text)
+        start = line.start + (marker.end() if marker else 0)
+        text = plain_text(source, start, line.end).text.strip()
+        is_sentence = text.endswith(".") and _has_verb(text)
+        if not _is_item(text) or is_sentence or line.text[0] in "#|" or ": " in text:
+            return []
+        items.append(Span(text.rstrip(".,;"), start, line.end))
+    return items if len(items) > 1 else []
+
+
+def _inline(text: str, sentence: Span, question: str) -> Listing | None:
+    text = text.strip().rstrip(".。!")
+    if text.startswith("[") and text.endswith("]") and text.count("[") == 1 and "'" in text:
+        text = text[1:-1]
+    asked = terms_of(question).all
+    lead, tail = _LEAD_IN.match(text), _TAIL.search(text)
+    if lead and _adds_little(lead[0], asked) and not (tail and _adds_nothing(tail[0], asked)):
+        text = text[lead.end() :]
+    if (tail := _TAIL.search(text)) and _adds_little(tail[0], asked):
+        text = text[: tail.start()]
+    if _NO_LIST.search(text):
+        return None
+    parts = list(_split(text))
+    is_marked = any(joint for _, joint in parts)
+    texts = [part.strip(" \"'“”") for part, _ in parts]
+    texts[0] = _without_echo(texts[0], asked)
+    texts[-1] = _without_echo(texts[-1], asked, at_end=True)
+    if not all(_is_item(item) and not _has_verb(item) for item in texts):
+        return None
+    return Listing(tuple(Span(item, sentence.start, sentence.end) for item in texts), is_marked)
+
+
+def _split(text: str) -> Iterator[tuple[str, bool]]:
+    """Each item, and whether a word such as "and" follows it."""
+    found = [mark for mark in _SEPARATOR.finditer(text) if mark.lastgroup]
+    start = 0
+    for mark in found:
+        yield text[start : mark.start()], mark.lastgroup == "joint"
+        start = mark.end()
+    yield text[start:], False
+
+
+def _adds_little(words: str, asked: frozenset[str]) -> bool:
+    """Whether words around a list only say again what was asked."""
+    said = terms_of(words)
+    return (
+        not said.negated and len(said.all - asked) <= 2 and not said.specifics - said.values - asked
+    )
+
+
+def _adds_nothing(words: str, asked: frozenset[str]) -> bool:
+    return terms_of(words).all <= asked and not _SEPARATOR.search(words)
+
+
+def _without_echo(item: str, asked: frozenset[str], *, at_end: bool = False) -> str:
+    """ "Germany borders France" is "France", where the question has the other words."""
+    words = item.split()
+    for size in range(1, len(words) - 1):
+        kept, rest = (words[:size], words[size:]) if at_end else (words[-size:], words[:-size])
+        is_echo = terms_of(" ".join(rest)).all <= asked and any(map(str.islower, rest))
+        if is_echo and terms_of(" ".join(rest)).all and terms_of(" ".join(kept)).all - asked:
+            return " ".join(kept)
+    return item
+
+
+def _is_item(text: str) -> bool:
+    return 0 < len(text.split()) <= _MOST_WORDS
+
+
+def _has_verb(text: str) -> bool:
+    words = [word for word in text.split()[1:] if word.islower()]
+    # Many a plural is spelled like a verb, so at the end only a past counts.
+    return any(map(is_finite, words[:-1])) or any(map(is_past, words))
