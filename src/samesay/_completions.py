@@ -1,11 +1,13 @@
 """Reads a provider's chat completion, for the client, the proxy and log files alike."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 # Short answers repeat because the model is sure. Ones this long hardly ever repeat to the letter.
 _TOO_LONG_TO_REPEAT = 100
+CALLS_OPENING = '{"tool_calls": [\n  {"name": '
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Choice:
     calls_tools: bool
     has_failed: bool
     tokens: Any  # a list of objects with `token` and `logprob`, as sent
+    tool_calls: Sequence[Any] = ()  # as sent
 
     @property
     def text(self) -> str | None:
@@ -35,6 +38,7 @@ def read_choice(choice: Mapping[str, Any]) -> Choice:
         calls_tools=bool(message.get("tool_calls") or message.get("function_call")),
         has_failed=bool(choice.get("error")) or finish_reason == "error",
         tokens=field_at(choice, "logprobs", "content") or tokens,
+        tool_calls=tool_calls_of(message),
     )
 
 
@@ -49,10 +53,68 @@ def message_of(choice: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def message_text(message: object) -> str | None:
-    """The answer in an assistant message. None for anything else."""
+    """The answer in an assistant message: its text, then any tool calls. None for anything else."""
+    message = assistant_message(message)
     content = content_text(field_at(message, "content"))
-    is_answer = field_at(message, "role") == "assistant" and isinstance(content, str)
-    return content if is_answer else None
+    content = content if isinstance(content, str) else None
+    texts = [_call_text(call) for call in tool_calls_of(message)]
+    if not texts or None in texts:
+        return None if texts else content
+    calls = ",\n  ".join(filter(None, texts))
+    return "\n\n".join(filter(None, [content, f'{{"tool_calls": [\n  {calls}\n]}}']))
+
+
+def assistant_message(message: Any) -> dict[str, Any] | None:
+    """As plain data. The clients of OpenAI and Anthropic, and LangChain, have objects for it."""
+    if not isinstance(message, type) and callable(getattr(message, "model_dump", None)):
+        message = message.model_dump()
+    is_assistant = field_at(message, "role") == "assistant" or field_at(message, "type") == "ai"
+    return message if is_assistant else None
+
+
+def answer_message(content: str | None, tool_calls: Sequence[Any]) -> str | dict[str, Any] | None:
+    """What a row holds for an answer: its text, or a message if it calls tools."""
+    if not tool_calls:
+        return content
+    return {"role": "assistant", "content": content, "tool_calls": list(tool_calls)}
+
+
+def tool_calls_of(message: object) -> list[dict[str, Any]]:
+    """The calls that name a tool, as they were sent."""
+
+    def listed(name: str) -> Iterator[Any]:
+        # A data frame holds its lists as arrays.
+        value = field_at(message, name)
+        is_list = isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
+        yield from value if is_list else ()
+
+    calls = [*listed("tool_calls"), *listed("invalid_tool_calls")]
+    # LangChain gives Anthropic's calls in both places.
+    calls = calls or [part for part in listed("content") if field_at(part, "type") == "tool_use"]
+    calls = calls or [field_at(message, "function_call")]
+    return [call for call in calls if isinstance(field_at(_called(call), "name"), str)]
+
+
+def _called(call: Any) -> Any:
+    return field_at(call, "function") or field_at(call, "custom") or call
+
+
+def _call_text(call: dict[str, Any]) -> str | None:
+    """Without its id, which differs each time. Arguments that are not JSON stay text."""
+    called = _called(call)
+    given: Any = next(filter(None, map(called.get, ("arguments", "args", "input"))), {})
+    try:
+        parsed = json.loads(given, strict=False) if isinstance(given, str) else given
+        arguments = json.dumps(parsed, ensure_ascii=False, allow_nan=False, default=_plain)
+    except (TypeError, ValueError, RecursionError):
+        if not isinstance(given, str):
+            return None
+        arguments = json.dumps(given, ensure_ascii=False)
+    return f'{{"name": {json.dumps(called["name"], ensure_ascii=False)}, "arguments": {arguments}}}'
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def content_text(content: Any) -> Any:

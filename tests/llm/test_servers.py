@@ -6,7 +6,7 @@ from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
-from mock_chat import Failure, MockChat, tool_call
+from mock_chat import Failure, MockChat
 
 from samesay import LLM, SamesayError
 from samesay._errors import SetupError
@@ -148,7 +148,7 @@ def test_a_token_limit_is_never_dropped_and_one_prompt_teaches_nothing():
         ({"content": "", "reasoning": "Lyon?", "finish_reason": "length"}, None),
         ({"content": None, "refusal": "I can't help with that."}, "I can't help with that."),
         ({"content": None, "finish_reason": "content_filter"}, None),
-        (tool_call(), None),
+        ({"content": None, "finish_reason": "tool_calls"}, None),
         ({"content": [{"type": "thinking"}, {"type": "text", "text": "Paris"}]}, "Paris"),
         ("", ""),
         ("Par\ud800is", "Par\ud800is"),

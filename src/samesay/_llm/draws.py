@@ -76,7 +76,7 @@ class Draws:
         async def keep(replies: Sequence[Reply]) -> None:
             numbered = dict(zip(numbers, replies, strict=False))
             if store := self.llm._replies:
-                stored = {number: vars(reply) for number, reply in numbered.items()}
+                stored = {number: reply.stored for number, reply in numbered.items()}
                 # It is paid for, so it is kept even if the run is being cancelled.
                 await asyncio.shield(on_disk(store.put, self._key, stored))
             self.replies.update(numbered)

@@ -75,7 +75,10 @@ class Endpoint:
         api_key: str | None,
         headers: Mapping[str, str] | None = None,
         omitted: OmittedCredentials | None = None,
+        *,
+        keeps_calls: bool = True,
     ) -> None:
+        self._keeps_calls = keeps_calls
         usual_url = (os.environ.get("OPENAI_BASE_URL") or _OPENAI).strip()
         usual_key = os.environ.get("OPENAI_API_KEY", "").strip()
         self._url = (base_url or usual_url).strip()
@@ -130,7 +133,7 @@ class Endpoint:
         text = reply.content.decode(errors="replace")
         if not reply.is_success:
             raise _read_error(reply.status_code, self.hide_key(text), reply.headers, self.place)
-        return read_completion(text, self.place, self.hide_key)
+        return read_completion(text, self.place, self.hide_key, self._keeps_calls)
 
     def hide_key(self, text: str) -> str:
         """Servers quote a wrong key in their errors."""
@@ -180,7 +183,9 @@ def _without_secrets(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
 
-def read_completion(text: str, place: str, hide_key: Callable[[str], str]) -> Completion:
+def read_completion(
+    text: str, place: str, hide_key: Callable[[str], str], keeps_calls: bool = True
+) -> Completion:
     body = _json(text)
     choices = [(sent, read_choice(sent)) for sent in choices_of(body)]
     good = [choice for sent, choice in choices if message_of(sent) and not choice.has_failed]
@@ -194,7 +199,10 @@ def read_completion(text: str, place: str, hide_key: Callable[[str], str]) -> Co
             )
         raise Unavailable(f"{place} sent no completion: {_brief(hide_key(text))}")
     used = [field_at(body, "usage", name) for name in ("prompt_tokens", "completion_tokens")]
-    replies = [make_reply(c.text, c.finish_reason, _tokens(c.tokens)) for c in good]
+    replies = [
+        make_reply(c.text, c.finish_reason, _tokens(c.tokens), c.tool_calls if keeps_calls else ())
+        for c in good
+    ]
     return Completion(replies, *(n if isinstance(n, int) else 0 for n in used))
 
 

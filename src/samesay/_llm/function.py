@@ -1,10 +1,11 @@
-"""A model that is any Python function from messages to text."""
+"""A model that is any Python function from messages to text, or to an assistant message."""
 
 import inspect
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
+from samesay._completions import assistant_message, content_text, tool_calls_of
 from samesay._errors import RowError, SetupError
 from samesay._llm.loop import call_users
 from samesay._llm.replies import Completion, make_reply
@@ -27,6 +28,10 @@ class Function:
         except Exception as error:
             reason = " ".join(f"{type(error).__name__}: {error}".split())
             raise RowError(f"{self.name} raised {reason}", "llm-failed") from error
+        if message := assistant_message(text):
+            content = content_text(message.get("content"))
+            content = content if isinstance(content, str) else None
+            return Completion([make_reply(content, None, tool_calls=tool_calls_of(message))])
         if text is not None and not isinstance(text, str):
             raise SetupError(f"{self.name} must return text, not {type(text).__name__}")
         return Completion([make_reply(text, None)])

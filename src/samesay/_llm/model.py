@@ -4,12 +4,13 @@ import json
 import logging
 import math
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import lru_cache
 from typing import Any, Self
 
+from samesay._completions import field_at
 from samesay._errors import SetupError, check_number, check_type
 from samesay._llm.channel import LIMIT_NAMES, Budget, Channel, Restrictions, ServerState, Usage
 from samesay._llm.endpoint import Endpoint, without_credentials
@@ -37,7 +38,8 @@ class LLM:
 
     Attributes:
         model: A name on an OpenAI-compatible server, `hf:NAME` for a transformers model run in
-            this process, or a function (sync or async) from chat messages to text.
+            this process, or a function (sync or async) from chat messages to text or to an
+            assistant message.
         base_url: The server. Default: OPENAI_BASE_URL, or else OpenAI's.
         api_key: Its key, or "" to send none. Default: OPENAI_API_KEY.
         max_tokens: The longest reply. Default: the server's, or 512 for `hf:`.
@@ -51,6 +53,7 @@ class LLM:
         requests_per_minute: The highest rate. Requests start evenly spaced.
         max_requests: A cap on all requests, retries included. Past it, draws fail.
         store: Whether to keep replies on disk, so that none is paid for twice.
+        tools: Tool definitions, as the server takes them, to offer whenever it is sampled.
     """
 
     model: str | Callable[..., Any]
@@ -68,6 +71,7 @@ class LLM:
     requests_per_minute: float | None = None
     max_requests: int | None = None
     store: bool = False
+    tools: Sequence[Mapping[str, Any]] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         named = isinstance(self.model, str) and self.model.removeprefix("hf:").strip()
@@ -90,6 +94,20 @@ class LLM:
         if self.requests_per_minute is not None:
             check_number("requests_per_minute", self.requests_per_minute, 0.001)
         _check_extra_body({} if self.extra_body is None else self.extra_body)
+        if self.tools is not None:
+            if not are_tools(self.tools):
+                raise SetupError(
+                    "the tools must be a list of JSON objects, each with a `type`", "bad-option"
+                )
+            if not self._takes_tools:
+                raise SetupError(
+                    f"only a model on a server can be sent tools, and {self.name} is not one",
+                    "bad-option",
+                )
+
+    @property
+    def _takes_tools(self) -> bool:
+        return isinstance(self.model, str) and not self.model.startswith("hf:")
 
     @property
     def name(self) -> str:
@@ -189,7 +207,8 @@ class Upstream:
         llm = LLM(body.get("model", ""), self._base_url, api_key="", extra_body=extra, retries=2)
         # By key too, so that one caller's bad values do not change another's requests.
         state = self._state(llm.name, hash(api_key))
-        llm._connect(Endpoint(self._base_url, api_key or "", headers), state)
+        # The proxy checks text alone, so a sample that calls a tool is a failed draw.
+        llm._connect(Endpoint(self._base_url, api_key or "", headers, keeps_calls=False), state)
         return llm
 
 
@@ -221,6 +240,14 @@ def report_usage(models: Iterable[object]) -> None:
     for model in dict.fromkeys(model for model in models if isinstance(model, LLM)):
         if model.usage != Usage():
             log.info("%s: %s", model.name, model.usage)
+
+
+def are_tools(tools: object) -> bool:
+    try:
+        json.dumps(tools, allow_nan=False)
+    except (TypeError, ValueError, RecursionError):
+        return False
+    return isinstance(tools, list | tuple) and all(field_at(tool, "type") for tool in tools)
 
 
 def _check_extra_body(extra: Any) -> None:

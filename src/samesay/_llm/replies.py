@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, Protocol
 
-from samesay._completions import is_cut_off
+from samesay._completions import answer_message, is_cut_off
 from samesay._reading.reasoning import reasoning_spans
 
 Messages = Sequence[Mapping[str, Any]]
@@ -16,12 +16,23 @@ Token = tuple[str, float, dict[str, float]]
 
 @dataclass(frozen=True)
 class Reply:
-    """One answer, without its reasoning. `text` is None where the model gave no answer."""
+    """One answer, without its reasoning. `text` is None where the model wrote none."""
 
     text: str | None
     finish_reason: str | None = None
     tokens: Sequence[Token] | None = None
     sent: Mapping[str, Any] = field(default_factory=dict)
+    tool_calls: Sequence[Any] = ()
+
+    @property
+    def answer(self) -> str | dict[str, Any] | None:
+        """What a row holds for it: the text, or an assistant message if it calls tools."""
+        return answer_message(self.text, self.tool_calls)
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """A reply without calls has the fields that release 0.1.0 can open."""
+        return {name: value for name, value in vars(self).items() if value or name != "tool_calls"}
 
     @property
     def cut_off(self) -> bool:
@@ -73,11 +84,16 @@ class Backend(Protocol):
 
 
 def make_reply(
-    content: str | None, finish_reason: str | None, tokens: Sequence[Token] | None = None
+    content: str | None,
+    finish_reason: str | None,
+    tokens: Sequence[Token] | None = None,
+    tool_calls: Sequence[Any] = (),
 ) -> Reply:
     text = None if content is None else content[_answer_start(content) :].strip()
+    if tool_calls:
+        return Reply(text or None, finish_reason, tool_calls=list(tool_calls))
     if not text and ((content or "").strip() or finish_reason not in ("stop", None)):
-        # It ended while reasoning, or called a tool: a failed draw, not a blank answer.
+        # It ended while reasoning: a failed draw, not a blank answer.
         text = None
     if not text or not tokens or not all(math.isfinite(token[1]) for token in tokens):
         return Reply(text, finish_reason)

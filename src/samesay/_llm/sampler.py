@@ -9,7 +9,7 @@ from samesay._completions import are_long_copies
 from samesay._errors import RowError, check_number
 from samesay._llm.draws import Draws
 from samesay._llm.loop import together
-from samesay._llm.model import LLM
+from samesay._llm.model import LLM, are_tools
 from samesay._llm.replies import Messages, Reply
 from samesay._results import Notice
 from samesay._rows import Prompt, parse_prompt
@@ -43,12 +43,15 @@ class Sampling:
 class Sampler:
     """The draws for one prompt, over one round or several. Used on the shared loop only."""
 
-    def __init__(self, sampling: Sampling, prompt: Prompt, row: str = "") -> None:
+    def __init__(
+        self, sampling: Sampling, prompt: Prompt, row: str = "", tools: object = None
+    ) -> None:
+        """A row's own `tools` take the place of the model's."""
         self._sampling = sampling
         messages, parameters = as_messages(prompt), {"temperature": float(sampling.temperature)}
         # The two models may be one and the same, and must not share replies or seeds.
         self.draws = [
-            Draws(llm, messages, parameters, row + "mix" * i)
+            Draws(llm, messages, {**parameters, "tools": _tools(llm, tools)}, row + "mix" * i)
             for i, llm in enumerate(sampling.models)
         ]
         self._last_number = [_RESPONSE] * len(self.draws)
@@ -89,10 +92,10 @@ class Sampler:
 
     def unusable(self, needs_response: bool, samples_matter: bool) -> RowError | None:
         """Why these draws cannot be scored, if they cannot."""
-        if needs_response and _text(self.response) is None:
+        if needs_response and _answer(self.response) is None:
             return _no_answer(self.response, "the response", self.error)
         samples = list(self.samples.values())
-        if samples and samples_matter and all(_text(reply) is None for reply in samples):
+        if samples and samples_matter and all(_answer(reply) is None for reply in samples):
             return _no_answer(samples[0], "any sample", self.error)
         return None
 
@@ -107,11 +110,11 @@ class Sampler:
 
         logprobs = dict(row.get("logprobs") or {})
         if self.response:
-            filled.update(response=self.response.text, response_info=self.response.info)
+            filled.update(response=self.response.answer, response_info=self.response.info)
             if self.response.logprobs:
                 logprobs["response"] = self.response.logprobs
         if drawn:
-            texts = {position: _text(reply) for position, reply in drawn.items()}
+            texts = {position: _answer(reply) for position, reply in drawn.items()}
             infos = {position: reply and reply.info for position, reply in drawn.items()}
             tokens = {position: reply and reply.logprobs for position, reply in drawn.items()}
             filled["samples"] = merged(row.get("samples"), texts)
@@ -124,7 +127,9 @@ class Sampler:
 
     def notices(self) -> Iterator[Notice]:
         for draws in self.draws:
-            replies = [reply for reply in draws.replies.values() if reply.text]
+            replies = [
+                reply for reply in draws.replies.values() if reply.text and not reply.tool_calls
+            ]
             name = draws.llm.name
             texts = [reply.text or "" for reply in replies]
             if are_long_copies(texts, cut_off=any(reply.cut_off for reply in replies)):
@@ -139,7 +144,7 @@ class Sampler:
                 "some answers were cut off by the token limit or a filter, and are marked "
                 "`cut_off`: raise --max-tokens",
             )
-        if any(reply.text is None and not reply.cut_off for reply in self.replies):
+        if any(reply.answer is None and not reply.cut_off for reply in self.replies):
             yield Notice(
                 "no-answer", "some replies held only reasoning or a tool call, and are null"
             )
@@ -171,8 +176,13 @@ def as_messages(prompt: Prompt) -> Messages:
     return [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
 
 
-def _text(reply: Reply | None) -> str | None:
-    return reply.text if reply else None
+def _tools(llm: LLM, own: object) -> object:
+    """A column of that name may hold something else, which is not sent."""
+    return own if own and llm._takes_tools and are_tools(own) else llm.tools or None
+
+
+def _answer(reply: Reply | None) -> object:
+    return reply.answer if reply else None
 
 
 def _no_answer(reply: Reply | None, what: str, failure: RowError | None) -> RowError:

@@ -10,6 +10,7 @@ import typer
 from samesay._cli.flags import Output, Overwrite
 from samesay._cli.llm_flags import System, make_sampling, with_llm_flags
 from samesay._cli.scoring_flags import with_scoring_flags
+from samesay._cli.tools_flag import Tools, read_tools
 from samesay._errors import SetupError
 
 _ASK_THE_GENERATOR = {"dis-single", "dis-rating", "p-true"}
@@ -30,6 +31,7 @@ def ask(
         str | None, typer.Option(metavar="TEXT", help="Check this answer, and draw only samples.")
     ] = None,
     system: System = None,
+    tools: Tools = None,
     as_json: Annotated[
         bool | None,
         typer.Option(
@@ -53,7 +55,7 @@ def ask(
     from samesay._llm.loop import run
     from samesay._llm.sampler import required_prompt, with_system
 
-    sampling = make_sampling(llm, store)
+    sampling = make_sampling({**llm, "tools": read_tools(tools)}, store)
     check_output(output, (), overwrite, may_be_folder=True)
     question = _read_prompt() if prompt == "-" else prompt
     for role, model in scoring.items():

@@ -17,6 +17,7 @@ from samesay._cli.flags import (
     parse_limits,
 )
 from samesay._cli.llm_flags import Store, System, make_sampling, with_llm_flags
+from samesay._cli.tools_flag import Tools, read_tools
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 
@@ -31,6 +32,7 @@ def sample(
         typer.Option("-n", "--samples", metavar="N", help="The samples that a row should have."),
     ] = 10,
     system: System = None,
+    tools: Tools = None,
     template: Template = None,
     column: Columns = None,
     group_by: GroupBy = None,
@@ -52,7 +54,7 @@ def sample(
     from samesay._runs.sampling import TopUpPlanner, add_system, estimate, sample_rows
     from samesay._runs.source import Source
 
-    sampling = make_sampling(llm, store)
+    sampling = make_sampling({**llm, "tools": read_tools(tools)}, store)
     limits = Limits.raised(parse_limits(limit))
     inputs = input_files(files)
     source = Source(inputs, parse_columns(column), group_by, limits, encoding, template)
