@@ -97,11 +97,6 @@ PROSE = {
         "Edda Marn",
         ["Tomas Reil", "Hugo Stanner", "Tomas Reil", "Piet Olm"],
     ),
-    "code": (
-        "```python\ndef last(items):\n    index = len(items) - {}\n    return items[index]\n```",
-        "2",
-        ["1"] * 4,
-    ),
 }
 
 

@@ -138,6 +138,8 @@ class RowReader:
         if self._claims:
             return "long"
         text, document = self._documents[self._row.response]
+        if document.kind == "code" and not self._is_first_recipe:
+            return "short"
         is_laid_out = not self._is_first_recipe and self._extract is None and "\n" in text
         is_laid_out = is_laid_out and bool(_TABLE_OR_HEADED_LIST.search(hide_reasoning(text)))
         if len(self.response.claims) <= 1 and not is_laid_out:

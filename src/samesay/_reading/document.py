@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from samesay._reading.blocks import Block, split_lines
+from samesay._reading.calls import read_calls
 from samesay._reading.chatter import may_be_chatter
 from samesay._reading.claims import outline
+from samesay._reading.code import find_code
 from samesay._reading.filler import declines
 from samesay._reading.leaves import json_end, json_leaves
 from samesay._reading.outline import Node, Statement
@@ -29,7 +32,9 @@ def read_document(text: str, question: str = "", max_depth: int = 64) -> Documen
     text = hide_other_reasoning(text)
     if _is_phrase(text.strip()) and declines(text.strip()):
         return Document("refusal")
-    return read_with(outline, text, question, max_depth)
+    document = read_calls(text, max_depth) or read_with(outline, text, question, max_depth)
+    is_code = document.kind == "prose" and find_code(text, False, question)
+    return replace(document, kind="code") if is_code else document
 
 
 def read_with(outline: Outliner, text: str, question: str, max_depth: int) -> Document:
