@@ -138,7 +138,7 @@ def sample_rows(
         async with slots:
             if fatal:
                 raise fatal[0]
-            sampler = Sampler(sampling, plan.fields["prompt"], plan.key)
+            sampler = Sampler(sampling, plan.fields["prompt"], plan.key, plan.fields.get("tools"))
             try:
                 await sampler.draw(plan.positions, plan.needs_response)
             except SetupError as error:
@@ -147,7 +147,7 @@ def sample_rows(
         failure = sampler.error or sampler.unusable(plan.needs_response, not plan.has_samples)
         if failure and not sampler.replies:
             return _outcome(row, plan.fields, failure)
-        if len(texts := [reply.text for reply in sampler.replies if reply.text]) > 2:
+        if len(texts := [r.text for r in sampler.replies if r.text and not r.tool_calls]) > 2:
             varied[len(set(texts)) > 1] += 1
         warnings = (*plan.warnings, *sampler.notices())
         return _outcome(row, sampler.fill(plan.fields), failure, warnings)
@@ -220,7 +220,7 @@ async def _cost(sampling: Sampling, plan: TopUp) -> Counter[str]:
         for message in as_messages(prompt)
     )
     cost: Counter[str] = Counter()
-    sampler = Sampler(sampling, prompt, plan.key)
+    sampler = Sampler(sampling, prompt, plan.key, plan.fields.get("tools"))
     for draws, numbers in sampler.plan(plan.positions, plan.needs_response):
         missing = await draws.recall(numbers)
         requests = len(draws.batches(missing))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from samesay._completions import Choice, read_choice
+from samesay._completions import Choice, answer_message, read_choice
 from samesay._errors import RowError
 from samesay._files.cells import structured
 from samesay._files.grouping import merge
@@ -86,7 +86,7 @@ def _answers(completion: Values) -> Values:
 
 
 def _answer(choice: Choice) -> Any:
-    return None if choice.has_failed else choice.content
+    return None if choice.has_failed else answer_message(choice.content, choice.tool_calls)
 
 
 def _failure(error: Any) -> RowError:
