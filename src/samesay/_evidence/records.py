@@ -9,6 +9,7 @@ from decimal import Decimal
 from samesay._reading import Leaf
 from samesay._reading.leaves import Nested, leaf_value_text
 from samesay._reading.words import normalised_answer, terms_of
+from samesay._values import compare_answers
 
 # From two texts to how surely they mean the same, from 0 to 1.
 SameText = Callable[[str, str], float]
@@ -101,13 +102,18 @@ def plain_agreement(leaf: Leaf, other: Leaf) -> float | None:
     if _NUMBER.fullmatch(first) and _NUMBER.fullmatch(second):
         # A program will read these, so 3.14 is not 3.14159.
         return float(Decimal(first) == Decimal(second))
-    if _is_literal(first) or _is_literal(second):
-        return 0.0 if not are_items else float(first.casefold() == second.casefold())
+    is_literal = _is_literal(first) or _is_literal(second)
+    if is_literal and not are_items:
+        return 0.0
     if first.casefold().rstrip(".") == second.casefold().rstrip("."):
         return 1.0
     if any(
         each.value is None or isinstance(each.value, bool | list | dict) for each in (leaf, other)
     ):
+        return 0.0
+    if by_value := compare_answers(first, second):
+        return float(by_value == "same")
+    if is_literal:
         return 0.0
     if are_items:
         return 1.0 if normalised_answer(first) == normalised_answer(second) else None
@@ -151,9 +157,9 @@ def _is_sequence(members: Sequence[Nested], key: str, in_array: bool) -> bool:
     values = [member.value for member in leaves_of(list(members))]
     is_numeric = all(type(value) in (int, float) for value in values)
     has_records = any(isinstance(member, dict) for member in members)
-    is_flat = all(isinstance(member, Leaf) for member in members)
-    is_set = _SET_KEY.search(key) if key else is_flat
-    return is_numeric and not has_records and not is_set
+    # Of an array that is the whole answer, the question tells.
+    is_whole = not key and all(isinstance(member, Leaf) for member in members)
+    return is_numeric and not has_records and not is_whole and not _SET_KEY.search(key)
 
 
 def _partners(own: Sequence[Nested], other: Sequence[Nested], agree: Agreement) -> dict[int, int]:

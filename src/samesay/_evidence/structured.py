@@ -13,6 +13,7 @@ from samesay._reading.leaves import Nested, nested_leaves
 from samesay._reading.lists import asks_for_list, asks_for_order, read_list
 from samesay._reading.trees import jaccard
 from samesay._reading.words import normalised_answer
+from samesay._values import compare_answers
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ def compare_structured(
     found = align_answers(first, second, question, same_text)
     if found is None:
         return None
+    is_prose = not first.leaves and not second.leaves and not asks_for_order(question)
+    # "x = 2 and x = 3" is one solution, and "1 hour and 5 minutes" one value.
+    if is_prose and compare_answers(first.text, second.text, prompt=question) == "same":
+        return Structured(1.0, 1.0)
     parts = [agreement(*pair, same_text) for pair in found.pairs]
     parts += [0.0] * (len(found.extra) + sum(map(len, found.lacking.values())))
     return Structured(sum(parts) / len(parts), min(parts)) if parts else Structured(1.0, 1.0)
@@ -58,12 +63,16 @@ def align_answers(
         sides.append(side[0])
         is_marked |= side[1]
     agree = partial(agreement, same_text=same_text)
-    if own.leaves and other.leaves:
-        return align(sides[0], sides[1], asks_for_order(question), agree)
+    is_asked, is_ordered = asks_for_list(question), asks_for_order(question)
     sizes = [_items(side) for side in sides]
+    # Numbers that no "and" joins are a vector or a sequence, unless a list was asked for.
+    is_vector = all(sizes) and not is_asked and all(map(_is_numeric, sides))
+    if own.leaves and other.leaves:
+        return align(sides[0], sides[1], is_ordered or is_vector, agree)
     if not min(sizes) or max(sizes) < 2:
         return None
-    is_asked, is_ordered = asks_for_list(question), asks_for_order(question)
+    if is_vector and not is_marked and not is_ordered:
+        return None
     found = align(sides[0], sides[1], is_ordered, agree)
     agreeing = sum(agree(*pair) > 0.5 for pair in found.pairs)
     if min(sizes) == 1:
@@ -117,6 +126,10 @@ def _structure(answer: Answer, question: str) -> tuple[Nested, bool] | None:
         return None
     items = enumerate(listing.items)
     return [Leaf(f"[{i}]", item.text, item) for i, item in items], listing.is_marked
+
+
+def _is_numeric(node: Nested) -> bool:
+    return all(leaf_text(leaf).strip("-").replace(".", "").isdigit() for leaf in leaves_of(node))
 
 
 def _items(node: Nested) -> int:

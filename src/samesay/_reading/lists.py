@@ -16,7 +16,8 @@ _LONGEST_INLINE = 2000
 _MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 # A comma separates, unless it stands in brackets, a number, a date, or before "Jr.".
 _SEPARATOR = re.compile(
-    rf"\([^()]*+\)|\[[^\[\]]*+\]|“[^“”]*+”|\"[^\"]*+\"|(?<![\d,])\d{{1,3}}(?:,\d{{3}})++(?![\d,]\d)"
+    rf"\([^()]*+\)|\[[^\[\]]*+\]|\{{[^{{}}]*+\}}|“[^“”]*+”|\"[^\"]*+\""
+    rf"|(?<![\d,])\d{{1,3}}(?:,\d{{3}})++(?![\d,]\d)"
     rf"|\b{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?, ?\d{{4}}\b|, (?:[JS]r|Inc|Ltd|D\.C)\b"
     r"|(?P<joint>(?:[,;] *+| )(?:and|&) (?:then |finally )?|,? then | *+(?:→|->) *+)"
     r"|(?P<comma>[,;、，] *+)",
@@ -43,7 +44,8 @@ _ASKS_FOR_ORDER = re.compile(
     r"|ordered\b(?! (?:a|an|the)\b)"
     r"|arrange|reverse|ascending|descending|chronological|alphabetical|respectively|sequence"
     r"|steps\b|stages\b|route\b|coordinates|\w+est (?:to|first)\b|(?:most|least) (?:\w+ )?to\b"
-    r"|first to last|(?:north|south|east|west|left|top) to \w|starting (?:with|from))",
+    r"|first to last|(?:north|south|east|west|left|top) to \w|starting (?:with|from)"
+    r"|output of|what (?:does|will) .{1,80}? (?:print|return|output))",
     re.IGNORECASE,
 )
 _ANY_ORDER = re.compile(r"\b(?:any|no particular) order|order (?:does ?n.t|does not)", re.I)
@@ -73,6 +75,12 @@ def asks_for_order(question: str) -> bool:
 def asks_for_examples(question: str) -> bool:
     """Whether any few items will do, so that two lists may differ and both be right."""
     return bool(_ASKS_FOR_EXAMPLES.search(question))
+
+
+def is_list(answer: str, reading: Document, question: str) -> bool:
+    """Whether it is plainly one, so that no single item can stand for it."""
+    listing = read_list(answer, reading, question)
+    return bool(listing and listing.items[1:] and (listing.is_marked or asks_for_list(question)))
 
 
 def read_list(answer: str, reading: Document, question: str) -> Listing | None:
