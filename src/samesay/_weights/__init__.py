@@ -16,6 +16,7 @@ from samesay._options import RECIPE1_THOROUGH_NLI, Options
 
 WEIGHTS_FORMAT = 2
 FOLDER = Path(__file__).parent
+_CONTEXT_PARTS = ("context_claim", "context_any")
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Weights:
     claim: Linear
     answer: Linear
     any_claim: Linear
+    context_claim: Linear | None = None
+    context_any: Linear | None = None
 
 
 def weights_for(options: Options) -> Weights:
@@ -99,7 +102,10 @@ def _parse(content: bytes, name: str) -> Weights:
         any_claim = Linear(0.0, {}) if recipe == 1 else _linear(stored["any_claim"])
         entails, contradicts, claim, answer = models
         fitted_for = dict(stored["fitted_for"])
-        return Weights(name, recipe, fitted_for, entails, contradicts, claim, answer, any_claim)
+        context = {part: _linear(stored[part]) for part in _CONTEXT_PARTS if part in stored}
+        return Weights(
+            name, recipe, fitted_for, entails, contradicts, claim, answer, any_claim, **context
+        )
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise SetupError(f"the weights {name} are damaged: {cause}", "bad-weights") from None

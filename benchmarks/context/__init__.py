@@ -1,0 +1,1 @@
+"""Answers against their documents: quality, the fit of the weights, and speed."""

@@ -1,0 +1,146 @@
+"""Documents indexed by their words, and the first pass that finds the sections worth reading.
+
+A section is judged by its own words against the answer's. No count is taken over the whole
+context, so a section that is left out has no effect on any number.
+"""
+
+import re
+import threading
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from samesay._arrays import Floats, Ints
+from samesay._evidence.inference import stop_if
+from samesay._reading.passages import Passage, read_passages
+from samesay._reading.words import _term, tokens
+
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_SECTION_CHARACTERS = 3000
+_MOST_SECTIONS = 12
+# A section is read if it matches the whole answer this nearly as well as the best one does,
+_NEARLY_THE_BEST = 0.3
+# or if it has the passage that best matches one claim, with this share of the claim's words.
+_BEARS = 0.5
+_HELD_CHARACTERS = 4_000_000
+_HELD_DOCUMENTS = 4096
+
+
+@dataclass(frozen=True)
+class Index:
+    """`postings` lists the passages that hold each stem. `sections` are where they begin."""
+
+    passages: tuple[Passage, ...]
+    postings: Mapping[str, Ints]
+    sections: tuple[int, ...]
+    records: dict[frozenset[str], list[int]]
+
+    @classmethod
+    def of(cls, text: str) -> "Index":
+        passages = tuple(read_passages(text))
+        postings, records = defaultdict(list), defaultdict(list)
+        for place, passage in enumerate(passages):
+            for stem in stems(f"{passage.heading} {passage.text}"):
+                postings[stem].append(place)
+            if passage.field and (name := stems(passage.field.record)):
+                records[name].append(place)
+        arrays = {stem: np.array(places, np.int32) for stem, places in postings.items()}
+        return cls(passages, arrays, tuple(_sections(passages)), dict(records))
+
+    def matches(self, claims: Sequence[frozenset[str]]) -> Floats:
+        """Claims × sections: the most stems that one passage shares with the claim."""
+        shared = np.zeros((len(claims), len(self.sections)))
+        for i, claim in enumerate(claims):
+            if found := [self.postings[stem] for stem in claim if stem in self.postings]:
+                counts = np.bincount(np.concatenate(found), minlength=len(self.passages))
+                # Among many like records, the one that is named matters, whatever its values.
+                for name in filter(claim.issuperset, self.records):
+                    counts[self.records[name]] += 1
+                shared[i] = np.maximum.reduceat(counts, self.sections)
+        return shared
+
+    def section(self, number: int) -> tuple[Passage, ...]:
+        start, end = (*self.sections, len(self.passages))[number : number + 2]
+        return self.passages[start:end]
+
+
+class Indexes:
+    """The latest documents' indexes. Threads may share it; a copy for another process is empty."""
+
+    def __init__(self) -> None:
+        self._held: OrderedDict[str, Index] = OrderedDict()
+        self._characters = 0
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type["Indexes"], tuple[()]]:
+        return Indexes, ()
+
+    def __call__(self, text: str) -> Index:
+        # Indexing is pure Python, so other threads lose nothing by waiting for it.
+        with self._lock:
+            if text not in self._held:
+                self._held[text] = Index.of(text)
+                self._characters += len(text)
+            self._held.move_to_end(text)
+            index = self._held[text]
+            while self._characters > _HELD_CHARACTERS or len(self._held) > _HELD_DOCUMENTS:
+                self._characters -= len(self._held.popitem(last=False)[0])
+            return index
+
+
+@lru_cache(maxsize=4096)
+def stems(text: str) -> frozenset[str]:
+    return frozenset(filter(None, map(_term, tokens.__wrapped__(_THOUSANDS.sub("", text)))))
+
+
+def relevant(
+    claims: Sequence[str],
+    documents: Sequence[str],
+    indexes: Indexes,
+    cancelled: Callable[[], bool] | None = None,
+) -> list[tuple[int, Passage]]:
+    """The passages of the sections that bear on the claims, each with its document's number.
+
+    They are in an order that depends on the documents' texts alone.
+    """
+    numbers = {text: number for number, text in reversed(list(enumerate(documents)))}
+    wanted = [stems(claim) for claim in claims]
+    sections, columns = [], []
+    for text in sorted(numbers):
+        stop_if(cancelled)
+        index = indexes(text)
+        sections += [(numbers[text], index, number) for number in range(len(index.sections))]
+        columns.append(index.matches(wanted))
+    if not sections:
+        return []
+    chosen = _chosen(np.hstack(columns), np.array([max(len(own), 1) for own in wanted]))
+    return [
+        (document, passage)
+        for document, index, number in (sections[k] for k in chosen)
+        for passage in index.section(number)
+    ]
+
+
+def _chosen(shared: Floats, sizes: Ints) -> list[int]:
+    # One word in common is chance, unless the claim has few.
+    strength = np.maximum(shared - 0.9 * (sizes[:, None] > 3), 0) * shared / sizes[:, None]
+    overall = strength.sum(axis=0).round(6)
+    is_best = (shared == shared.max(axis=1, keepdims=True)) & (shared >= _BEARS * sizes[:, None])
+    needed = {int(np.where(own, overall, -1).argmax()) for own in is_best if own.any()}
+    ranked = np.argsort(-overall, kind="stable")[:_MOST_SECTIONS].tolist()
+    close = {k for k in ranked if overall[k] > _NEARLY_THE_BEST * overall.max()}
+    return sorted(needed | close)
+
+
+def _sections(passages: Sequence[Passage]) -> Iterator[int]:
+    """Of about equal length, so that no document ends in a scrap."""
+    total = sum(len(passage.text) for passage in passages)
+    length, taken, count = total / (total // _SECTION_CHARACTERS + 1), 0, 0
+    for place, passage in enumerate(passages):
+        if taken >= count * length:
+            count += 1
+            yield place
+        taken += len(passage.text)

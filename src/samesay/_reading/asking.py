@@ -1,0 +1,68 @@
+"""What a question gives: the facts that it states, and the meaning of a bare answer to it."""
+
+import re
+from collections.abc import Iterator
+
+from samesay._reading.grammar import is_command, is_sentence
+from samesay._reading.passages import Passage, read_passages
+
+_AUXILIARY = r"is|are|was|were|do|does|did|can|could|will|would|should|must|may|has|have|had|am"
+_POLAR = re.compile(rf"(?:.*, )?({_AUXILIARY})(?:n['’]t)? (.+?)\W*", re.IGNORECASE)
+_SUBJECT = re.compile(
+    r"(?:(?:the|a|an|my|our|this|that|these) )?[\w'’-]+(?: (?-i:[A-Z\d])[\w'’-]*){0,4}",
+    re.IGNORECASE,
+)
+_ASKS = re.compile(rf"(?:{_AUXILIARY}|wh(?:at|o|ich|ere|en|y)|how)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"(?:(yes|true|correct)|no|false|incorrect)"
+    rf"(?:,? (?:it|they|he|she|you|we|there) (?:{_AUXILIARY})(?: ?not|n?['’]t)?)?\W*",
+    re.IGNORECASE,
+)
+# In "Can I return the lamp that I bought in May?" the second "I" opens a fact.
+_OWN_CLAUSE = re.compile(r"(\w+),? (?=(?:I|we)\b)")
+_PERSONS = {"i": "you", "we": "you", "me": "you", "my": "your", "our": "your", "i am": "you are"}
+_PERSONS |= {"i'm": "you are", "i was": "you were", "i've": "you have"}
+_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_PERSONS, reverse=True))})\b", re.IGNORECASE)
+_FEW_WORDS = 8
+
+
+def given_facts(question: str) -> Iterator[Passage]:
+    """What the user states and does not ask, worded as an answer would repeat it."""
+    for passage in read_passages(question):
+        text = passage.text
+        if text.endswith(("?", "？")) or _ASKS.match(text):
+            clauses = (f for f in _OWN_CLAUSE.finditer(text) if not _ASKS.fullmatch(f[1]))
+            own = next(clauses, None)
+            opening, comma, _ = text.rpartition(", ")
+            text = opening if comma and not _ASKS.match(opening) else ""
+            text = text or (passage.text[own.end() :].rstrip("?") if own else "")
+        elif is_command(text) or not (is_sentence(text) or passage.field or _PERSON.search(text)):
+            continue
+        if text:
+            yield Passage(_as_told(text), passage.start, passage.end)
+
+
+def as_statement(answer: str, question: str) -> tuple[str, bool]:
+    """What an answer of one claim asserts, and whether it denies that instead."""
+    asked = [passage.text for passage in read_passages(question)]
+    last = next((text for text in asked[::-1] if text.endswith(("?", "？"))), "".join(asked[-1:]))
+    if last and (polar := _YES_OR_NO.fullmatch(answer)):
+        return _as_told(_declared(last)), not polar[1]
+    if last and len(answer.split()) <= _FEW_WORDS and not is_sentence(answer):
+        return f"{last} {answer}", False
+    return answer, False
+
+
+def _declared(question: str) -> str:
+    """The auxiliary goes after the subject's first word or its name, which is near enough."""
+    found = _POLAR.fullmatch(question)
+    subject = _SUBJECT.match(found[2]) if found else None
+    if not found or not subject:
+        return question.rstrip("?？")
+    verb = "" if found[1].lower() in ("do", "does") else f" {found[1].lower()}"
+    return f"{subject[0]}{verb}{found[2][subject.end() :]}."
+
+
+def _as_told(text: str) -> str:
+    told = _PERSON.sub(lambda found: _PERSONS.get(found[0].lower(), found[0]), text)
+    return told[0].upper() + told[1:]
