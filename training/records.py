@@ -12,14 +12,14 @@ Values = dict[str, Any]
 
 class Slot(NamedTuple):
     key: str
-    values: list[Any]
+    values: dict[Any, str]
     statements: list[str]
     denials: list[str]
     question: str
 
     def said(self, name: str, value: Any, draw: random.Random) -> str:
         wording = draw.choice(self.denials if value is False else self.statements)
-        return " ".join(_filled(word, name, value) for word in wording.split())
+        return " ".join(_filled(word, name, self.values[value]) for word in wording.split())
 
 
 class Kind(NamedTuple):
@@ -42,7 +42,7 @@ def read_kinds(*, held_out: bool) -> list[Kind]:
             kinds.append(Kind(_parts(line[2:]), []))
         elif line and not line.startswith("//"):
             key, values, statements, denials, question = map(str.strip, line.split("|"))
-            options = [True, False] if values == "flag" else list(map(_value, _parts(values)))
+            options = {True: "Yes", False: "No"} if values == "flag" else _values(values)
             kinds[-1].slots.append(
                 Slot(key, options, _parts(statements), _parts(denials), question)
             )
@@ -52,13 +52,13 @@ def read_kinds(*, held_out: bool) -> list[Kind]:
 def variants(kind: Kind, draw: random.Random) -> Iterator[Made]:
     """One answer against a context that agrees, one that differs, and one that leaves it open."""
     names = draw.sample(kind.names, draw.choice((1, 1, 2, 3)))
-    records = {n: {slot.key: draw.choice(slot.values) for slot in kind.slots} for n in names}
+    records = {n: {slot.key: draw.choice([*slot.values]) for slot in kind.slots} for n in names}
     name, (slot, other) = draw.choice(names), draw.sample(kind.slots, 2)
     value, question = records[name][slot.key], ""
     response = slot.said(name, value, draw)
     if (form := draw.random()) < 0.4:
         question = slot.question.replace(" N", f" {name}")
-        response = {True: "Yes", False: "No"}[value] if slot.denials else str(value)
+        response = slot.values[value]
     elif form < 0.7:
         both = [response, other.said(name, records[name][other.key], draw)]
         draw.shuffle(both)
@@ -106,15 +106,20 @@ def _as_prose(kind: Kind, records: dict[str, Values], draw: random.Random) -> st
     )
 
 
-def _filled(word: str, name: str, value: Any) -> str:
+def _filled(word: str, name: str, value: str) -> str:
     if word == "N":
         return name
-    return word.replace("V", str(value)) if word.strip("$%").partition("-")[0] == "V" else word
+    return word.replace("V", value) if word.strip("$%").partition("-")[0] == "V" else word
 
 
 def _parts(text: str) -> list[str]:
     return [part.strip() for part in text.split(";") if part.strip()]
 
 
-def _value(text: str) -> Any:
-    return json.loads(text) if text.replace(".", "").isdigit() else text
+def _values(text: str) -> dict[Any, str]:
+    """Each value as it is stored, and as it is said."""
+    pairs = (part.partition("=")[::2] for part in _parts(text))
+    return {
+        json.loads(stored) if stored.replace(".", "").isdigit() else stored: said or stored
+        for stored, said in pairs
+    }
