@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from samesay._checker import Checker
     from samesay._errors import SamesayError
     from samesay._evaluation import evaluate
+    from samesay._fitting import fit
     from samesay._llm import LLM
     from samesay._methods import Facts, Method, gauss_interval, gauss_samples_needed
     from samesay._policy import Policy
@@ -32,6 +33,7 @@ _HOMES = {
     "_checker": ("Checker",),
     "_errors": ("SamesayError",),
     "_evaluation": ("evaluate",),
+    "_fitting": ("fit",),
     "_llm": ("LLM",),
     "_methods": ("Facts", "Method", "gauss_interval", "gauss_samples_needed"),
     "_policy": ("Policy",),
@@ -72,6 +74,7 @@ __all__ = [
     "__version__",
     "calibrate",
     "evaluate",
+    "fit",
     "gauss_interval",
     "gauss_samples_needed",
 ]

@@ -22,12 +22,13 @@ from samesay._policy.rule import (
     by_claim,
     claim_risks,
     has_enough,
+    lacks_feature,
     language_of,
     policy_risk,
     risk_field,
 )
 from samesay._policy.setup import Setup, describe_differences, generators
-from samesay._recipe import stored_recipe
+from samesay._recipe import WeightsFile, stored_recipe
 from samesay._results import Basis, Claim, Form, Result
 from samesay._stored import check_risks
 
@@ -97,8 +98,8 @@ class Case:
 
 
 def read_case(fields: Mapping[str, Any], result: Result, level: str, drawn: int) -> Case | None:
-    """None for a row without a risk, on which every policy abstains."""
-    if result.risk is None or (risk := policy_risk(level, result)) is None:
+    """None for a row without a risk or a feature of it, on which every policy abstains."""
+    if result.risk is None or lacks_feature(result) or (risk := policy_risk(level, result)) is None:
         return None
     if result.form is None:
         raise RowError("`samesay.form` is null in a row that has a risk")
@@ -178,6 +179,7 @@ class CalibrationSet:
     scoring: dict[str, str] = field(default_factory=dict)
     models: set[str] = field(default_factory=set)
     temperatures: set[float] = field(default_factory=set)
+    weights: WeightsFile | None = None  # Unless they are shipped ones.
 
     def add(self, fields: Mapping[str, Any], result: Result, level: str) -> bool:
         """Add a row, and return whether it has a risk."""
@@ -232,7 +234,7 @@ def read_labelled(
     if stray:
         logger.warning("%s rows have `claim_labels` but no `claims`: those are ignored", stray)
     if not labelled.cases:
-        cause = f"none of the {labelled.unscored:,} rows has a risk"
+        cause = f"none of the {labelled.unscored:,} rows has a risk, with all the features it needs"
         raise SetupError(f"nothing to calibrate on: {cause if labelled.unscored else 'no rows'}")
     return labelled
 

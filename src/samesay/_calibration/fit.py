@@ -2,14 +2,17 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from samesay._calibration import summary
 from samesay._calibration.bounds import answers_needed
 from samesay._calibration.cases import CalibrationSet, Case, read_labelled
 from samesay._calibration.forms import FormFit, Goal
+from samesay._calibration.weights import after_fitting, as_weighed
 from samesay._errors import SetupError, check_type
 from samesay._evaluation.repeats import distinct_rows
+from samesay._fitting.fit import GivenWeights, given_weights
 from samesay._policy.policy import ABSTAIN_TEXT, Bound, Level, Policy
 from samesay._policy.stopping import Stop
 
@@ -31,14 +34,20 @@ def calibrate(
     adaptive: bool = False,
     abstain_text: str = ABSTAIN_TEXT,
     checker: "Checker | None" = None,
+    fit: bool = False,
+    methods: str | Sequence[str] | None = None,
+    weights: GivenWeights | None = None,
 ) -> Policy:
     """Fit a policy whose error stays under `max_error`, with `confidence` (0.9 unless given).
 
     `scored` is a file, files, dicts or a DataFrame: rows with labels, and scores under `samesay`.
     `adaptive` scores them again in rounds, with `checker` or one made from their signature.
+    `fit` first refits the risk weights on a third of the labels, with `methods` as `samesay.fit`
+    takes them. `weights` are ones from `samesay.fit` to calibrate under, with no scoring again.
     Raises `SamesayError` if the labels are too few or no threshold meets the bound.
     """
     check_type("adaptive", adaptive, bool | None, "True or False")
+    check_type("fit", fit, bool | None, "True or False")
     check_type("abstain_text", abstain_text, str, "text")
     if checker is not None:
         from samesay._checker import Checker
@@ -54,7 +63,12 @@ def calibrate(
             "close to the threshold, so it would seldom stop early",
             "bad-option",
         )
-    labelled = read_labelled(distinct_rows(scored), level, keep_rows=adaptive)
+    if methods is not None and not fit:
+        raise SetupError("--method names features for --fit, which is not given", "bad-option")
+    rows, given = distinct_rows(scored), given_weights(weights)
+    weighed = after_fitting(rows, methods, given) if fit else as_weighed(rows, given)
+    labelled = read_labelled(weighed.rows, level, keep_rows=adaptive)
+    labelled.weights = weighed.weights.file if weighed.weights else None
     if "best" in labelled.scoring and (adaptive or level == "claim"):
         raise SetupError(
             "rows scored with --best need --level answer and no --adaptive: the best answer is "
@@ -68,7 +82,8 @@ def calibrate(
         # Too few labels are refused before any model work.
         _testable(by_form(labelled.cases, goal), goal)
         stops = replay_labelled(labelled, checker)
-    return _policy(labelled, goal, stops, abstain_text)
+    policy = _policy(labelled, goal, stops, abstain_text)
+    return replace(policy, summary=(*policy.summary, *weighed.summary))
 
 
 def fit_thresholds(fits: Sequence[FormFit], goal: Goal) -> dict[FormFit, float | None]:
@@ -107,6 +122,7 @@ def _policy(
         setup=labelled.setup(),
         stops=stops,
         rules={fit.form: fit.rule(threshold) for fit, threshold in thresholds.items()},
+        weights=labelled.weights.content.decode("latin-1") if labelled.weights else None,
     )
 
 

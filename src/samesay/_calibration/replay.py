@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from samesay._calibration.cases import CalibrationSet, Round
-from samesay._checker import Checker, under_recipe
+from samesay._checker import Checker, given_options, under_recipe
 from samesay._errors import SetupError
 from samesay._policy.rule import policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
+from samesay._recipe import WeightsFile
 from samesay._rows import response_index
 
 logger = logging.getLogger("samesay")
@@ -33,7 +34,7 @@ def replay_labelled(labelled: CalibrationSet, checker: Checker | None) -> tuple[
         for place, case in enumerate(labelled.cases)
         if case.is_labelled
     }
-    results = _matching_checker(setup, checker).score_many(
+    results = _matching_checker(setup, checker, labelled.weights).score_many(
         _first_samples(labelled.rows[place].fields, count)
         for place, plan in plans.items()
         for count in plan
@@ -81,13 +82,16 @@ def _stops(counts: Sequence[int], budget: int, risks: Sequence[float]) -> tuple[
     return tuple(Stop(k, round(spread * math.sqrt(1 / k - 1 / budget), 3)) for k in counts)
 
 
-def _matching_checker(setup: Setup, given: Checker | None) -> Checker:
+def _matching_checker(setup: Setup, given: Checker | None, weights: WeightsFile | None) -> Checker:
     """A checker that scores as the labelled rows were scored."""
     if given and given.policy:
         raise SetupError("adaptive calibration needs a checker without a policy", "bad-option")
     try:
-        number = setup.recipe.number
-        checker = under_recipe(given, number) if given else Checker(**_options_of(setup))
+        if given and not weights:
+            checker = under_recipe(given, setup.recipe.number)
+        else:
+            options = given_options(given) if given else _options_of(setup)
+            checker = Checker(**(options | {"weights": weights} if weights else options))
         if not (problem := setup.differences(checker.signature)):
             return checker
     except SetupError as error:
@@ -128,4 +132,7 @@ def _first_samples(fields: Mapping[str, Any], count: int) -> dict[str, Any]:
     for name in ("samples", "sample_info"):
         if isinstance(fields.get(name), list | tuple):
             row[name] = fields[name][:stop]
+    if isinstance(logprobs := fields.get("logprobs"), Mapping):
+        drawn = logprobs.get("samples")
+        row["logprobs"] = {**logprobs, "samples": None if drawn is None else drawn[:stop]}
     return row

@@ -19,8 +19,12 @@ _HEAVY = 2 / 3
 
 
 def answer_key(fields: Mapping[str, Any], result: Result) -> str:
-    """The same for a labelled answer in any file, even with its samples drawn again."""
-    return _digest(_id(fields), topic_key(fields, result), result.response)
+    """A hash of the prompt and the response, a colon, and a hash of the id."""
+    return f"{_digest(topic_key(fields, result), result.response)}:{_digest(_id(fields))[:6]}"
+
+
+def has_labels(fields: Mapping[str, Any]) -> bool:
+    return any(_is_given(fields.get(name)) for name in _LABELS)
 
 
 def topic_key(fields: Mapping[str, Any], result: Result) -> str:
@@ -42,14 +46,14 @@ def distinct_rows(scored: Any) -> Iterator[tuple[ScoredRow, Result]]:
         except RowError as error:
             raise SetupError(f"{row.where}: {error}", error.code) from None
         fields = row.fields
-        has_labels = any(_is_given(fields.get(name)) for name in _LABELS)
+        is_labelled = has_labels(fields)
         if _id(fields) is not None:
-            key = _digest(answer_key(fields, result), result.samples, has_labels)
+            key = _digest(_id(fields), answer_key(fields, result), result.samples, is_labelled)
             if key in firsts and not _is_listed_again(scored, row, result, firsts[key]):
                 repeats += 1
                 continue
             firsts[key] = id(fields)
-        if has_labels:
+        if is_labelled:
             labelled += 1
             topics.add(topic_key(fields, result))
         yield row, result

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
@@ -16,12 +16,13 @@ from samesay._policy.rule import (
     by_claim,
     claim_risks,
     has_enough,
+    lacks_feature,
     language_of,
     policy_risk,
 )
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
-from samesay._recipe import LATEST_RECIPE, stored_recipe
+from samesay._recipe import LATEST_RECIPE, WeightsFile, stored_recipe
 from samesay._results import Decision, Form, Notice, Result, rescored
 from samesay._whole_file import write_whole
 
@@ -31,8 +32,8 @@ Level = Literal["answer", "claim"]
 Bound = Literal["confident", "expected"]
 
 POLICY_FORMAT = 1
-_MAX_BYTES = 1024 * 1024
-_LATER_DEFAULTS = (("bases", ("samples",)),)
+_MAX_BYTES = 64 * 1024 * 1024
+_LATER_DEFAULTS = (("bases", ("samples",)), ("weights", None))
 _BASES = {"samples": "samples alone", "context": "a context alone", "both": "samples and a context"}
 _LIST_OF_NUMBERS = re.compile(r"\[\n[-+\d.e,\s]+\]")
 
@@ -52,6 +53,7 @@ class Policy:
         setup: How the labelled rows were sampled and scored.
         stops: When adaptive sampling may stop early. Empty if it never does.
         rules: The threshold and the calibration of each form of answer.
+        weights: The weights file, a character for each byte. None for shipped weights.
     """
 
     promise: str
@@ -64,6 +66,7 @@ class Policy:
     setup: Setup
     stops: tuple[Stop, ...]
     rules: dict[Form, Rule]
+    weights: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         counts = [stop.samples for stop in self.stops]
@@ -73,6 +76,8 @@ class Policy:
             raise ValueError("a policy for `best` must be at the answer level, and have no `stops`")
         if not 1 <= self.setup.recipe.number <= LATEST_RECIPE:
             raise ValueError("its recipe is unknown to this release: upgrade samesay")
+        if (file := self._weights_file) and file.name != self.setup.recipe.weights:
+            raise ValueError("`weights` is not the file that it was calibrated with")
         if not self.rules:
             raise ValueError("`rules` is empty")
         if not all(0 < share < 1 for share in (self.max_error, self.confidence or 0.5)):
@@ -140,14 +145,15 @@ class Policy:
     def checker_options(self) -> dict[str, Any]:
         """The options that a `Checker` with this policy takes unless it is given others."""
         recipe = self.setup.recipe
-        options = {
+        options: dict[str, Any] = {
+            "weights": self._weights_file,
             "recipe": recipe.number,
             "preset": recipe.preset,
             "max_samples": self.setup.max_samples or None,
             "context_from": self.setup.scoring.get("context-from"),
             "best": "best" in self.setup.scoring or None,
         }
-        # Weights from a file are named by a hash, so they cannot be loaded by that name.
+        # Weights from a file are named by a hash, and release 0.1.0 stored only that name.
         if recipe.weights and "@" not in recipe.weights:
             options["weights"] = recipe.weights
         return {name: value for name, value in options.items() if value is not None}
@@ -183,6 +189,13 @@ class Policy:
         """An object to `add` results to, whose `notice()` says when their risks have drifted."""
         return DriftWatcher(self.rules, self.level, self.setup.recipe.number)
 
+    @property
+    def _weights_file(self) -> WeightsFile | None:
+        if self.weights is None:
+            return None
+        stem = (self.setup.recipe.weights or "").rpartition("@")[0]
+        return WeightsFile(stem, self.weights.encode("latin-1"))
+
     def _rule(self, result: Result) -> Rule | None:
         return self.rules.get(result.form) if result.form else None
 
@@ -199,6 +212,8 @@ class Policy:
             known = " or ".join(_BASES[basis] for basis in rule.bases)
             code = "basis"
             cause = f"it was calibrated on rows with {known}, not with {_BASES[result.basis]}"
+        elif lacks_feature(result):
+            code, cause = "features", "the row lacks a feature that its weights use"
         elif language not in rule.languages:
             code, cause = "language", f"it was not calibrated on the language {language!r}"
         elif not (
@@ -297,9 +312,9 @@ def _read_policy(path: Path) -> Policy:
         return TypeAdapter(Policy).validate_json(json.dumps(stored), strict=True)
     except ValidationError as error:
         first = error.errors()[0]
-        field = ".".join(map(str, first["loc"]))
+        place = ".".join(map(str, first["loc"]))
         cause = first["msg"].removeprefix("Value error, ")
-        raise _damaged(path, f"`{field}`: {cause}" if field else cause) from None
+        raise _damaged(path, f"`{place}`: {cause}" if place else cause) from None
 
 
 def _read_json(path: Path) -> object:
@@ -309,7 +324,7 @@ def _read_json(path: Path) -> object:
     except OSError as error:
         raise SetupError(f"cannot read the policy {path}: {error.strerror}", "bad-policy") from None
     if len(data) > _MAX_BYTES:
-        raise _damaged(path, "it is over 1 MB")
+        raise _damaged(path, "it is over 64 MB")
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from samesay._results import Basis, Form, Result
+from samesay._weights.additions import MISSING_FEATURE
 
 RiskField = Literal["risk", "risk_any", "best.risk"]
 
@@ -57,6 +58,11 @@ class Rule:
 
 def has_enough(basis: Basis, samples_used: int, min_samples: int) -> bool:
     return basis == "context" or samples_used >= min_samples
+
+
+def lacks_feature(result: Result) -> bool:
+    """Whether its risks come without a method or the logprobs that the weights use."""
+    return any(notice.code == MISSING_FEATURE for notice in result.warnings)
 
 
 def language_of(result: Result) -> str:

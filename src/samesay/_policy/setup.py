@@ -6,6 +6,7 @@ from typing import Any
 
 from samesay._recipe import Recipe, stored_recipe
 from samesay._results import Notice
+from samesay._weights.copies import is_same_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +36,8 @@ class Setup:
         # Release 0.1.0 stored an `extract` function's name without its fingerprint.
         if found.get("extract", "").rpartition("@")[0] == self.scoring.get("extract"):
             found["extract"] = self.scoring["extract"]
+        if is_same_file(found.get("weights", ""), self.scoring.get("weights", "")):
+            found["weights"] = self.scoring["weights"]
         return describe_differences({**budget, **self.scoring}, {**budget, **found})
 
     def generator_warnings(self, sample_info: Iterable[Mapping[str, Any]]) -> Iterator[Notice]:

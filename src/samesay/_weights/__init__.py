@@ -1,10 +1,9 @@
 """The fitted parts of `risk`, as JSON files. A released one never changes: policies name it."""
 
-import hashlib
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._errors import SetupError, unknown
 from samesay._options import RECIPE1_THOROUGH_NLI, Options
+from samesay._recipe import WeightsFile
 
 WEIGHTS_FORMAT = 2
 FOLDER = Path(__file__).parent
@@ -56,6 +56,7 @@ class Weights:
     any_claim: Linear
     context_claim: Linear | None = None
     context_any: Linear | None = None
+    file: WeightsFile | None = field(default=None, compare=False)  # Unless they are shipped.
 
 
 def weights_for(options: Options) -> Weights:
@@ -69,15 +70,16 @@ def weights_for(options: Options) -> Weights:
     return weights
 
 
-def load_weights(given: str) -> Weights:
+def load_weights(given: str | WeightsFile) -> Weights:
+    if isinstance(given, WeightsFile):
+        return replace(_parse(given.content, given.name), file=given)
     shipped = sorted(path.stem for path in FOLDER.glob("*.json"))
     if given in shipped:
         return _parse((FOLDER / f"{given}.json").read_bytes(), given)
     path = Path(given)
     if not path.is_file():
         raise unknown("weights (neither a shipped name nor a file)", str(given), shipped)
-    content = path.read_bytes()
-    return _parse(content, f"{path.stem}@{hashlib.sha256(content).hexdigest()[:7]}")
+    return load_weights(WeightsFile(path.stem, path.read_bytes()))
 
 
 def _usual_name(options: Options) -> str:

@@ -45,6 +45,17 @@ def calibrate(
     ] = "-",
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    fit: Annotated[
+        bool, typer.Option("--fit", help="First refit the risk weights, on a third of the labels.")
+    ] = False,
+    method: Annotated[
+        str | None,
+        typer.Option(metavar="A,B|all", help="With --fit: methods, or `logprobs`, as features."),
+    ] = None,
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Calibrate under these weights from `samesay fit`."),
+    ] = None,
 ) -> None:
     """Fit a policy to scored, labelled rows: when to answer, trim or abstain."""
     from samesay import _calibration
@@ -53,6 +64,7 @@ def calibrate(
 
     check_output(output, files, overwrite or is_earlier_output(output, heading=_POLICY_HEADING))
     options: dict[str, Any] = {"confidence": confidence, "level": level, "bound": bound}
+    options |= {"fit": fit, "methods": method, "weights": weights}
     if abstain_text is not None:
         options["abstain_text"] = abstain_text
     policy = _calibration.calibrate(

@@ -1,5 +1,7 @@
 """The sample logs of evaluation harnesses."""
 
+import json
+from hashlib import blake2b
 from typing import Any
 
 from samesay._completions import content_text
@@ -24,6 +26,12 @@ def lm_eval(lines: list[Values]) -> list[Values]:
         prompt = structured(prompt[0])  # Chat APIs get their messages as one JSON string.
     fields = {"id": line["doc_id"], "prompt": prompt, "response": response}
     return [{**fields, "samples": samples} if samples else fields]
+
+
+def lm_eval_document(line: Values) -> bytes:
+    """The harness writes a line for each document and filter, all with the same answers."""
+    same = [line["doc_id"], line.get("arguments"), line["resps"]]
+    return blake2b(json.dumps(same, default=str).encode(), digest_size=16).digest()
 
 
 def inspect(lines: list[Values]) -> list[Values]:
