@@ -217,6 +217,7 @@ class CalibrationSet:
             max_samples=max(most, _sample_limit(self.scoring) or 0),
             models=tuple(sorted(self.models)),
             temperatures=tuple(sorted(self.temperatures)),
+            weights=self.weights.content.decode("latin-1") if self.weights else None,
         )
 
 

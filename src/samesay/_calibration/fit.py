@@ -122,7 +122,6 @@ def _policy(
         setup=labelled.setup(),
         stops=stops,
         rules={fit.form: fit.rule(threshold) for fit, threshold in thresholds.items()},
-        weights=labelled.weights.content.decode("latin-1") if labelled.weights else None,
     )
 
 

@@ -14,7 +14,6 @@ from samesay._errors import SetupError
 from samesay._policy.rule import policy_risk
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
-from samesay._recipe import WeightsFile
 from samesay._rows import response_index
 
 logger = logging.getLogger("samesay")
@@ -34,7 +33,7 @@ def replay_labelled(labelled: CalibrationSet, checker: Checker | None) -> tuple[
         for place, case in enumerate(labelled.cases)
         if case.is_labelled
     }
-    results = _matching_checker(setup, checker, labelled.weights).score_many(
+    results = _matching_checker(setup, checker).score_many(
         _first_samples(labelled.rows[place].fields, count)
         for place, plan in plans.items()
         for count in plan
@@ -82,10 +81,11 @@ def _stops(counts: Sequence[int], budget: int, risks: Sequence[float]) -> tuple[
     return tuple(Stop(k, round(spread * math.sqrt(1 / k - 1 / budget), 3)) for k in counts)
 
 
-def _matching_checker(setup: Setup, given: Checker | None, weights: WeightsFile | None) -> Checker:
+def _matching_checker(setup: Setup, given: Checker | None) -> Checker:
     """A checker that scores as the labelled rows were scored."""
     if given and given.policy:
         raise SetupError("adaptive calibration needs a checker without a policy", "bad-option")
+    weights = setup.weights_file
     try:
         if given and not weights:
             checker = under_recipe(given, setup.recipe.number)

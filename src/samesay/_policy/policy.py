@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
@@ -22,7 +22,7 @@ from samesay._policy.rule import (
 )
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop, open_range, round_sizes
-from samesay._recipe import LATEST_RECIPE, WeightsFile, stored_recipe
+from samesay._recipe import LATEST_RECIPE, stored_recipe
 from samesay._results import Decision, Form, Notice, Result, rescored
 from samesay._whole_file import write_whole
 
@@ -53,7 +53,6 @@ class Policy:
         setup: How the labelled rows were sampled and scored.
         stops: When adaptive sampling may stop early. Empty if it never does.
         rules: The threshold and the calibration of each form of answer.
-        weights: The weights file, a character for each byte. None for shipped weights.
     """
 
     promise: str
@@ -66,7 +65,6 @@ class Policy:
     setup: Setup
     stops: tuple[Stop, ...]
     rules: dict[Form, Rule]
-    weights: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         counts = [stop.samples for stop in self.stops]
@@ -76,8 +74,6 @@ class Policy:
             raise ValueError("a policy for `best` must be at the answer level, and have no `stops`")
         if not 1 <= self.setup.recipe.number <= LATEST_RECIPE:
             raise ValueError("its recipe is unknown to this release: upgrade samesay")
-        if (file := self._weights_file) and file.name != self.setup.recipe.weights:
-            raise ValueError("`weights` is not the file that it was calibrated with")
         if not self.rules:
             raise ValueError("`rules` is empty")
         if not all(0 < share < 1 for share in (self.max_error, self.confidence or 0.5)):
@@ -146,7 +142,7 @@ class Policy:
         """The options that a `Checker` with this policy takes unless it is given others."""
         recipe = self.setup.recipe
         options: dict[str, Any] = {
-            "weights": self._weights_file,
+            "weights": self.setup.weights_file,
             "recipe": recipe.number,
             "preset": recipe.preset,
             "max_samples": self.setup.max_samples or None,
@@ -188,13 +184,6 @@ class Policy:
     def watch_drift(self) -> DriftWatcher:
         """An object to `add` results to, whose `notice()` says when their risks have drifted."""
         return DriftWatcher(self.rules, self.level, self.setup.recipe.number)
-
-    @property
-    def _weights_file(self) -> WeightsFile | None:
-        if self.weights is None:
-            return None
-        stem = (self.setup.recipe.weights or "").rpartition("@")[0]
-        return WeightsFile(stem, self.weights.encode("latin-1"))
 
     def _rule(self, result: Result) -> Rule | None:
         return self.rules.get(result.form) if result.form else None

@@ -1,10 +1,10 @@
 """The conditions under which a policy's labelled rows were drawn and scored."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from samesay._recipe import Recipe, stored_recipe
+from samesay._recipe import Recipe, WeightsFile, stored_recipe
 from samesay._results import Notice
 from samesay._weights.copies import is_same_file
 
@@ -16,14 +16,25 @@ class Setup:
     max_samples: int  # The largest number, or the limit that they were scored with.
     models: tuple[str, ...]
     temperatures: tuple[float, ...]
+    # The weights file, with a character for each byte. None for shipped weights.
+    weights: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if not 0 <= self.samples <= self.max_samples:
             raise ValueError("`samples` must be from 0 to `max_samples`")
+        if (file := self.weights_file) and file.name != self.recipe.weights:
+            raise ValueError("`weights` is not the file that the policy was calibrated with")
 
     @property
     def recipe(self) -> Recipe:
         return Recipe.from_parts(self.scoring)
+
+    @property
+    def weights_file(self) -> WeightsFile | None:
+        if self.weights is None:
+            return None
+        stem = (self.recipe.weights or "").rpartition("@")[0]
+        return WeightsFile(stem, self.weights.encode("latin-1"))
 
     def differences(self, signature: str) -> str:
         """What sets `signature` apart from the calibrated set-up, or "" if nothing does."""
