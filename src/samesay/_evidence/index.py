@@ -117,11 +117,12 @@ def relevant(
     if not sections:
         return []
     chosen = _chosen(np.hstack(columns), np.array([max(len(own), 1) for own in wanted]))
-    return [
-        (document, passage)
-        for document, index, number in (sections[k] for k in chosen)
-        for passage in index.section(number)
-    ]
+    # Chunks overlap, and a passage that is read twice would crowd out another.
+    distinct: dict[tuple[str, str], tuple[int, Passage]] = {}
+    for document, index, number in (sections[k] for k in chosen):
+        for passage in index.section(number):
+            distinct.setdefault((passage.heading, passage.text), (document, passage))
+    return list(distinct.values())
 
 
 def _chosen(shared: Floats, sizes: Ints) -> list[int]:

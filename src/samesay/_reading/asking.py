@@ -23,6 +23,7 @@ _OWN_CLAUSE = re.compile(r"(\w+),? (?=(?:I|we)\b)")
 _PERSONS = {"i": "you", "we": "you", "me": "you", "my": "your", "our": "your", "i am": "you are"}
 _PERSONS |= {"i'm": "you are", "i was": "you were", "i've": "you have"}
 _PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_PERSONS, reverse=True))})\b", re.IGNORECASE)
+_INSTRUCTS = re.compile(r"\b(?:should|must|please|you|your)\b|^don['’]t\b", re.IGNORECASE)
 _FEW_WORDS = 8
 
 
@@ -36,7 +37,11 @@ def given_facts(question: str) -> Iterator[Passage]:
             opening, comma, _ = text.rpartition(", ")
             text = opening if comma and not _ASKS.match(opening) else ""
             text = text or (passage.text[own.end() :].rstrip("?") if own else "")
-        elif is_command(text) or not (is_sentence(text) or passage.field or _PERSON.search(text)):
+        elif (
+            is_command(text)
+            or _INSTRUCTS.search(text)
+            or not (is_sentence(text) or passage.field or _PERSON.search(text))
+        ):
             continue
         if text:
             yield Passage(_as_told(text), passage.start, passage.end)

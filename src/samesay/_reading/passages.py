@@ -157,9 +157,13 @@ class _Records:
             key = key_words(member.key)
             if member.members is not None and not self._is_short_list(member):
                 yield from self.passages(member, (*path, key) if key else path, record)
-            elif len(value := self._value(member)) > _LONGEST_VALUE:
+            elif (value := self._value(member)).startswith(('{"', '[{"', "{'", "[{'")):
+                yield from self._quoted(member)
+            elif len(value) > _LONGEST_VALUE:
                 plain = string_at(self._text, member.value_start, member.end)
-                yield from _sentences(plain, ", ".join(filter(None, [heading, key])))
+                yield from _sentences(
+                    plain, ", ".join(filter(None, [record, key]) if key else [heading])
+                )
             elif value == name and key in ("name", "title") and has_facts:
                 continue
             else:
@@ -175,6 +179,13 @@ class _Records:
                 above = "" if name and name.endswith(value) else heading
                 yield Passage(said, member.start, member.end, above, field=named)
 
+    def _quoted(self, datum: Datum) -> Iterator[Passage]:
+        """A tool's result is often JSON inside a string."""
+        plain = string_at(self._text, datum.value_start, datum.end)
+        for passage in read_passages(plain.text):
+            start, end = plain.starts[passage.start], plain.ends[max(passage.end - 1, 0)]
+            yield replace(passage, start=start, end=end)
+
     def _value(self, datum: Datum) -> str:
         if datum.members is not None:
             return ", ".join(map(self._value, datum.members)) or "none"
@@ -184,8 +195,9 @@ class _Records:
 
     def _is_short_list(self, datum: Datum) -> bool:
         members = datum.members or []
-        is_flat = all(member.members is None and not member.key for member in members)
-        return is_flat and len(self._value(datum)) <= _LONGEST_VALUE
+        if any(member.members is not None or member.key for member in members):
+            return False
+        return len(value := self._value(datum)) <= _LONGEST_VALUE and "{" not in value
 
     def _name(self, datum: Datum) -> str:
         """What an object describes: its name or else its id, or else its first short text."""
