@@ -17,6 +17,8 @@ Agreement = Callable[[Leaf, Leaf], float]
 
 # A string of this many words is free text, which is never the same to the letter.
 _FREE_TEXT = 5
+# A tool takes a query or a command by the letter, so it needs more words to be a message.
+_FREE_ARGUMENT = 9
 # Items that are not written alike are compared each with each, up to this many pairs.
 _MOST_PAIRS = 36
 # A value that more records than this share does not tell which is which.
@@ -105,24 +107,25 @@ def plain_agreement(leaf: Leaf, other: Leaf) -> float | None:
     is_literal = _is_literal(first) or _is_literal(second)
     if is_literal and not are_items:
         return 0.0
-    if first.casefold().rstrip(".") == second.casefold().rstrip("."):
-        return 1.0
-    if any(
-        each.value is None or isinstance(each.value, bool | list | dict) for each in (leaf, other)
-    ):
-        return 0.0
+    if any(isinstance(each.value, bool | list | dict | None) for each in (leaf, other)):
+        return float(first.casefold() == second.casefold())
     if by_value := compare_answers(first, second):
         return float(by_value == "same")
+    if first.casefold().rstrip(".") == second.casefold().rstrip("."):
+        return 1.0
     if is_literal:
         return 0.0
     if are_items:
         return 1.0 if normalised_answer(first) == normalised_answer(second) else None
     one, two = terms_of(first), terms_of(second)
-    is_free = max(len(first.split()), len(second.split())) >= _FREE_TEXT
+    is_argument = leaf.path.startswith("tool_calls[")
+    size = max(len(first.split()), len(second.split()))
+    is_free = size >= (_FREE_ARGUMENT if is_argument else _FREE_TEXT)
     is_negation = one.negated != two.negated and len(one.all ^ two.all) <= 2
     has_rival = one.specifics - two.all and two.specifics - one.all
     # The same words in another order say who does what to whom, which a model may not notice.
-    is_swap = one.all == two.all and one.order != two.order and len(one.specifics) > 1
+    is_swap = one.all == two.all and one.order != two.order
+    is_swap = is_swap and (is_argument or len(one.specifics) > 1)
     return None if is_free and not (is_negation or has_rival or is_swap) else 0.0
 
 

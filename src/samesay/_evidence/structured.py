@@ -1,9 +1,7 @@
 """Whether two lists, JSON answers, tool calls or programs are the same."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import pairwise
 
 from samesay._evidence.answers import Answer
 from samesay._evidence.records import Alignment, SameText, agreement, align, leaf_text, leaves_of
@@ -11,14 +9,16 @@ from samesay._reading import Document, Leaf
 from samesay._reading.code import Code, find_code, read_program
 from samesay._reading.leaves import Nested, nested_leaves
 from samesay._reading.lists import asks_for_list, asks_for_order, read_list
-from samesay._reading.trees import jaccard
 from samesay._reading.words import normalised_answer
 from samesay._values import compare_answers
+
+# About as many fragments as differ when one line of a program is rewritten.
+_A_LINE = 30
 
 
 @dataclass(frozen=True)
 class Structured:
-    """From 0 to 1. `overlap` is the share of parts in common, and `meaning` that of the worst."""
+    """From 0 to 1: how much the two have in common, and how far their worst part agrees."""
 
     overlap: float
     meaning: float
@@ -103,10 +103,11 @@ def compare_code(first: Code, second: Code, question: str) -> Structured:
     )
     if one.tree == two.tree:
         return Structured(1.0, 1.0)
-    if one.is_parsed and two.is_parsed:
-        return Structured(jaccard(one.fragments, two.fragments), 0.0)
-    pairs: list[Counter[object]] = [Counter(pairwise(("", *p.tokens))) for p in (one, two)]
-    return Structured(jaccard(*pairs), 0.0)
+    if not one.fragments & two.fragments:
+        return Structured(0.0, 0.0)
+    # Not a share: one difference breaks a long program as surely as a short one.
+    differing = (one.fragments - two.fragments).total() + (two.fragments - one.fragments).total()
+    return Structured(_A_LINE / (_A_LINE + max(differing, 1)), 0.0)
 
 
 def items_of(answer: Answer, question: str) -> frozenset[str]:

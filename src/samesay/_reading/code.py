@@ -6,6 +6,7 @@ import textwrap
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from samesay._reading.blocks import FENCE, PROSE_FENCES
 from samesay._reading.python_code import parse_python, python_tree
@@ -25,12 +26,15 @@ _ASKS_FOR_CODE = re.compile(
 _ASKS_FOR_DEFINITION = re.compile(r"\b(?:function|method|class|implement)|\w\(", re.IGNORECASE)
 _SQL = re.compile(
     r"(?:\s|--[^\n]*+|\()*+(?:select\s(?s:.*?)\bfrom\b|with\s++(?:recursive\s++)?\w++\s++as\s*+\("
-    r"|insert\s++into\s|update\s++\S++\s++set\s|delete\s++from\s|(?:create|alter)\s++table\s)",
+    r"|insert\s++into\s|update(?:\s++(?!set\s)\S++){1,3}\s++set\s++\S+?\s*+=|delete\s++from\s|(?:create|alter)\s++table\s)",
     re.IGNORECASE,
 )
 # "Select one from the list" is English, though it would parse.
 _SQL_SIGNS = re.compile(r"[*=<>;_(]|\b(?:FROM|(?i:order by|group by|limit \d))\b|^select")
-_PYTHON_LINE = re.compile(r"^\s*+(?:def|class|import|from|for|while|return|lambda) ", re.MULTILINE)
+_PYTHON_SIGNS = re.compile(
+    r"^[ \t]*+(?:def|class|import|from|while|return) |\b(?:for|lambda)\b|\w\(.{0,200}?\w{2}=",
+    re.MULTILINE,
+)
 _OUTPUT_FENCES = PROSE_FENCES | {"output", "json", "math", "latex"}
 _HASH_COMMENTS = words(
     "python py python3 sh bash zsh shell ruby rb r perl yaml yml toml dockerfile makefile make "
@@ -49,10 +53,8 @@ _SHELLS = words("sh bash zsh shell console powershell regex")
 class Program:
     """`tree` is equal for the same program. `fragments` are its parts, for a graded overlap."""
 
-    is_parsed: bool
     tree: Tree
     fragments: Counter[object]
-    tokens: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def find_code(answer: str, is_code: bool, question: str) -> Code | None:
         bare, is_code = bare[1:-1], is_code or bool(_ASKS_FOR_CODE.search(question))
     if _SQL.match(bare) and (is_code or _SQL_SIGNS.search(bare)):
         return Code(bare, "sql")
-    return Code(bare, "") if is_code or _is_python(bare) else None
+    return Code(bare, "") if is_code or _is_python(bare, question) else None
 
 
 @lru_cache(maxsize=256)
@@ -96,10 +98,10 @@ def read_program(code: Code, question: str) -> Program:
     elif len(source) <= _LONGEST_PARSED and language in ("", "python", "py", "python3"):
         is_definition = bool(_ASKS_FOR_DEFINITION.search(question))
         parsed = python_tree(source, definitions_only=is_definition)
-    tokens = _tokens(source, language)
-    if parsed is None:
-        return Program(False, tree("tokens", map(tree, tokens)), Counter(), tokens)
-    return Program(True, parsed, _fragments(parsed), tokens)
+    if parsed:
+        return Program(parsed, _fragments(parsed))
+    tokens = _tokens(source, language) or source.split()
+    return Program(tree("tokens", map(tree, tokens)), Counter(pairwise(["", *tokens])))
 
 
 def _fenced(text: str) -> tuple[list[Code], str]:
@@ -121,12 +123,21 @@ def _fenced(text: str) -> tuple[list[Code], str]:
     return kept, "\n".join(prose)
 
 
-def _is_python(text: str) -> bool:
+def _is_python(text: str, question: str) -> bool:
     """Many a phrase or formula parses, so it takes a statement that only a program has."""
-    if len(text) > _LONGEST_PARSED or not _PYTHON_LINE.search(text):
+    is_expected = "python" in question.lower() and "(" in text
+    if len(text) > _LONGEST_PARSED or not (is_expected or _PYTHON_SIGNS.search(text)):
         return False
     module = parse_python(text)
-    kinds = (ast.FunctionDef, ast.ClassDef, ast.For, ast.While, ast.Lambda, ast.Call)
+    kinds = (
+        ast.FunctionDef,
+        ast.ClassDef,
+        ast.For,
+        ast.While,
+        ast.Lambda,
+        ast.comprehension,
+        ast.Call,
+    )
     return module is not None and any(isinstance(node, kinds) for node in ast.walk(module))
 
 

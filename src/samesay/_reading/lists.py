@@ -19,11 +19,17 @@ _SEPARATOR = re.compile(
     rf"\([^()]*+\)|\[[^\[\]]*+\]|\{{[^{{}}]*+\}}|“[^“”]*+”|\"[^\"]*+\""
     rf"|(?<![\d,])\d{{1,3}}(?:,\d{{3}})++(?![\d,]\d)"
     rf"|\b{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?, ?\d{{4}}\b|, (?:[JS]r|Inc|Ltd|D\.C)\b"
-    r"|(?P<joint>(?:[,;] *+| )(?:and|&) (?:then |finally )?|,? then | *+(?:→|->) *+)"
+    r"|(?P<joint>(?:[,;] *+| )(?:and|&|und|et|и|as well as) (?:then |finally )?|,? then "
+    r"| *+(?:→|->) *+|(?<=[a-z]{2}) > (?=[a-z]{2})|,? \(?[2-9][.)] (?=\w))"
     r"|(?P<comma>[,;、，] *+)",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(r".*(?:: |\b(?:are|were|is|was|includes?|namely):? )")
+_LEAD_IN = re.compile(
+    r".*(?:: |\b(?:are|were|is|was|includes?|namely|comprises?|contains?"
+    r"|(?:consists?|made|made up|composed) of):? )"
+)
+_AND = re.compile(r" (?:and|&) ")
+_FIRST_NUMBER = re.compile(r"\A\(?1[.)] ")
 _TAIL = re.compile(r" (?:are|were) .*|,? (?:respectively|in that order)$")
 # These are one value, or a choice, or a sentence.
 _NO_LIST = re.compile(
@@ -48,10 +54,11 @@ _ASKS_FOR_ORDER = re.compile(
     r"|output of|what (?:does|will) .{1,80}? (?:print|return|output))",
     re.IGNORECASE,
 )
+_ASKS_FOR_JSON = re.compile(r"\b(?:json|array)\b", re.IGNORECASE)
+_PAIR = re.compile(r"\[ ?-?[\d.]++, ?-?[\d.]++ ?\]")
 _ANY_ORDER = re.compile(r"\b(?:any|no particular) order|order (?:does ?n.t|does not)", re.I)
 _ASKS_FOR_EXAMPLES = re.compile(
-    r"\b(?:some|a few|several|examples?|suggest\w*|recommend\w*|ideas?|tips|brainstorm)\b"
-    r"|\b(?:name|list|give(?: me)?) (?:two|three|four|five|six|seven|eight|nine|ten|\d+)\b",
+    r"\b(?:some|a few|several|examples?|suggest\w*|recommend\w*|ideas?|tips|brainstorm)\b",
     re.IGNORECASE,
 )
 
@@ -75,6 +82,13 @@ def asks_for_order(question: str) -> bool:
 def asks_for_examples(question: str) -> bool:
     """Whether any few items will do, so that two lists may differ and both be right."""
     return bool(_ASKS_FOR_EXAMPLES.search(question))
+
+
+def is_interval(answer: str, question: str) -> bool:
+    """ "[0, 1]" is JSON too, but only if an array was asked for."""
+    return bool(_PAIR.fullmatch(answer.strip())) and not (
+        asks_for_list(question) or _ASKS_FOR_JSON.search(question)
+    )
 
 
 def is_list(answer: str, reading: Document, question: str) -> bool:
@@ -107,8 +121,9 @@ def _lines(answer: str, reading: Document) -> list[Span]:
         is_sentence = text.endswith(".") and _has_verb(text)
         if not _is_item(text) or is_sentence or line.text[0] in "#|" or ": " in text:
             return []
-        items.append(Span(text.rstrip(".,;"), start, line.end))
-    return items if len(items) > 1 else []
+        # In a sentence, nothing shows that "Bosnia and Herzegovina" is one item.
+        items += [Span(part, start, line.end) for part in _AND.split(text.rstrip(".,;"))]
+    return items if len(lines) > 1 else []
 
 
 def _inline(text: str, sentence: Span, question: str) -> Listing | None:
@@ -121,6 +136,7 @@ def _inline(text: str, sentence: Span, question: str) -> Listing | None:
         text = text[lead.end() :]
     if (tail := _TAIL.search(text)) and _adds_little(tail[0], asked):
         text = text[: tail.start()]
+    text = _FIRST_NUMBER.sub("", text)
     if _NO_LIST.search(text):
         return None
     parts = list(_split(text))
@@ -158,7 +174,7 @@ def _adds_nothing(words: str, asked: frozenset[str]) -> bool:
 def _without_echo(item: str, asked: frozenset[str], *, at_end: bool = False) -> str:
     """ "Germany borders France" is "France", where the question has the other words."""
     words = item.split()
-    for size in range(1, len(words) - 1):
+    for size in range(1, min(len(words) - 1, _MOST_WORDS + 1)):
         kept, rest = (words[:size], words[size:]) if at_end else (words[-size:], words[:-size])
         is_echo = terms_of(" ".join(rest)).all <= asked and any(map(str.islower, rest))
         if is_echo and terms_of(" ".join(rest)).all and terms_of(" ".join(kept)).all - asked:

@@ -13,6 +13,7 @@ from samesay._reading.trees import Tree, tree
 from samesay._reading.verbs import words
 
 _FILE = "samesay-answer"
+_IMPORTED = "import "
 _DEEPEST = 80
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
@@ -20,6 +21,7 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (*_DEFINITIONS, ast.Lambda, *_COMPREHENSIONS)
 _IGNORED_FIELDS = ("ctx", "type_comment", "kind", "returns", "type_ignores")
 _MIRRORED = {ast.Gt: ast.Lt, ast.GtE: ast.LtE}
+_NEGATED = {ast.In: ast.NotIn, ast.Is: ast.IsNot, ast.Eq: ast.NotEq}
 _SYMMETRIC = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot)
 # Calls that change nothing, so the order in which they are made cannot matter.
 _PURE = words("""
@@ -27,6 +29,8 @@ _PURE = words("""
     isinstance items join keys len list lower max min ord pow range replace reversed round set
     sorted split sqrt startswith str strip sum tuple upper values zip
 """)
+# These read the whole of an iterable, so a list and a generator are the same to them.
+_CONSUMERS = words("join max min set sorted sum tuple")
 # CPython's parser keeps one count of depth for all threads.
 _parsing = threading.Lock()
 
@@ -40,11 +44,10 @@ def python_tree(source: str, *, definitions_only: bool = False) -> Tree | None:
         module.body = _without_examples(module.body)
     for node in reversed(list(ast.walk(module))):
         _simplify(node)
-    if _is_too_deep(module):
+    imported = _take_imports(module)
+    if not module.body or _is_too_deep(module):
         return None
-    # A keyword argument ties a call to the parameter's name.
-    fixed = {node.arg for node in ast.walk(module) if isinstance(node, ast.keyword) and node.arg}
-    return _Converter(fixed, _interface(module)).convert(module, {}, 0)
+    return _Converter(_keywords(module), _interface(module)).convert(module, imported, 0)
 
 
 def parse_python(source: str) -> ast.Module | None:
@@ -81,6 +84,27 @@ def _without_examples(body: list[ast.stmt]) -> list[ast.stmt]:
     return body if is_needed else kept
 
 
+def _take_imports(module: ast.Module) -> dict[str, str]:
+    """What each imported name stands for. An import that only gives a name is taken out."""
+    imported: dict[str, str] = {}
+    used = {name.id for name in _names(module)} - set(_bound(module))
+    for node in list(module.body):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            origin = f"{'.' * node.level}{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = {a.asname or a.name: f"{_IMPORTED}{origin}{a.name}" for a in node.names}
+            if names.keys() <= used:
+                imported |= names
+                module.body.remove(node)
+    return imported
+
+
+def _keywords(module: ast.Module) -> set[str]:
+    """A keyword argument ties a call of the module's own function to the parameter's name."""
+    own = {node.name for node in ast.walk(module) if isinstance(node, _DEFINITIONS)}
+    calls = (node for node in ast.walk(module) if isinstance(node, ast.Call))
+    return {word.arg or "" for call in calls if _callee(call) in own for word in call.keywords}
+
+
 def _simplify(node: ast.AST) -> None:
     """Gives one form to what can be written in two. The node's children have had their turn."""
     for name in ("body", "orelse", "finalbody"):
@@ -91,12 +115,55 @@ def _simplify(node: ast.AST) -> None:
     elif isinstance(node, ast.Compare) and len(node.ops) == 1:
         if mirrored := _MIRRORED.get(type(node.ops[0])):
             node.left, node.ops, node.comparators = node.comparators[0], [mirrored()], [node.left]
-    elif isinstance(node, ast.Call) and _callee(node) == "range" and len(node.args) == 2:
-        if isinstance(start := node.args[0], ast.Constant) and start.value == 0:
-            del node.args[0]
+    elif isinstance(node, ast.Call):
+        _simplify_call(node)
     elif isinstance(node, _FUNCTIONS):
         _expand_updates(node)
+        _fold_appends(node)
         _inline_temporaries(node)
+        for call in (each for each in _own_nodes(node) if isinstance(each, ast.Call)):
+            _simplify_call(call)
+
+
+def _simplify_call(call: ast.Call) -> None:
+    if all(map(_is_pure, call.keywords)):
+        call.keywords.sort(key=lambda keyword: keyword.arg or "")
+    match call.args:
+        case [ast.Constant(0), _] if _callee(call) == "range":
+            del call.args[0]
+        case [ast.ListComp(element, loops)] if _callee(call) in _CONSUMERS:
+            call.args = [ast.GeneratorExp(element, loops)]
+        case [ast.Call(ast.Name("list"), [inner], [])] if _callee(call) in _CONSUMERS:
+            call.args = [inner]
+
+
+def _fold_appends(function: ast.AST) -> None:
+    """A loop that only appends to a new list is a comprehension."""
+    uses = Counter(name.id for name in _names(function))
+    for block in list(_blocks(function)):
+        for i in reversed(range(len(block) - 1)):
+            match block[i : i + 2]:
+                case [
+                    ast.Assign([ast.Name(name)], ast.List([])) as start,
+                    ast.For(orelse=[]) as loop,
+                ]:
+                    inside = Counter(each.id for each in _names(loop))
+                    is_alone = all(uses[each.id] == inside[each.id] for each in _names(loop.target))
+                    if is_alone and inside[name] == 1 and (folded := _comprehension(loop, name)):
+                        start.value = folded
+                        del block[i + 1]
+
+
+def _comprehension(loop: ast.For, name: str) -> ast.ListComp | None:
+    body, tests = loop.body, []
+    if len(body) == 1 and isinstance(check := body[0], ast.If) and not check.orelse:
+        body, tests = check.body, [check.test]
+    match body:
+        case [ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), "append"), [value]))] if (
+            owner == name
+        ):
+            return ast.ListComp(value, [ast.comprehension(loop.target, loop.iter, tests, 0)])
+    return None
 
 
 def _statements(block: list[ast.stmt], in_class: bool) -> Iterator[ast.stmt]:
@@ -286,6 +353,16 @@ class _Converter:
         match node:
             case ast.Name(name) | ast.arg(name):
                 return tree(names.get(name, name))
+            case ast.Attribute(value, attribute):
+                owner = self.convert(value, names, depth)
+                if owner.label.startswith(_IMPORTED):
+                    return tree(f"{owner.label}.{attribute}")
+                return tree(f".{attribute}", [owner])
+            case ast.UnaryOp(ast.Not(), ast.Compare(left, [operator], right)) if (
+                type(operator) in _NEGATED
+            ):
+                negated = ast.Compare(left, [_NEGATED[type(operator)]()], right)
+                return self.convert(negated, names, depth)
             case ast.Constant(value):
                 return self.convert(value, names, depth)
             case ast.Global(declared) | ast.Nonlocal(declared):

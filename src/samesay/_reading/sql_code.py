@@ -107,7 +107,8 @@ def _convert(node: Any, scope: _Scope) -> Tree:
             tests = {test for s in sides for test in (s.children if s.label == "or" else [s])}
             return tree("or", tests, ordered=False)
         case exp.In() if node.expressions:
-            tests = {tree("eq", each(node.this, e), ordered=False) for e in node.expressions}
+            tested = _convert(node.this, scope)
+            tests = {tree("eq", [tested, one], ordered=False) for one in each(*node.expressions)}
             return tree("or", tests, ordered=False) if len(tests) > 1 else tests.pop()
         case exp.GT() | exp.GTE():
             return tree(_MIRRORED[type(node)], each(node.expression, node.this))
@@ -119,6 +120,10 @@ def _convert(node: Any, scope: _Scope) -> Tree:
             return tree("count")
         case exp.AggFunc() if scope.aliases:
             return _convert(node, replace(scope, aliases={}))
+        case exp.Update() | exp.Delete() if _only(node, "this", "expressions", "where"):
+            source = _source(node.this, scope)
+            own = _Scope(sources={node.this.alias_or_name.lower(): source})
+            return tree(node.key, [source.tree, *_arguments(node, own, "this")])
         case exp.Anonymous():
             return tree(node.name.lower(), each(*node.expressions))
         case exp.Expression():

@@ -1,6 +1,5 @@
 """Programs as trees, from which whatever does not change their meaning has been taken out."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -30,7 +29,3 @@ def subtrees(root: Tree) -> Iterator[Tree]:
         new = [child for child in dict.fromkeys(node.children) if child not in seen]
         seen.update(new)
         stack += new
-
-
-def jaccard(first: Counter[object], second: Counter[object]) -> float:
-    return (first & second).total() / max((first | second).total(), 1)
