@@ -119,10 +119,11 @@ def chat_drafts(topic: Topic, lexicon: Lexicon) -> Iterator[Draft]:
                     yield [_true(pair)]
 
 
-def clear_cases(topic: Topic, lexicon: Lexicon) -> Iterator[Group]:
+def clear_cases(topic: Topic, lexicon: Lexicon, draw: str = "") -> Iterator[Group]:
     """Errors that a premise plainly refutes, and true claims beside premises on the same matter.
 
     A conflict in wholly other words teaches a small model to guess. These teach it to look.
+    Another `draw` chooses other pairs.
     """
     pairs = Pairs(topic, lexicon)
     for number, answer in enumerate(topic.answers):
@@ -135,12 +136,12 @@ def clear_cases(topic: Topic, lexicon: Lexicon) -> Iterator[Group]:
                 if false.stated and twin.premise.coverage >= _CLEAR_COVERAGE
             ]
             if clear:
-                false, twin = random.Random(f"{topic.name} {number} {spot.key}").choice(clear)
+                false, twin = random.Random(f"{topic.name} {number} {spot.key}{draw}").choice(clear)
                 least = twin.stated_share * (0.6 + 0.3 * twin.premise.coverage)
                 yield [Example(*false.texts, CONTRADICTED), Example(*twin.texts, at_least(least))]
         for pair in (pair for source in others for pair in pairs.true(answer, source)):
             is_close = not pair.stated and pair.premise.coverage >= _UNRELATED_COVERAGE
-            if is_close and random.Random(f"close {pair.texts}").random() < _CLOSE_CALL_SHARE:
+            if is_close and random.Random(f"close {pair.texts}{draw}").random() < _CLOSE_CALL_SHARE:
                 yield [Example(*pair.texts, at_least(NEUTRAL.entailment))]
 
 

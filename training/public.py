@@ -46,7 +46,7 @@ _LONGEST_PASSAGE = 480
 def fm2(data: Path) -> Iterator[Group]:
     """Each claim against its evidence. Some also meet other evidence from the same page."""
     draw = random.Random(0)
-    for rows in _grouped(_read(data / "support/fm2.jsonl"), "source_id"):
+    for rows in grouped(read_rows(data / "support/fm2.jsonl"), "source_id"):
         for row in rows:
             evidence, claim = row["context"][0], row["response"]
             if len(evidence) > _LONGEST_PASSAGE:
@@ -61,7 +61,7 @@ def fm2(data: Path) -> Iterator[Group]:
 
 
 def fever_symmetric(data: Path) -> Iterator[Group]:
-    for rows in _grouped(_read(data / "support/fever_symmetric.jsonl"), "source_id"):
+    for rows in grouped(read_rows(data / "support/fever_symmetric.jsonl"), "source_id"):
         yield [
             Example(
                 _untokenised(row["context"][0]),
@@ -74,19 +74,19 @@ def fever_symmetric(data: Path) -> Iterator[Group]:
 
 def factcheck_gpt(data: Path) -> Iterator[Group]:
     """For each claim, one search result of each stance."""
-    for rows in _grouped(_read(data / "support_factcheckgpt.jsonl"), "claim"):
+    for rows in grouped(read_rows(data / "support_factcheckgpt.jsonl"), "claim"):
         short = [row for row in rows if len(row["evidence"]) <= _LONGEST_PASSAGE]
         if short:
             yield [
                 Example(row["evidence"], row["claim"], _STANCES[row["label"]])
-                for row, *_ in _grouped(short, "label")
+                for row, *_ in grouped(short, "label")
             ]
 
 
 def nq301(data: Path) -> Iterator[Group]:
     """Two short answers, each after its question, with the longer as the premise."""
     measured = {frozenset(_words(question)) for question in _measured_questions(data)}
-    for rows in _grouped(_read(data / "support/nq301.jsonl"), "prompt"):
+    for rows in grouped(read_rows(data / "support/nq301.jsonl"), "prompt"):
         question, references = rows[0]["prompt"], rows[0]["references"]
         if frozenset(_words(question)) in measured:
             continue
@@ -112,7 +112,7 @@ def nq301(data: Path) -> Iterator[Group]:
 
 def summedits(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     """The one claim that an edit made unfaithful, beside the claim as it was."""
-    for rows in _grouped(_read(data / "support/summedits.jsonl"), "source_id"):
+    for rows in grouped(read_rows(data / "support/summedits.jsonl"), "source_id"):
         passages = _claims(rows[0]["context"][0])
         faithful = [c.text for row in rows if row["correct"] for c in _claims(row["response"])]
         for row in rows:
@@ -134,7 +134,7 @@ def summedits(data: Path, lexicon: Lexicon) -> Iterator[Group]:
 
 def factcg(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     """A claim against a document, and against that document with one needed fact taken out."""
-    for rows in _grouped(_read(data / "support/factcg.jsonl"), "response")[::2]:
+    for rows in grouped(read_rows(data / "support/factcg.jsonl"), "response")[::2]:
         query = Query([Span(rows[0]["response"], None, None)], "", lexicon)
         found = {row["correct"]: query.premises(_claims(row["context"][0]))[0] for row in rows}
         if len(found) < 2 or max(len(p.text) for p in found.values()) > _LONGEST_PASSAGE:
@@ -151,10 +151,10 @@ def ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     unseen = {
         row["source_id"]
         for task in ("qa", "summary", "data2text")
-        for row in _read(data / f"context/ragtruth_{task}.jsonl")
+        for row in read_rows(data / f"context/ragtruth_{task}.jsonl")
     }
     draw = random.Random(0)
-    for rows in _grouped(_read(data / "context/ragtruth_train.jsonl"), "source_id"):
+    for rows in grouped(read_rows(data / "context/ragtruth_train.jsonl"), "source_id"):
         if rows[0]["source_id"] in unseen:
             continue
         passages = _claims("\n\n".join(rows[0]["context"]))
@@ -175,8 +175,10 @@ def ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
 def refchecker(data: Path, lexicon: Lexicon) -> Iterator[Draft]:
     """Claims from memory against other models' answers, which often give a rival name or date."""
     measured = [{w for w in _words(text) if len(w) > 3} for text in _measured_questions(data)]
-    rows = [row for row in _read(data / "support/refchecker.jsonl") if row["source_set"] == "nq"]
-    for same in _grouped(rows, "source_question_id"):
+    rows = [
+        row for row in read_rows(data / "support/refchecker.jsonl") if row["source_set"] == "nq"
+    ]
+    for same in grouped(rows, "source_question_id"):
         # The file has no questions, but answers repeat their question's words.
         said = _words(" ".join(row["response"][:300] for row in same))
         if not any(len(asked) > 1 and len(asked & said) >= 0.8 * len(asked) for asked in measured):
@@ -186,7 +188,7 @@ def refchecker(data: Path, lexicon: Lexicon) -> Iterator[Draft]:
 
 def chat_technical(data: Path, lexicon: Lexicon) -> Iterator[Draft]:
     """Strong models' advice, where what looks like a conflict is mostly another suggestion."""
-    for row in _read(data / "support/chat_technical.jsonl"):
+    for row in read_rows(data / "support/chat_technical.jsonl"):
         yield from _against_samples(row, lexicon, count=2, trust=0.25)
 
 
@@ -230,15 +232,15 @@ def _claims(text: str) -> tuple[Span, ...]:
 def _measured_questions(data: Path) -> list[str]:
     """The questions of the short-answer benchmarks, which the judge must not have seen."""
     paths = [*sorted(data.glob("short_*.jsonl")), data / "chatty_evouna_nq.jsonl"]
-    return [row["prompt"] for path in paths for row in _read(path)]
+    return [row["prompt"] for path in paths for row in read_rows(path)]
 
 
-def _read(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[Row]:
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
-def _grouped(rows: list[Row], field: str) -> list[list[Row]]:
+def grouped(rows: list[Row], field: str) -> list[list[Row]]:
     groups = defaultdict(list)
     for row in rows:
         groups[row[field]].append(row)
