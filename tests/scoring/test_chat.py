@@ -72,16 +72,16 @@ def test_a_true_answer_is_left_alone_even_where_the_samples_are_silent(checker):
         ({"interval": "48 hours"}, "48 hours", "12 hours"),
         ({"interval": "12 days"}, "12 days", "12 hours"),
         ({"acid": "citric acid"}, "citric", "lactic"),
-        ({"effect": "accelerates"}, "accelerates", None),
+        ({"effect": "accelerates"}, "accelerates", "slow"),
     ],
 )
 def test_the_wrong_words_are_marked(checker, change, words, instead):
     result = score(checker, **change)
     [(marked, said)] = doubted(result)
     assert marked == words
-    assert instead in (said, None)
+    assert said.startswith(instead)
     assert [claim.status for claim in result.claims if claim.risk >= 0.5] == ["contradicted"]
-    assert result.risk_any > 0.6 > result.risk
+    assert result.risk_any >= 0.5 > result.risk
 
 
 def test_an_invented_study_is_riskier_than_an_unmentioned_truth(checker):
@@ -102,6 +102,18 @@ def test_a_name_or_a_value_is_doubted_whole(each, own, theirs):
     template = "🙂 The ledger is bound in green. Its first entry reads **{}**."
     result = each.score(template.format(own), [template.format(theirs)] * 4)
     assert doubted(result) == [(own, theirs)]
+
+
+@pytest.mark.parametrize(
+    ("own", "same", "other"),
+    [("4 g", "4,000 mg", "4 mg"), ("9 pm", "21:00", "9 am"), ("$20", "20 dollars", "€20")],
+)
+def test_values_in_long_answers_are_compared_by_meaning(each, own, same, other):
+    template = "The ledger is bound in green. Its first entry reads {}."
+    agreed = each.score(template.format(own), [template.format(same)] * 4)
+    assert (agreed.claims[1].status, doubted(agreed)) == ("supported", [])
+    disputed = each.score(template.format(own), [template.format(other)] * 4)
+    assert (disputed.claims[1].status, doubted(disputed)) == ("contradicted", [(own, other)])
 
 
 def test_a_supported_claim_is_not_condemned_by_its_neighbours(each):

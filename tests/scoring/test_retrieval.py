@@ -65,7 +65,7 @@ def test_words_keep_their_places_and_kinds():
         ("Ada", "plain"),
         ("didn't", "negation"),
         ("pay", "plain"),
-        ("1,200", "value"),
+        ("$1,200", "value"),
         ("4 May", "value"),
         ("4 May", "value"),
     ]

@@ -10,16 +10,19 @@ no sentence is embedded:
 `embed` gives unit vectors for a list of words, as `open_embedder(...).embed` does.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
 from samesay._reading import Span
 from samesay._reading.words import Word, words_of
+from samesay._values import Value, compare
 
 _SPECIFIC_WEIGHT = 1.5
 # Every answer repeats the question's words, so they tell little.
@@ -39,6 +42,10 @@ _RUNNER_UP = 0.55
 _PREMISE_CHARACTERS = 240
 _COVERED = 0.9
 _MOST_PASSAGES = 3
+_DIGITS = re.compile(r"\d+")
+
+
+WordsOf = Callable[[str], tuple[Word, ...]]
 
 
 class Lexicon:
@@ -47,7 +54,7 @@ class Lexicon:
     def __init__(
         self,
         embed: Callable[[Sequence[str]], Floats] | None,
-        words: Callable[[str], tuple[Word, ...]] | None = None,
+        words: WordsOf | None = None,
     ) -> None:
         self._embed = embed
         self.words = words or cache(words_of)
@@ -60,11 +67,14 @@ class Lexicon:
     def vocabulary(self, texts: Sequence[str]) -> "Vocabulary":
         spellings: dict[str, str] = {}
         kinds: dict[str, str] = {}
+        values: dict[str, Value] = {}
         for text in texts:
             for word in self.words(text):
                 spelling = "" if word.kind == "value" else text[word.start : word.end].lower()
                 kinds[word.term] = min(kinds.get(word.term, word.value_kind), word.value_kind)
                 spellings[word.term] = min(spellings.get(word.term, spelling), spelling)
+                if word.value:
+                    values.setdefault(word.term, word.value)
         terms = sorted(spellings)
         spelled = [i for i, term in enumerate(terms) if spellings[term]]
         vectors = np.zeros((len(terms), 0), np.float32)
@@ -73,16 +83,17 @@ class Lexicon:
             vectors = np.zeros((len(terms), embedded.shape[1]), np.float32)
             vectors[spelled] = embedded
         index = {term: i for i, term in enumerate(terms)}
-        return Vocabulary(index, vectors, tuple(kinds[term] for term in terms))
+        return Vocabulary(index, vectors, tuple(kinds[term] for term in terms), values)
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Each term's row of `vectors`. A value's vector is zero: it matches only its equal."""
+    """Each term's row of `vectors`. A value's vector is zero: it is compared by meaning."""
 
     index: dict[str, int]
     vectors: Floats
     value_kinds: tuple[str, ...]
+    values: dict[str, Value]
 
     def similarity(self, other: "Vocabulary") -> Floats:
         """Own terms × the other's, from 0 for unrelated to 1 for the same."""
@@ -92,6 +103,9 @@ class Vocabulary:
             similar = ((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED)).clip(0, 0.99)
         for term in self.index.keys() & other.index.keys():
             similar[self.index[term], other.index[term]] = 1
+        for (term, value), (theirs, said) in product(self.values.items(), other.values.items()):
+            if _is_same(value, said):
+                similar[self.index[term], other.index[theirs]] = 1
         return similar
 
 
@@ -202,7 +216,7 @@ class Query:
             chosen.append(int(np.where(worth, scores + gains, -np.inf).argmax()))
             held = np.maximum(held, holds[:, chosen[-1]])
         best, ordered = passages[chosen[0]], tuple(passages[k] for k in sorted(chosen))
-        text = _written(self.claims[i], ordered, best)
+        text = _written(self.claims[i], ordered, best, self.lexicon.words)
         coverage, relevance = float(weights @ held), float(scores[chosen[0]])
         return Premise(
             text, ordered, best, coverage, relevance, held[places], anywhere[own][places]
@@ -213,6 +227,13 @@ def _texts(span: Span) -> tuple[str, str, str]:
     return span.text, span.heading, span.before
 
 
+def _is_same(value: Value, other: Value) -> bool:
+    """Rounded or converted, or with its unit left out."""
+    if value.kind == other.kind:
+        return compare(value, other) == "same"
+    return value.term in other.parts or other.term in value.parts
+
+
 def _same_kind(first: Vocabulary, second: Vocabulary) -> Floats:
     """1 where both terms are values of one kind."""
     kinds = [np.array(side.value_kinds, dtype=str) for side in (first, second)]
@@ -220,12 +241,27 @@ def _same_kind(first: Vocabulary, second: Vocabulary) -> Floats:
     return same
 
 
-def _written(claim: Span, passages: Sequence[Span], best: Span) -> str:
+def _in_units_of(claim: str, text: str, words: WordsOf) -> str:
+    """The judge cannot convert, so an equal amount or time is worded as the claim words it."""
+    wordings = {
+        word.term: claim[word.start : word.end]
+        for word in words(claim)
+        if word.value and (word.value.parts or word.value_kind == "clock time")
+    }
+    for word in reversed(words(text)) if wordings else ():
+        own, said = wordings.get(word.term), text[word.start : word.end]
+        if own and word.value and _DIGITS.findall(own) != _DIGITS.findall(said):
+            text = text[: word.start] + own + text[word.end :]
+    return text
+
+
+def _written(claim: Span, passages: Sequence[Span], best: Span, words: WordsOf) -> str:
     """The passages under their headings, after any sentence that a pronoun points back to."""
     lines: list[str] = []
     heading = ""
     for passage in passages:
         text, above, before = _texts(passage)
+        text = _in_units_of(claim.text, text, words)
         if passage is best and before and not lines:
             lines.append(before)
         lines.append(f"{above}: {text}" if above not in ("", heading) else text)

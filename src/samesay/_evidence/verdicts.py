@@ -1,11 +1,10 @@
-"""Collects the verdicts on claims × sources: by JSON path, from NLI, and from an LLM judge."""
+"""Collects the verdicts on claims × sources: from NLI, and from an LLM judge."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from samesay._arrays import CONTRADICTS, Floats
-from samesay._evidence.agreement import leaf_agreement
 from samesay._evidence.answers import Answer
 from samesay._evidence.grid import Grid, leaning
 from samesay._evidence.inference import Inference
@@ -17,16 +16,14 @@ SUPPORTS, SILENT = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)
 class Verdicts:
     """`values` holds entailment, neutral and contradiction for each pair.
 
-    A pair is `judged` by NLI, or still to be `estimated`, or else plain from the text. JSON is
-    compared at once, and `prose` keeps the sources that are left. `owner` is the answer whose
-    claims these are, if they are all of one.
+    A pair is `judged` by NLI, or still to be `estimated`, or else plain from the text. `prose`
+    keeps the sources that are still to be read, once those with a structure have been compared.
     """
 
     def __init__(
         self,
         claims: Sequence[Span],
         sources: Sequence[Answer],
-        owner: Answer | None,
         inference: Inference,
     ) -> None:
         shape = len(claims), len(sources)
@@ -37,14 +34,6 @@ class Verdicts:
         self._claims, self._inference = [claim.text for claim in claims], inference
         self._refuses = np.array([source.refuses for source in sources], dtype=bool)
         self._unreadable = False
-        leaves = list(owner.leaves.values()) if owner and owner.claims == owner.clauses else []
-        for j in [j for j, source in self.prose.items() if leaves and source.leaves]:
-            theirs = self.prose.pop(j).leaves
-            for i, leaf in enumerate(leaves):
-                if other := theirs.get(leaf.path):
-                    agreement = leaf_agreement(leaf.value, other.value, inference.terms)
-                    self.values[i, j] = agreement, 0.0, 1 - agreement
-                    self.quotes[i, j] = other.span, other.span
 
     def ask_nli(self, premises: Mapping[tuple[int, int], str]) -> None:
         pairs = [(premise, self._claims[i]) for (i, _), premise in premises.items()]

@@ -10,6 +10,7 @@ from samesay._evidence.answers import Answer
 from samesay._evidence.estimates import complete
 from samesay._evidence.grid import Grid, WordSupport
 from samesay._evidence.inference import Inference
+from samesay._evidence.parts import compare_parts
 from samesay._evidence.retrieval import Lexicon, Premise, Query
 from samesay._evidence.verdicts import SUPPORTS, Verdicts, in_other_script
 from samesay._options import ENGLISH_NLI, Options
@@ -78,7 +79,8 @@ def gather(
     inference: Inference,
     options: Options,
 ) -> Gathered:
-    found = Verdicts(claims, sources, owner, inference)
+    found = Verdicts(claims, sources, inference)
+    compare_parts(found, owner, question, inference, options.gate)
     lexicon = Lexicon(None if options.gate == "words" else inference.embed, inference.words)
     premises = _retrieve(claims, found.prose, question, lexicon)
     signals = np.zeros((len(claims), len(sources), len(SIGNALS)))

@@ -4,14 +4,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from Stemmer import Stemmer
 
-from samesay._values import find_values, split_values, value_kind
+from samesay._values import Value, read_values, split_values, value_kind
 
 # Words such as "before" and "more" are not here: swapping one for its opposite changes the claim.
 _FUNCTION_WORDS = """
@@ -33,10 +33,6 @@ _NEGATION = re.compile(
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
 _OPENING = re.compile(r"(?:[^A-Z][.!?]|:) $")
-# Four digits that are no year: $1999, 1,200 and 1200 mg.
-_AMOUNT = re.compile(
-    r"[$€£¥₹]\d{4}|\d,\d{3}|\d{4} ?(?:%|(?:[kcm]?[mgl]|[KMGT]B|[kM]?W|[kM]?Hz|ft|lbs?|rpm)\b)"
-)
 _PARTICLE = re.compile(r"(?<=[a-z] )(?:d[aeiu]|de[lnr]|v[ao]n|l[ae]|al|bin|ibn)(?=[ -][A-Z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Punctuation inside a word or a number: O'Neill, 1,000 and U.S.
@@ -89,13 +85,14 @@ def normalised_answer(text: str) -> str:
 
 
 class Word(NamedTuple):
-    """A word that carries meaning, and where it stands. A date is a word for each of its parts."""
+    """A word that carries meaning, and where it stands. A date or range is several words."""
 
     term: str
     start: int
     end: int
     kind: Literal["plain", "name", "value", "negation"]
     value_kind: str = ""
+    value: Value | None = None
 
     @property
     def rivalry(self) -> str:
@@ -106,10 +103,7 @@ class Word(NamedTuple):
 def words_of(text: str) -> tuple[Word, ...]:
     """The terms of a text with their places, in reading order."""
     words = [Word("not", *found.span(), "negation") for found in _NEGATION.finditer(text)]
-    for start, end, terms in find_values(text):
-        is_amount = _AMOUNT.match(text, max(start - 1, 0)) or _AMOUNT.match(text, start)
-        kinds = ("number" if is_amount else value_kind(term) for term in terms)
-        words += (Word(t, start, end, "value", kind) for t, kind in zip(terms, kinds, strict=True))
+    words += (word for value in read_values(text) for word in _value_words(value))
     rest = list(text)
     for start, end in [(word.start, word.end) for word in words] + [
         found.span() for found in _CONTRACTION.finditer(text)
@@ -124,6 +118,18 @@ def words_of(text: str) -> tuple[Word, ...]:
         if term := _term(token) or (token.lower() if is_name and token.isupper() else ""):
             words.append(Word(term, *found.span(), "name" if is_name else "plain"))
     return tuple(sorted(words, key=lambda word: word.start))
+
+
+def _value_words(value: Value) -> Iterator[Word]:
+    if value.ends:
+        for end in value.ends:
+            yield from _value_words(end)
+    elif value.kind == "date":
+        for term in (value.term, *value.parts):
+            if (kind := value_kind(term)) in ("year", "month", "day"):
+                yield Word(term, value.start, value.end, "value", kind)
+    else:
+        yield Word(value.term, value.start, value.end, "value", value.kind, value)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from samesay._reading.blocks import (
     is_wrapped,
     split_lines,
 )
+from samesay._reading.calls import without_calls
 from samesay._reading.chatter import classify, is_title
 from samesay._reading.clauses import Piece, Split, capitalised, split_sentence
 from samesay._reading.document import read_with
@@ -59,7 +60,7 @@ _MOST_LABELS = 3
 
 def read_answer(text: str, question: str = "", max_depth: int = 64) -> Document:
     """The `question` only tells what a leading "it" or "she" stands for."""
-    return read_with(outline, text, question, max_depth)
+    return read_with(outline, without_calls(text, max_depth), question, max_depth)
 
 
 def outline(source: str, question: str, max_depth: int) -> list[Node]:

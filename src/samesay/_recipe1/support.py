@@ -13,6 +13,7 @@ from samesay._evidence.inference import Inference
 from samesay._evidence.verdicts import SUPPORTS, Verdicts, in_other_script
 from samesay._options import STOCK_NLI, Options
 from samesay._reading import Span
+from samesay._recipe1.agreement import leaf_agreement
 from samesay._recipe1.matching import SIGNALS, Match, Matcher
 from samesay._weights import Weights
 
@@ -31,7 +32,8 @@ def weigh(
     weights: Weights,
 ) -> Grid:
     claims = [span.text for span in spans]
-    found = Verdicts(spans, samples, owner, inference)
+    found = Verdicts(spans, samples, inference)
+    _compare_by_path(found, owner, inference)
     signals = np.zeros((*found.judged.shape, len(SIGNALS)))
     if prose := found.prose:
         if options.gate != "words":
@@ -49,6 +51,17 @@ def weigh(
     entails, contradicts, leans = complete(signals, SIGNALS, found, weights)
     overlap = signals[..., SIGNALS.index("words_in_premise")]
     return replace(found.grid(entails, contradicts, overlap, options.gate), leaning=leans)
+
+
+def _compare_by_path(found: Verdicts, owner: Answer | None, inference: Inference) -> None:
+    leaves = list(owner.leaves.values()) if owner and owner.claims == owner.clauses else []
+    for j in [j for j, source in found.prose.items() if leaves and source.leaves]:
+        theirs = found.prose.pop(j).leaves
+        for i, leaf in enumerate(leaves):
+            if other := theirs.get(leaf.path):
+                agreement = leaf_agreement(leaf.value, other.value, inference.terms)
+                found.values[i, j] = agreement, 0.0, 1 - agreement
+                found.quotes[i, j] = other.span, other.span
 
 
 def _match(

@@ -11,6 +11,7 @@ from samesay._arrays import Bools, Floats
 from samesay._evidence.answers import Answers
 from samesay._evidence.grid import Grid, WordSupport
 from samesay._evidence.inference import Inference
+from samesay._evidence.parts import omission
 from samesay._risk.assessment import Assessment
 from samesay._risk.doubts import findings
 from samesay._risk.shares import REFUSAL_DOUBT, share
@@ -27,6 +28,8 @@ def assess(answers: Answers, grid: Grid, inference: Inference, weights: Weights)
     lowest, highest = risk_bounds(answers, grid)
     risks = weights.claim.probability(features).clip(lowest, highest)
     risk_any = max(float(weights.any_claim.probability(any_features(risks))), float(risks.max()))
+    if lacking := omission(answers):
+        risk_any = max(risk_any, lacking.risk)
     features |= {"lowest_risk": lowest, "highest_risk": highest}
     return Assessment(risks, risk_any, findings(answers, grid, risks, inference), features)
 
@@ -43,6 +46,7 @@ def claim_features(answers: Answers, grid: Grid, inference: Inference) -> dict[s
     scatter = _scatter(answers, asked, inference) * np.sqrt(1 - entailed.mean())
     return {
         "firmly_contradicted": firm / (firm + grid.entails.sum(axis=1) + 0.5),
+        "contradicted": contradicted,
         "contradicted_over_supported": contradicted / (contradicted + entailed),
         "lone_value": np.array([_lone_value(own, asked, drawn) for own in grid.words]),
         "unseen_specifics": np.array([_unseen_specifics(own, asked) for own in grid.words]),

@@ -14,6 +14,8 @@ from samesay._evidence.inference import Inference
 from samesay._reading import Span
 from samesay._reading.words import Word
 from samesay._results import Doubt, Status
+from samesay._values import compare
+from samesay._values.value import Amount
 
 # A claim has doubts from the first risk up, or from the second where samples that dispute it
 # give another name or value.
@@ -32,14 +34,7 @@ _JOINTS = {
     "value": re.compile(r"[-–:/]|,? | to |"),
     "plain": re.compile(r"[ -]?"),
 }
-# A symbol, a plural, or a measure.
-_UNIT = re.compile(
-    r"\w{1,3}|[a-z]+s|second|minute|hour|week|month|year|inch|feet|foot|mile|percent|pound|byte"
-    r"|(?:kilo|centi|milli)?(?:gram|met(?:er|re)|lit(?:er|re))|(?:tea|table)spoon|people"
-)
-_LABEL = re.compile(r"[^\W\d][-/]")
-_SIGN_BEFORE = re.compile(r"[$€£¥₹]$")
-_SIGN_AFTER = re.compile(r" ?(?:%|°[CF]?)")
+_DATES = ("year", "month", "day", "decade", "century")
 
 # For each sample that contradicts a claim: its passage, and how much of the claim that holds.
 Rivals = dict[int, tuple[Span, float]]
@@ -108,8 +103,13 @@ def _doubted(
                 votes.setdefault(other[0], []).append(weight * other[1] / trust)
         totals = {text: round(math.fsum(own), 6) for text, own in votes.items()}
         weight = _KIND_WEIGHTS[phrase.kind] + _RIVAL_BONUS * math.fsum(totals.values())
-        instead = min(totals, key=lambda text: (-totals[text], len(text), text), default=None)
-        score = round(float(missing[list(phrase.places)].max()) * weight, 6)
+        # Wordings of one value vote together.
+        terms = {text: [word.term for word in inference.words(text)] for text in totals}
+        pooled = {t: math.fsum(totals[u] for u in totals if terms[u] == terms[t]) for t in totals}
+        instead = min(totals, key=lambda text: (-pooled[text], len(text), text), default=None)
+        lacks = missing[list(phrase.places)]
+        # "Rio" bears out most of "Rio de Janeiro".
+        score = round(float(lacks.mean() if phrase.kind == "name" else lacks.max()) * weight, 6)
         scored.append((score, phrase, instead))
     scored.sort(key=lambda entry: -entry[0])
     doubted: list[tuple[_Phrase, str | None]] = []
@@ -132,34 +132,23 @@ def _phrases(text: str, words: Sequence[Word], is_new: Sequence[bool]) -> Iterat
                 "name" if (follows.kind, follows.start) == ("name", words[first].end + 1) else kind
             )
         while last + 1 < len(words) and words[last + 1].kind == kind and kind in _JOINTS:
-            is_joined = _JOINTS[kind].fullmatch(text[words[last].end : words[last + 1].start])
+            before, after = words[last], words[last + 1]
+            is_joined = _JOINTS[kind].fullmatch(text[before.end : after.start]) and (
+                kind != "value" or _sort(before) == _sort(after)
+            )
             if not is_joined or (kind == "plain" and not (is_new[last] and is_new[last + 1])):
                 break
             last += 1
         start, end, label = words[first].start, words[last].end, str(kind)
         if kind == "value":
-            label = "number" if words[last].value_kind == "number" else "date"
-            start -= bool(_SIGN_BEFORE.search(text[:start][-1:]))
-            if sign := _SIGN_AFTER.match(text, end):
-                end = sign.end()
-                last += last + 1 < len(words) and words[last + 1].end <= end
-            elif (
-                label == "number"
-                and last + 1 < len(words)
-                and _is_unit(text, start, end, words[last + 1])
-            ):
-                last += 1
-                end = words[last].end
+            label = "date" if _sort(words[last]) == "date" else "number"
         if any(is_new[first : last + 1]):
             yield _Phrase(text[start:end], label, tuple(range(first, last + 1)), start)
         first = last + 1
 
 
-def _is_unit(text: str, start: int, end: int, word: Word) -> bool:
-    """Whether `word` is what the number counts. In "carbon-14 decays" it counts nothing."""
-    if text[end : word.start] not in ("", " ", "-") or _LABEL.search(text[:start][-2:]):
-        return False
-    return word.kind in ("plain", "name") and bool(_UNIT.fullmatch(text[word.start : word.end]))
+def _sort(value: Word) -> str:
+    return "date" if value.value_kind in _DATES else value.value_kind
 
 
 def _instead(
@@ -176,9 +165,19 @@ def _instead(
         )
         if size is not None and their_size is not None:
             shared += 0.5 ** abs(size - their_size)
+        # A duration's rival is a duration, wherever it stands.
+        shared += (phrase.kind == "number") * (
+            own[phrase.places[-1]].value_kind == said[other.places[-1]].value_kind
+        )
         return shared
 
-    found = _phrases(passage, said, [word.term not in terms for word in said])
+    values = [word.value for word in own if word.value]
+    is_new = [
+        word.term not in terms
+        and not (word.value and any(compare(word.value, value) == "same" for value in values))
+        for word in said
+    ]
+    found = _phrases(passage, said, is_new)
     best = max((other for other in found if other.kind == phrase.kind), key=fit, default=None)
     # Any sentence has other plain words, so these must stand beside the same word to be rivals.
     if best is None or (phrase.kind == "plain" and fit(best) < 0.5):
@@ -188,8 +187,9 @@ def _instead(
 
 def _magnitude(phrase: _Phrase, words: Sequence[Word]) -> float | None:
     """A wrong number is usually of about the size of the right one."""
-    kind, _, digits = words[phrase.places[0]].term.partition(":")
-    return math.log(abs(float(digits[:300])) + 1e-3) if digits and kind != "day" else None
+    value = words[phrase.places[0]].value
+    amount = value and value.meaning
+    return math.log(abs(amount.in_base) + 1e-3) if isinstance(amount, Amount) else None
 
 
 def _company(phrase: _Phrase, words: Sequence[Word]) -> dict[str, float]:
