@@ -253,7 +253,7 @@ class Checker:
             fields,
             self.limits,
             options.max_samples,
-            reads_context=False,
+            reads_context=options.recipe > 1,
             context_from=options.context_from,
         )
 

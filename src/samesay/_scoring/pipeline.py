@@ -1,6 +1,7 @@
 """One row, from its text to its `Result`: read, weigh, then risk and the methods."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import cast
 
@@ -9,13 +10,20 @@ from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
 from samesay._methods import Choice, Facts, detail, run_methods
 from samesay._reading import Span, detect_language
-from samesay._results import Claim, Evidence, Kind, Notice, Result
+from samesay._results import Basis, Claim, Evidence, Kind, Notice, Result
 from samesay._risk.assessment import Assessment
+from samesay._risk.context import ContextAssessment, assess_context, combine
 from samesay._rows import Row
 from samesay._scoring.cautions import cautions
 from samesay._scoring.setup import Setup
 
+_ClaimScores = Mapping[str, Sequence[float | None]]
+
 _DIGITS = 6
+_EMPTY_CONTEXT = Notice("empty-context", "the context is empty, so only the samples were used")
+_ONLY_ABOUT_DOCUMENTS = Notice(
+    "no-claims", "the response speaks only of the documents, so there is nothing to score"
+)
 
 
 def score(
@@ -26,33 +34,36 @@ def score(
     inference: Inference | None = None,
 ) -> Result:
     options = setup.options
-    result = Result(response=row.response, samples=row.samples, response_index=row.response_index)
+    result = Result(
+        response=row.response,
+        samples=row.samples,
+        response_index=row.response_index,
+        context=row.context or (),
+        basis=_basis(row, row.has_samples),
+    )
     answers = read(row, setup, cancelled)
     if isinstance(answers, Notice):
         return replace(result, warnings=(answers,))
+    inference = inference or inference_of(setup, cancelled)
+    faithful = None
+    if row.context:
+        answers, faithful = _against_context(answers, row.context, setup, inference)
+        if not faithful.claims:
+            return replace(result, warnings=(_ONLY_ABOUT_DOCUMENTS,))
     response, language = answers.response, detect_language(answers.response.text)
 
-    inference = inference or inference_of(setup, cancelled)
     facts = facts_of(row, answers, setup, inference)
     facts.warnings += cautions(row, answers, language, options, setup.weights)
+    facts.warnings += [_EMPTY_CONTEXT] * (row.context == ())
     scores, claim_scores = run_methods(choice, facts) if answers.samples else ({}, {})
+    if choice.named and faithful and not answers.samples:
+        names = ", ".join(method.name for method in choice.named)
+        facts.warn("methods-left-out", f"left out {names}: needs samples")
 
-    if answers.form == "long" or claim_scores:
-        grid = facts.evidence()
-        assessed = setup.stages.assess(answers, grid, inference, setup.weights)
-        claims = tuple(_claims(answers, grid, assessed, claim_scores))
-        risk = sum(claim.risk for claim in claims) / len(claims)
-        result = replace(result, claims=claims, risk=risk, risk_any=assessed.risk_any)
-    if answers.form == "short":
-        whole = setup.stages.assess_whole(answers, inference, options, setup.weights)
-        result = replace(
-            result,
-            risk=whole.risk,
-            risk_any=None if options.recipe == 1 else whole.risk,
-            groups=whole.groups,
-            features={name: round(value, _DIGITS) for name, value in whole.features.items()},
-            final_answer=answers.final_answer,
-        )
+    if faithful:
+        result = _with_context(result, faithful, answers, facts, setup, inference, claim_scores)
+    else:
+        result = _with_samples(result, answers, facts, setup, inference, claim_scores)
     kind = "prose" if response.kind == "blank" else response.kind
     return replace(
         result,
@@ -61,11 +72,87 @@ def score(
         language=language,
         risk=round(result.risk or 0.0, _DIGITS),
         risk_any=result.risk_any and round(result.risk_any, _DIGITS),
+        final_answer=answers.final_answer if answers.form == "short" else None,
         scores=scores,
+        basis=_basis(row, bool(answers.samples)),
         samples_used=len(answers.samples),
         detail=detail(facts) if options.detail and result.claims and scores else None,
         warnings=tuple(facts.warnings),
     )
+
+
+def _with_samples(
+    result: Result,
+    answers: Answers,
+    facts: Facts,
+    setup: Setup,
+    inference: Inference,
+    claim_scores: _ClaimScores,
+) -> Result:
+    if answers.form == "long" or claim_scores:
+        grid = facts.evidence()
+        assessed = setup.stages.assess(answers, grid, inference, setup.weights)
+        claims = tuple(_claims(answers, grid, assessed, claim_scores))
+        risk = sum(claim.risk for claim in claims) / len(claims)
+        result = replace(result, claims=claims, risk=risk, risk_any=assessed.risk_any)
+    if answers.form == "long":
+        return result
+    whole = setup.stages.assess_whole(answers, inference, setup.options, setup.weights)
+    return replace(
+        result,
+        risk=whole.risk,
+        risk_any=None if setup.options.recipe == 1 else whole.risk,
+        groups=whole.groups,
+        features={name: round(value, _DIGITS) for name, value in whole.features.items()},
+    )
+
+
+def _against_context(
+    answers: Answers, documents: Sequence[str], setup: Setup, inference: Inference
+) -> tuple[Answers, ContextAssessment]:
+    """Sentences about the documents are no claims, so the samples are not asked about them."""
+    response = copy(answers.response)
+    found = assess_context(
+        response,
+        documents,
+        answers.question,
+        inference,
+        setup.options,
+        setup.weights,
+        setup.indexes,
+    )
+    response.claims = found.claims
+    places = tuple(range(len(found.claims)))
+    return replace(answers, response=response), replace(found, places=places)
+
+
+def _with_context(
+    result: Result,
+    faithful: ContextAssessment,
+    answers: Answers,
+    facts: Facts,
+    setup: Setup,
+    inference: Inference,
+    claim_scores: _ClaimScores,
+) -> Result:
+    grid = facts.evidence() if answers.samples else None
+    if grid and answers.form == "long":
+        sampled = setup.stages.assess(answers, grid, inference, setup.weights)
+        faithful = combine(sampled, faithful, setup.weights)
+    elif grid:
+        whole = setup.stages.assess_whole(answers, inference, setup.options, setup.weights)
+        faithful = combine(whole, faithful, setup.weights)
+        result = replace(result, groups=whole.groups)
+    assessed = Assessment(faithful.risks, faithful.risk_any, faithful.findings, faithful.features)
+    plain = _claims(answers, grid, assessed, claim_scores)
+    claims = tuple(replace(c, sources=s) for c, s in zip(plain, faithful.sources, strict=True))
+    share = sum(claim.risk for claim in claims) / len(claims)
+    risk = share if answers.form == "long" else faithful.risk_any
+    return replace(result, claims=claims, risk=risk, risk_any=faithful.risk_any)
+
+
+def _basis(row: Row, has_samples: bool) -> Basis:
+    return "samples" if not row.context else "both" if has_samples else "context"
 
 
 def read(row: Row, setup: Setup, cancelled: Callable[[], bool] | None = None) -> Answers | Notice:
@@ -118,13 +205,13 @@ def facts_of(row: Row, answers: Answers, setup: Setup, inference: Inference) -> 
 
 
 def _claims(
-    answers: Answers, grid: Grid, assessed: Assessment, scores: Mapping[str, Sequence[float | None]]
+    answers: Answers, grid: Grid | None, assessed: Assessment, scores: _ClaimScores
 ) -> Iterator[Claim]:
     for i, claim in enumerate(answers.response.claims):
         own = {name: value for name, values in scores.items() if (value := values[i]) is not None}
         evidence = []
         for j, sample in enumerate(answers.samples):
-            verdict, span = grid.verdict(i, j)
+            verdict, span = cast(Grid, grid).verdict(i, j)
             start, end = (span.start, span.end) if span else (None, None)
             evidence.append(Evidence(cast(int, sample.index), start, end, verdict))
         risk = round(float(assessed.risks[i]), _DIGITS)

@@ -1,13 +1,14 @@
 """From a checker's options to its stages, models and weights, and the recipe that names them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from samesay._errors import SetupError
 from samesay._evidence import weighing
 from samesay._evidence.answers import Answer, Answers, Extractor, ReadDocument
 from samesay._evidence.grid import Grid
+from samesay._evidence.index import Indexes
 from samesay._evidence.inference import Inference
 from samesay._limits import Limits
 from samesay._options import Options
@@ -62,6 +63,7 @@ class Setup:
     splitter: Splitter | None
     llm: Any
     extract: Extractor | None
+    indexes: Indexes = field(default_factory=Indexes)
 
     @classmethod
     def open(cls, options: Options) -> "Setup":
@@ -113,7 +115,7 @@ class Setup:
         names = {r: _name(getattr(self, r)) for r in roles if getattr(options, r) is not None}
         # The CSS encoder does not move `risk`, so its precision must not void a policy.
         precisions = [m.precision for m in self.models if m in [self.nli, self.embedder]]
-        named = {"recipe", *_UNSIGNED, *(field.name for field in fields(Recipe))}
+        named = {"recipe", *_UNSIGNED, *(part.name for part in fields(Recipe))}
         changed = [
             (option.name.replace("_", "-"), fingerprint(value) if callable(value) else str(value))
             for option in fields(Options)
