@@ -383,7 +383,7 @@ def _named(fields: object) -> object:
     if "response" in fields and "samples" in fields:
         column = context_column(named)
         return named if column is None else {**named, "context": named[column]}
-    return apply_sources(named, find_sources(named, {}, in_cells=False), in_cells=False)
+    return apply_sources(named, find_sources(named, {}, in_cells=False))
 
 
 def _resolved(options: Mapping[str, Any], policy: Policy | None) -> Options:

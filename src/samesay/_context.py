@@ -55,6 +55,15 @@ def may_be_context(value: object) -> bool:
     return not any(isinstance(item, int | float) and not _is_null(item) for item in items)
 
 
+def has_records(value: object) -> bool:
+    """Whether it is a list with a record in it: an object that has no text of its own."""
+    items = value if isinstance(value, list) else ()
+    try:
+        return any(isinstance(item, dict) and _own_text(item) is None for item in items)
+    except (TypeError, ValueError, RecursionError):
+        return False
+
+
 def _checked_text(value: object, name: str) -> str:
     try:
         return _text(value)
@@ -93,6 +102,10 @@ def _text(value: Any) -> str:
 
 
 def _of_mapping(value: Mapping[str, Any]) -> str:
+    return _json(dict(value)) if (text := _own_text(value)) is None else text
+
+
+def _own_text(value: Mapping[str, Any]) -> str | None:
     for name in _TEXT_KEYS:
         if isinstance(text := value.get(name), str):
             return text
@@ -102,7 +115,7 @@ def _of_mapping(value: Mapping[str, Any]) -> str:
     if "content" in value and value.keys() <= _BESIDE_CONTENT and may_be_context(value["content"]):
         return _text(_parts(value["content"]))
     is_empty = all(_is_null(each) for each in value.values())
-    return "" if is_empty and value.keys() <= {*_TEXT_KEYS} else _json(dict(value))
+    return "" if is_empty and value.keys() <= {*_TEXT_KEYS} else None
 
 
 def _parts(content: Any) -> Any:

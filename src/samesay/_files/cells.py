@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from samesay._context import may_be_context
+from samesay._context import has_records, may_be_context
 from samesay._errors import RowError
 from samesay._files.strict_json import loads
 from samesay._limits import Limits
@@ -26,6 +26,8 @@ _MISSING = ("", "null", "none", "nan", "na", "n/a", "<na>")
 
 PREFIX = "samesay."
 REST = "samesay.json"
+# Set in a scored row whose context is a list of records, which a table will hold as text.
+CONTEXT_IS_LIST = "context_is_list"
 _SCORE = "samesay.scores."
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
@@ -63,8 +65,11 @@ def _flat_list(text: str) -> list[Any]:
     return items
 
 
-def context_cell(value: Any) -> Any:
-    """A list of documents, if the cell spells one. Text, such as a JSON record, stays as it is."""
+def context_cell(value: Any, was_list: bool) -> Any:
+    """The list of documents that a text spells, if it does, whatever the file's format.
+
+    An array of records is a tool's result, and so one document, unless it `was_list` when scored.
+    """
     if not isinstance(value, str) or not value.lstrip().startswith("["):
         return None if value == "" else value
     listed = structured(value)
@@ -72,7 +77,8 @@ def context_cell(value: Any) -> Any:
         with suppress(ValueError, SyntaxError, AttributeError, RecursionError, MemoryError):
             return _printed_documents(value)
     # "[1]" or "[citation]" is text that happens to be in brackets.
-    return listed if isinstance(listed, list) and may_be_context(listed) else value
+    is_list = isinstance(listed, list) and may_be_context(listed)
+    return listed if is_list and (was_list or not has_records(listed)) else value
 
 
 def _printed_documents(text: str) -> list[Any]:

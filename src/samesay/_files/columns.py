@@ -9,7 +9,7 @@ from typing import Any
 
 from samesay._context import may_be_context
 from samesay._errors import RowError, unknown
-from samesay._files.cells import context_cell, number, structured
+from samesay._files.cells import number, structured
 
 _LISTS = (
     "samples",
@@ -99,7 +99,7 @@ def _is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str | list) and value in ("", "[]", []))
 
 
-def apply_sources(values: Mapping[str, Any], sources: Sources, in_cells: bool) -> dict[str, Any]:
+def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
     """The row with its fields added. A cell that should spell a list and does not is left as is."""
     fields = dict(values)
     for field, names in sources.items():
@@ -108,8 +108,6 @@ def apply_sources(values: Mapping[str, Any], sources: Sources, in_cells: bool) -
             fields.pop(field, None)
         elif field == "samples" and (len(names) > 1 or _is_one_of_a_series(names[0], cells[0])):
             fields[field] = _from_columns(cells)
-        elif field == "context":
-            fields[field] = context_cell(cells[0]) if in_cells else cells[0]
         else:
             fields[field] = _typed(field, cells[0])
     prompt = fields.get("prompt")
@@ -216,7 +214,7 @@ def _from_columns(cells: list[Any]) -> list[Any]:
 
 
 def _typed(field: str, value: Any) -> Any:
-    if field in ("id", "response"):
+    if field in ("id", "response", "context"):
         return value
     if isinstance(value, str) and not value.strip():
         return None

@@ -7,8 +7,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from samesay._completions import field_at
 from samesay._errors import RowError, SetupError
-from samesay._files.cells import unflatten
+from samesay._files.cells import CONTEXT_IS_LIST, context_cell, unflatten
 from samesay._files.columns import (
     apply_sources,
     check_fields,
@@ -151,7 +152,10 @@ class _Reader:
         if error is None:
             try:
                 sources = find_sources(values, chosen := self._chosen(values), record.in_cells)
-                fields = apply_sources(values, sources, record.in_cells)
+                fields = apply_sources(values, sources)
+                if "context" in fields:
+                    was_list = bool(field_at(values, "samesay", CONTEXT_IS_LIST))
+                    fields["context"] = context_cell(fields["context"], was_list)
                 self._log_once(describe(sources))
                 if not self._has_rows:
                     self._log_once(missing_response_hint(fields, sources))

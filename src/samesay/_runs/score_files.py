@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from samesay._checker import Checker, under_recipe
+from samesay._context import has_records
 from samesay._files import SourceRow, is_earlier_output, open_writer, state_folder
+from samesay._files.cells import CONTEXT_IS_LIST
 from samesay._limits import Limits
 from samesay._recipe import Recipe, stored_recipe
 from samesay._results import Result
@@ -111,6 +113,8 @@ def _complete(result: dict[str, Any], row: SourceRow) -> None:
         error["message"] = f"{row.where}: {error['message']}"
     if row.columns:
         result["columns"] = row.columns
+    if not error and has_records(row.fields.get("context")):
+        result[CONTEXT_IS_LIST] = True
 
 
 def _settings(checker: Checker) -> dict[str, Any]:
