@@ -1,5 +1,6 @@
 """The least risky of a row's answers. Each in turn takes the response's place, and is scored."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -23,22 +24,21 @@ _SPECIFIC = 3
 _FULL_SHARE = 0.8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Candidate:
     sample: int | None
-    text: str
+    answers: Answers  # With this one as the response.
     risk: float
-    size: int
-    agreeing: int  # The answers that mean the same as a short one.
+    copies: int
 
 
 def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] | None) -> Result:
     """The response's own result, with `best`. All turns share one reading and one `Inference`."""
     setup = replace(setup, stages=replace(setup.stages, read=cache(setup.stages.read)))
     inference = pipeline.inference_of(setup, cancelled)
-    result = pipeline.score(row, setup, choice, cancelled, inference)
     turns = _turns(row)
     read = {i: pipeline.read(turn, setup, cancelled) for i, turn in turns.items()}
+    result = pipeline.score(row, setup, choice, cancelled, inference, read[None])
     answering = {i: answers for i, answers in read.items() if isinstance(answers, Answers)}
     whole = {i: a for i, a in answering.items() if not _is_unfinished(turns[i], a)} or answering
     if not whole:
@@ -48,18 +48,22 @@ def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] 
     compared = sum(len(a.response.claims) if form == "long" else 1 for a in whole.values())
     setup.limits.check("pairs", compared * len(row.drawn), "--best takes {} claim-sample pairs")
     in_form = replace(setup, options=replace(setup.options, form=form))
+    copies = Counter([row.response, *(row.samples[i] for i in row.drawn)])
     candidates = []
     for i, answers in whole.items():
+        turn = turns[i]
+        formed = answers if answers.form == form else pipeline.read(turn, in_form, cancelled)
         own = result
         if i is not None or result.form != form:
-            own = pipeline.score(turns[i], in_form, Choice(), cancelled, inference)
-        if own.risk is not None:
-            agreeing = sum(group.count for group in own.groups if group.has_response)
-            size = _size(answers, inference)
-            candidates.append(_Candidate(i, turns[i].response, own.risk, size, agreeing))
+            own = pipeline.score(turn, in_form, Choice(), cancelled, inference, formed)
+        if own.risk is not None and isinstance(formed, Answers):
+            candidates.append(_Candidate(i, formed, own.risk, copies[turn.response]))
     if not candidates:
         return result
-    chosen = _of_long(candidates) if form == "long" else _of_short(candidates, bool(row.context))
+    if form == "long":
+        chosen = _of_long(candidates, inference)
+    else:
+        chosen = _of_short(candidates, setup, inference, has_context=bool(row.context))
     return replace(result, best=Best(chosen.sample, chosen.risk))
 
 
@@ -112,20 +116,46 @@ def _size(answers: Answers, inference: Inference) -> int:
     return len({word.term for word in words} - asked) + (_SPECIFIC - 1) * len(specifics)
 
 
-def _of_long(candidates: Sequence[_Candidate]) -> _Candidate:
+def _of_long(candidates: Sequence[_Candidate], inference: Inference) -> _Candidate:
     """What an answer leaves unsaid counts as false, up to the size of a full answer.
 
     A full answer says as much as the usual one, and as much that is true as the response.
     """
-    kept = (each.size * (1 - each.risk) for each in candidates if each.sample is None)
-    full = max(_FULL_SHARE * median(each.size for each in candidates), *kept, 1)
-    return _least(candidates, lambda each: 1 - (1 - each.risk) * min(each.size / full, 1))
+    sizes = {each: _size(each.answers, inference) for each in candidates}
+    kept = (sizes[each] * (1 - each.risk) for each in candidates if each.sample is None)
+    full = max(_FULL_SHARE * median(sizes.values()), *kept, 1)
+    return _ranked(candidates, lambda each: 1 - (1 - each.risk) * min(sizes[each] / full, 1))[0]
 
 
-def _of_short(candidates: Sequence[_Candidate], has_context: bool) -> _Candidate:
-    return _least(candidates, lambda each: each.risk)
+def _of_short(
+    candidates: Sequence[_Candidate], setup: Setup, inference: Inference, *, has_context: bool
+) -> _Candidate:
+    """Every town in France agrees with "France", so it yields to one that is given as often."""
+
+    @cache
+    def backs(other: _Candidate, own: _Candidate) -> bool:
+        pair = replace(own.answers, samples=(other.answers.response,), drawn=1)
+        whole = setup.stages.assess_whole(pair, inference, setup.options, setup.weights)
+        return any(group.has_response and group.count > 1 for group in whole.groups)
+
+    def times_given(own: _Candidate) -> int:
+        return sum(c.copies for c in candidates if c is own or (backs(c, own) and backs(own, c)))
+
+    def is_vaguer(own: _Candidate) -> bool:
+        # A fuller answer that the documents do not bear out is no better.
+        others = (c for c in candidates if c is not own and not (has_context and c.risk >= 0.5))
+        fuller = (c for c in others if backs(c, own) and not backs(own, c))
+        return any(times_given(c) >= times_given(own) for c in fuller)
+
+    ranked = _ranked(candidates, lambda each: each.risk)
+    return next((each for each in ranked if not is_vaguer(each)), ranked[0])
 
 
-def _least(candidates: Sequence[_Candidate], cost: Callable[[_Candidate], float]) -> _Candidate:
+def _ranked(
+    candidates: Sequence[_Candidate], cost: Callable[[_Candidate], float]
+) -> list[_Candidate]:
     """A tie goes to the response, and then by the text, so the samples' order plays no part."""
-    return min(candidates, key=lambda c: (round(cost(c), 6), c.sample is not None, c.text))
+    return sorted(
+        candidates,
+        key=lambda each: (round(cost(each), 6), each.sample is not None, each.answers.response.raw),
+    )

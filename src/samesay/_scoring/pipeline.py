@@ -32,7 +32,9 @@ def score(
     choice: Choice,
     cancelled: Callable[[], bool] | None,
     inference: Inference | None = None,
+    answers: Answers | Notice | None = None,
 ) -> Result:
+    """A caller that scores a row more than once may bring its `inference`, and what it read."""
     options = setup.options
     result = Result(
         response=row.response,
@@ -41,7 +43,7 @@ def score(
         context=row.context or (),
         basis=_basis(row, row.has_samples),
     )
-    answers = read(row, setup, cancelled)
+    answers = answers or read(row, setup, cancelled)
     if isinstance(answers, Notice):
         return replace(result, warnings=(answers,))
     inference = inference or inference_of(setup, cancelled)
