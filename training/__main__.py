@@ -1,8 +1,9 @@
-"""Trains the judge in three stages: on given premises, on chosen ones, then on the clear cases."""
+"""Trains the judge in five stages, which docs/judge.md describes."""
 
 import argparse
 import logging
 from pathlib import Path
+from typing import NamedTuple
 
 from samesay._evidence.retrieval import Lexicon
 from samesay._models import Runtime, open_embedder, open_nli
@@ -11,8 +12,11 @@ from samesay._models.known import KNOWN
 from samesay._models.tokens import Tokeniser
 from training import public
 from training.chat import EMBEDDER, chat_drafts, clear_cases
+from training.context import context_pairs
 from training.examples import Group, labelled
+from training.short import short_pairs
 from training.student import Student
+from training.swaps import public_swaps, topic_swaps, with_asides
 from training.topics import Topic, is_held_out, read_topics
 from training.train import save_adapter, train
 
@@ -22,14 +26,15 @@ JUDGE = KNOWN["samesay-judge-1"]
 TEACHER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
+class Stage(NamedTuple):
+    pairs: dict[str, list[Group]]
+    rate: float
+    decay: float
+
+
 def given_premises(data: Path) -> dict[str, list[Group]]:
     sources = (public.fm2, public.fever_symmetric, public.factcheck_gpt, public.nq301)
     return {source.__name__: list(source(data)) for source in sources}
-
-
-def repeated(given: dict[str, list[Group]]) -> dict[str, list[Group]]:
-    """What the second stage sees again, so that it does not forget."""
-    return {name: groups if name == "nq301" else groups[::5] for name, groups in given.items()}
 
 
 def chosen_premises(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[str, list[Group]]:
@@ -48,6 +53,36 @@ def chosen_premises(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[s
     }
 
 
+def minimal_edits(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[str, list[Group]]:
+    edits = {
+        "topic_swaps": [group for topic in topics for group in topic_swaps(topic, lexicon)],
+        "public_swaps": list(public_swaps(data, lexicon)),
+        "topics": [g for topic in topics for g in clear_cases(topic, lexicon, "again")][::2],
+    }
+    return {name: list(with_asides(groups)) for name, groups in edits.items()}
+
+
+def stages(data: Path, topics: list[Topic], lexicon: Lexicon) -> list[Stage]:
+    """Each sees some of the earlier pairs again, so that the judge does not forget."""
+    first = given_premises(data)
+    second = _thinned(first, 5) | {"nq301": first["nq301"]} | chosen_premises(data, topics, lexicon)
+    clear = [group for topic in topics for group in clear_cases(topic, lexicon)]
+    fourth = _thinned(first, 8) | minimal_edits(data, topics, lexicon)
+    fifth = {name: groups for name, groups in _thinned(fourth, 2).items() if name != "nq301"}
+    fifth |= {"short": list(short_pairs(data)), "context": list(context_pairs(data, lexicon))}
+    return [
+        Stage(first, rate=1.0, decay=0.3),
+        Stage(second, rate=1.0, decay=0.7),
+        Stage(_thinned(second, 2) | {"topics": clear}, rate=0.4, decay=0.8),
+        Stage(fourth, rate=0.5, decay=0.8),
+        Stage(fifth, rate=0.6, decay=0.8),
+    ]
+
+
+def _thinned(pairs: dict[str, list[Group]], step: int) -> dict[str, list[Group]]:
+    return {name: groups[::step] for name, groups in pairs.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the public data, laid out as docs/judge.md says")
@@ -61,12 +96,9 @@ def main() -> None:
     topics = [topic for topic in read_topics() if not is_held_out(topic.name)]
     lexicon = Lexicon(open_embedder(EMBEDDER, Runtime()).embed)
     try:
-        first = given_premises(arguments.data)
-        second = repeated(first) | chosen_premises(arguments.data, topics, lexicon)
+        plan = stages(arguments.data, topics, lexicon)
     except FileNotFoundError as error:
         parser.error(f"{error.filename} is missing; docs/judge.md lists the files")
-    third = {name: groups[::2] for name, groups in second.items()}
-    third["topics"] = [group for topic in topics for group in clear_cases(topic, lexicon)]
 
     base = f"{JUDGE.repository}@{JUDGE.revision}"
     checkpoint = Checkpoint(base, is_embedder=False, on_cpu=True)
@@ -76,7 +108,7 @@ def main() -> None:
         return list(tokeniser.join(*map(tokeniser.encode, pair)).ids.tolist())
 
     student = Student(checkpoint.folder, rank=16, frozen_layers=3, seed=arguments.seed)
-    for stage, rate, decay in ((first, 1.0, 0.3), (second, 1.0, 0.7), (third, 0.4, 0.8)):
+    for stage, rate, decay in plan:
         log.info("pairs: %s", {name: sum(map(len, groups)) for name, groups in stage.items()})
         groups = [group for name in sorted(stage) for group in stage[name]]
         for _ in train(student, groups, encode, rate=rate, decay=decay, seed=arguments.seed):

@@ -22,7 +22,7 @@ from training.examples import (
     Verdict,
     uncontradicted,
 )
-from training.public import Row, _grouped, _read
+from training.public import Row, grouped, read_rows
 from training.records import read_kinds, variants
 
 # A label for a whole context holds less surely for the passages that were chosen from it.
@@ -52,11 +52,11 @@ def context_pairs(data: Path, lexicon: Lexicon) -> Iterator[Group]:
 def _ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     """Every unfaithful claim, and some faithful ones."""
     tasks = ("qa", "summary", "data2text")
-    rows = [row for task in tasks for row in _read(data / f"context/ragtruth_{task}.jsonl")]
+    rows = [row for task in tasks for row in read_rows(data / f"context/ragtruth_{task}.jsonl")]
     unseen = {row["source_id"] for row in rows if not is_for_judge(row["source_id"])}
-    rows += _read(data / "context/ragtruth_train.jsonl")
+    rows += read_rows(data / "context/ragtruth_train.jsonl")
     draw, indexes = random.Random(0), Indexes()
-    for same in _grouped([row for row in rows if row["source_id"] not in unseen], "source_id"):
+    for same in grouped([row for row in rows if row["source_id"] not in unseen], "source_id"):
         baseless = [
             row["response"][span["start"] : span["end"]].strip(" ,.")
             for row in same

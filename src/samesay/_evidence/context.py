@@ -14,7 +14,7 @@ from samesay._evidence.index import Indexes, relevant
 from samesay._evidence.inference import Inference
 from samesay._evidence.retrieval import Lexicon, Premise, Query
 from samesay._evidence.verdicts import SILENT, in_other_script
-from samesay._evidence.weighing import SIGNALS, _signals
+from samesay._evidence.weighing import SIGNALS, pair_signals
 from samesay._options import ENGLISH_NLI, Options
 from samesay._reading import Span
 from samesay._reading.asking import as_statement, given_facts
@@ -132,7 +132,7 @@ def _by_words(case: Case, inference: Inference) -> tuple[float, float, float]:
         return SILENT
     premise, words = case.premise, inference.words(case.hypothesis.span.text)
     signals = dict(
-        zip(SIGNALS, _signals(words, premise, inference.words(premise.best.text)), strict=True)
+        zip(SIGNALS, pair_signals(words, premise, inference.words(premise.best.text)), strict=True)
     )
     rival = max(signals["rival_value"], signals["rival_name"] / 2, signals["negation_differs"])
     differs = max((f.strength for f in case.findings if f.outcome == "differs"), default=0.0)

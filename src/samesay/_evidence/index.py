@@ -16,7 +16,7 @@ import numpy as np
 from samesay._arrays import Floats, Ints
 from samesay._evidence.inference import stop_if
 from samesay._reading.passages import Passage, read_passages
-from samesay._reading.words import _term, tokens
+from samesay._reading.words import term_of, tokens
 
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _SECTION_CHARACTERS = 3000
@@ -93,7 +93,7 @@ class Indexes:
 
 @lru_cache(maxsize=4096)
 def stems(text: str) -> frozenset[str]:
-    return frozenset(filter(None, map(_term, tokens.__wrapped__(_THOUSANDS.sub("", text)))))
+    return frozenset(filter(None, map(term_of, tokens.__wrapped__(_THOUSANDS.sub("", text)))))
 
 
 def relevant(

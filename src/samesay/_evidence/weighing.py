@@ -98,7 +98,7 @@ def gather(
             else:
                 found.estimated[i, j] = True
                 near[:, j], anywhere[:, j] = premise.near, premise.anywhere
-                signals[i, j] = _signals(own, premise, inference.words(premise.best.text))
+                signals[i, j] = pair_signals(own, premise, inference.words(premise.best.text))
         words.append(WordSupport(own, near, anywhere))
 
     if options.gate == "cascade":
@@ -118,7 +118,7 @@ def gather(
             found.values[i, j], found.estimated[i, j] = _EDITED, False
         # An estimate is never shown as a contradiction.
         if not found.estimated[i, j]:
-            found.quotes[i, j] = premise.best, _rival(words[i].words, premise, inference)
+            found.quotes[i, j] = premise.best, rival_passage(words[i].words, premise, inference)
     if premises:
         found.ask_judge()
     return Gathered(found, signals, tuple(words), options.gate)
@@ -179,7 +179,7 @@ def _repeats(claim: Span, passage: Span) -> bool:
     return claim.text.casefold().rstrip(".") == passage.text.casefold().rstrip(".")
 
 
-def _signals(own: Sequence[Word], premise: Premise, said: Sequence[Word]) -> tuple[float, ...]:
+def pair_signals(own: Sequence[Word], premise: Premise, said: Sequence[Word]) -> tuple[float, ...]:
     near, anywhere = premise.near.tolist(), premise.anywhere.tolist()
     specifics = [k for k, word in enumerate(own) if word.kind in ("name", "value")]
     lacking = {own[k].rivalry for k in specifics if near[k] < 0.8}
@@ -216,7 +216,7 @@ def _is_edit(own: Sequence[Word], premise: Premise, said: Sequence[Word]) -> boo
     )
 
 
-def _rival(own: Sequence[Word], premise: Premise, inference: Inference) -> Span:
+def rival_passage(own: Sequence[Word], premise: Premise, inference: Inference) -> Span:
     """The passage to show for a contradiction: one with a rival for a missing name or value."""
     held = zip(own, premise.near.tolist(), strict=True)
     lacking = {word.rivalry for word, near in held if near < 0.8} - {"plain"}

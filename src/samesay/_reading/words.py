@@ -115,7 +115,7 @@ def words_of(text: str) -> tuple[Word, ...]:
         is_opening = bool(_OPENING.search(text, max(start - 4, 0), start)) or not start
         is_name = any(map(str.isupper, token[is_opening:]))
         is_name = is_name or bool(_PARTICLE.match(text, start))
-        if term := _term(token) or (token.lower() if is_name and token.isupper() else ""):
+        if term := term_of(token) or (token.lower() if is_name and token.isupper() else ""):
             words.append(Word(term, *found.span(), "name" if is_name else "plain"))
     return tuple(sorted(words, key=lambda word: word.start))
 
@@ -156,7 +156,7 @@ def terms_of(text: str) -> Terms:
             # Any word that opens a text has a capital, and "A" is then only the article.
             is_name = token[0].isupper() and (not is_opening or token[1:].isupper())
             is_label = is_name and token.isupper()
-            if term := _term(token) or (token.lower() if is_label else ""):
+            if term := term_of(token) or (token.lower() if is_label else ""):
                 order.append(term)
                 if is_name:
                     names.append(term)
@@ -184,7 +184,7 @@ def values_clash(first: frozenset[str], second: frozenset[str]) -> bool:
 
 
 @lru_cache(maxsize=20_000)
-def _term(token: str) -> str:
+def term_of(token: str) -> str:
     word = token.casefold()
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFKD", word)) or word

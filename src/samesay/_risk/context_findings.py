@@ -7,10 +7,10 @@ from samesay._evidence.answers import Answer
 from samesay._evidence.context import Case, Cases
 from samesay._evidence.grid import WordSupport
 from samesay._evidence.inference import Inference
-from samesay._evidence.weighing import _rival
+from samesay._evidence.weighing import rival_passage
 from samesay._reading.passages import Passage
 from samesay._results import Doubt, Source, Status, Verdict
-from samesay._risk.doubts import _doubted, _located, _Phrase
+from samesay._risk.doubts import Phrase, doubted_phrases, located
 
 _RISKY = 0.5
 # The judge's entailment is graded, so a claim of low risk needs less of it.
@@ -35,21 +35,21 @@ def context_findings(
     if risk >= _RISKY and against:
         status, shown = "contradicted", against
     elif risk >= _RISKY and premise and verdict[CONTRADICTS] > 0.5 and not faults:
-        status, shown = "contradicted", [_rival(words, premise, inference)]  # type: ignore[list-item]
+        status, shown = "contradicted", [rival_passage(words, premise, inference)]  # type: ignore[list-item]
     elif risk < _RISKY and verdict[ENTAILS] >= _SOME_SUPPORT and not faults:
         status, shown = "supported", list(_supporting(case, inference))
 
     doubts: tuple[Doubt, ...] = ()
     if risk >= _RISKY:
         doubted = [
-            (_Phrase(claim.text[f.start : f.end], "plain", (), f.start), f.instead) for f in faults
+            (Phrase(claim.text[f.start : f.end], "plain", (), f.start), f.instead) for f in faults
         ]
         if not doubted:
             near, anywhere = case.held(words, asked)
             support = WordSupport(words, near[:, None], anywhere[:, None])
             rivals = {0: (shown[0], 1.0)} if shown else {}
-            doubted = _doubted(claim, support, rivals, asked, inference)  # type: ignore[arg-type]
-        doubts = _located(doubted, claim, response.raw)
+            doubted = doubted_phrases(claim, support, rivals, asked, inference)  # type: ignore[arg-type]
+        doubts = located(doubted, claim, response.raw)
     said: Verdict = "supports" if status == "supported" else "contradicts"
     places = {(cases.documents[id(p)], p.start, p.end) for p in shown if id(p) in cases.documents}
     return status, doubts, tuple(Source(*place, said) for place in sorted(places))

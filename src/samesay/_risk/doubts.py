@@ -41,7 +41,7 @@ Rivals = dict[int, tuple[Span, float]]
 
 
 @dataclass(frozen=True)
-class _Phrase:
+class Phrase:
     """A name, a value with its unit, or other words. `places` index the text's words."""
 
     text: str
@@ -73,17 +73,17 @@ def findings(
         doubts: tuple[Doubt, ...] = ()
         is_disputed = len(rivals) >= max(supporting, 1) and risks[i] >= _UNSURE
         if status == "contradicted" or is_risky or is_disputed:
-            doubted = _doubted(claim, grid.words[i], rivals, asked, inference)
+            doubted = doubted_phrases(claim, grid.words[i], rivals, asked, inference)
             if status != "contradicted" and not is_risky:
                 doubted = [(own, said) for own, said in doubted if said and own.kind != "plain"]
-            doubts = _located(doubted, claim, answers.response.raw)
+            doubts = located(doubted, claim, answers.response.raw)
         found.append((status, doubts))
     return tuple(found)
 
 
-def _doubted(
+def doubted_phrases(
     claim: Span, support: WordSupport, rivals: Rivals, asked: set[str], inference: Inference
-) -> list[tuple[_Phrase, str | None]]:
+) -> list[tuple[Phrase, str | None]]:
     """The phrases that the samples hold least, above all where a rival stands in their place."""
     if not support.near.size:
         return []
@@ -112,7 +112,7 @@ def _doubted(
         score = round(float(lacks.mean() if phrase.kind == "name" else lacks.max()) * weight, 6)
         scored.append((score, phrase, instead))
     scored.sort(key=lambda entry: -entry[0])
-    doubted: list[tuple[_Phrase, str | None]] = []
+    doubted: list[tuple[Phrase, str | None]] = []
     for score, phrase, instead in scored[:_MOST_DOUBTS]:
         is_taken = instead is not None and instead in (said for _, said in doubted)
         if score >= _NEARLY_AS_BAD * scored[0][0] and not is_taken:
@@ -120,7 +120,7 @@ def _doubted(
     return doubted
 
 
-def _phrases(text: str, words: Sequence[Word], is_new: Sequence[bool]) -> Iterator[_Phrase]:
+def _phrases(text: str, words: Sequence[Word], is_new: Sequence[bool]) -> Iterator[Phrase]:
     """The phrases with a word that `is_new`. Names and values are kept whole."""
     first = 0
     while first < len(words):
@@ -143,7 +143,7 @@ def _phrases(text: str, words: Sequence[Word], is_new: Sequence[bool]) -> Iterat
         if kind == "value":
             label = "date" if _sort(words[last]) == "date" else "number"
         if any(is_new[first : last + 1]):
-            yield _Phrase(text[start:end], label, tuple(range(first, last + 1)), start)
+            yield Phrase(text[start:end], label, tuple(range(first, last + 1)), start)
         first = last + 1
 
 
@@ -152,13 +152,13 @@ def _sort(value: Word) -> str:
 
 
 def _instead(
-    phrase: _Phrase, own: Sequence[Word], passage: str, inference: Inference
+    phrase: Phrase, own: Sequence[Word], passage: str, inference: Inference
 ) -> tuple[str, float] | None:
     """The passage's new phrase of the same kind that best fits its place, and how well, up to 1."""
     said, terms = inference.words(passage), {word.term for word in own}
     around, size = _company(phrase, own), _magnitude(phrase, own)
 
-    def fit(other: _Phrase) -> float:
+    def fit(other: Phrase) -> float:
         theirs, their_size = _company(other, said), _magnitude(other, said)
         shared = math.fsum(
             min(around[term], theirs[term]) for term in around.keys() & theirs.keys()
@@ -185,14 +185,14 @@ def _instead(
     return best.text, 1 - 0.6 ** (fit(best) + (phrase.kind != "plain"))
 
 
-def _magnitude(phrase: _Phrase, words: Sequence[Word]) -> float | None:
+def _magnitude(phrase: Phrase, words: Sequence[Word]) -> float | None:
     """A wrong number is usually of about the size of the right one."""
     value = words[phrase.places[0]].value
     amount = value and value.meaning
     return math.log(abs(amount.in_base) + 1e-3) if isinstance(amount, Amount) else None
 
 
-def _company(phrase: _Phrase, words: Sequence[Word]) -> dict[str, float]:
+def _company(phrase: Phrase, words: Sequence[Word]) -> dict[str, float]:
     """The terms of the text, weighted by how near they stand to the phrase."""
     company: dict[str, float] = {}
     for place, word in enumerate(words):
@@ -201,8 +201,8 @@ def _company(phrase: _Phrase, words: Sequence[Word]) -> dict[str, float]:
     return company
 
 
-def _located(
-    doubted: Sequence[tuple[_Phrase, str | None]], claim: Span, response: str
+def located(
+    doubted: Sequence[tuple[Phrase, str | None]], claim: Span, response: str
 ) -> tuple[Doubt, ...]:
     """A claim may be reworded, so its phrases are looked for where the response makes it."""
     start, end = claim.start or 0, len(response) if claim.end is None else claim.end
