@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from samesay._completions import are_long_copies, is_cut_off
 from samesay._evidence.answers import Answers
+from samesay._evidence.parts import omission
 from samesay._options import DEFAULT_EMBEDDER, ENGLISH_NLI, Options
 from samesay._results import Notice
 from samesay._rows import Row
@@ -23,6 +24,10 @@ def cautions(
             "the response does not look like English, which this set-up is made for: "
             "use --preset multilingual",
         )
+    if options.recipe > 1 and (lacking := omission(answers)):
+        yield lacking.notice
+    if answers.response.is_unfinished:
+        yield Notice("cut-off", "the response stops before its answer")
     yield from _of_samples(row, answers, options)
     yield from _of_setup(options, weights)
 
@@ -31,7 +36,9 @@ def _of_samples(row: Row, answers: Answers, options: Options) -> Iterator[Notice
     nulls = len(row.drawn) - answers.drawn
     blanks = answers.drawn - len(answers.samples)
     if nulls or blanks:
-        empty = "blank or without a claim"
+        empty = "blank, without a claim or cut off before an answer"
+        if options.recipe == 1:
+            empty = "blank or without a claim"
         if options.extract is not None:
             empty = "without a final answer to extract"
         causes = [f"{nulls} null, left out"] * bool(nulls)

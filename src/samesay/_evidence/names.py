@@ -1,0 +1,82 @@
+"""Whether two names name the same, as far as their form and a table of aliases can tell."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from samesay._reading.aliases import alias_key, are_aliases, are_distinct
+from samesay._reading.words import normalised_answer
+
+_MOST_WORDS = 8
+# Each makes another place or person of the name that follows it.
+_QUALIFIER = re.compile(
+    r"(?:north|south|east|west)(?:ern)?|new|old|upper|lower|inner|outer|central|little|vice|deputy"
+    r"|great|step|half|anti|ex"
+)
+# These leave it the same.
+_TITLE = re.compile(
+    r"mrs?|ms|dr|sir|dame|lord|king|queen|president|pope|saint|st|general|professor|mount|mt|lake"
+    r"|river|sea|ocean|islands?|planet"
+)
+_LINK = frozenset({"of", "and", "for", "on", "in", "de", "van", "von"})
+_ACRONYM = re.compile(r"(?:[Tt]he )?((?:[A-Z]\.? ?){2,6})\W*")
+_INITIALS = re.compile(r"\b([A-Z])(?:\.|(?=[A-Z]{0,2}\.? [A-Z][a-z]))")
+
+
+def same_name(first: str, second: str) -> bool | None:
+    """None where only knowledge of the world can tell."""
+    (short, few), (long, many) = sorted(
+        ((text, _parts(text)) for text in (first, second)), key=lambda it: (len(it[1]), it[0])
+    )
+    if not few or len(many) > _MOST_WORDS:
+        return None
+    if (
+        alias_key(short) == alias_key(long)
+        or _abbreviates(short, long)
+        or _abbreviates(long, short)
+    ):
+        return True
+    if _middle_names_clash(few, many):
+        return False
+    if are_aliases(short, long):
+        return True
+    added = [part for part in many if part not in few]
+    if not set(few) <= set(many) or all(map(_TITLE.fullmatch, added)):
+        return None
+    at = many.index(few[0])
+    is_qualified = at > 0 and _QUALIFIER.fullmatch(many[at - 1]) and not long.islower()
+    is_proper = bool(is_qualified) and many[at - 1].capitalize() in long and short[0].isupper()
+    # "Paris, Texas" only adds to "Paris".
+    return False if is_proper or ("," not in long and are_distinct(short, long)) else None
+
+
+def fits_initials(first: str, second: str) -> bool:
+    """Whether they share a surname, and one's given names may be short for the other's."""
+    few, many = sorted((_parts(first), _parts(second)), key=lambda parts: (len(parts), *parts))
+    if len(few) < 2 or len(many) > _MOST_WORDS or few[-1] != many[-1]:
+        return False
+    return all(a.startswith(b) or b.startswith(a) for a, b in zip(few[:-1], many, strict=False))
+
+
+@lru_cache(maxsize=256)
+def _parts(name: str) -> Sequence[str]:
+    """In lower case, with each initial a part of its own."""
+    words = (normalised_answer(word) for word in _INITIALS.sub(r"\1 ", name).split())
+    return [part for word in words if word != "the" for part in word.split()]
+
+
+def _abbreviates(acronym: str, name: str) -> bool:
+    found, parts = _ACRONYM.fullmatch(acronym), _parts(name)
+    if not found or len(parts) < 2:
+        return False
+    unlinked = [part for part in parts if part not in _LINK]
+    spellings = ("".join(part[0] for part in each) for each in (parts, unlinked))
+    return re.sub(r"\W", "", found[1]).lower() in spellings
+
+
+def _middle_names_clash(few: Sequence[str], many: Sequence[str]) -> bool:
+    if len(few) < 3 or (few[0], few[-1]) != (many[0], many[-1]):
+        return False
+    middles = [[part[0] for part in parts[1:-1]] for parts in (few, many)]
+    has_initial = any(len(part) == 1 for part in (*few[1:-1], *many[1:-1]))
+    return has_initial and middles[0] != middles[1]

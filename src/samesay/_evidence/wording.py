@@ -1,0 +1,298 @@
+"""What the words of two short answers tell of whether they are the same, with no model."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from samesay._evidence.names import fits_initials, same_name
+from samesay._lazy import lazy
+from samesay._reading import detect_language
+from samesay._reading.final.facts import STANCE
+from samesay._reading.final.question import Question
+from samesay._reading.negation import negations
+from samesay._reading.words import Word, tokens
+from samesay._values import Value, compare, compare_answers, read_values
+
+WordsOf = Callable[[str], tuple[Word, ...]]
+
+_VALUE_WEIGHT = 3.0
+# Values are compared each with each. A short answer has a few.
+_MOST_VALUES = 40
+_SAYS_NO = re.compile(r"\W*(?:nope|false|incorrect|nein|いいえ)", re.IGNORECASE)
+_OFFERS_CHOICE = re.compile(r"\b(?:or|vs|versus|choose|classify|options?|select)\b|\bB[).:]", re.I)
+# Spacing and LaTeX's decoration. A space between two words or digits does mean something.
+_LAYOUT = re.compile(r"(?<!\w)\s|\s(?!\w)|\$(?![\d.,]+$)|\\[,!]|\\(?:left|right)\b|\.$")
+# What is neither a word nor the punctuation of prose: operators, LaTeX and emoji.
+_SYMBOL = re.compile(
+    r"\\[A-Za-z]+|[=^+*<>|~\[\]%#@$_\u2190-\u2bff\U0001f000-\U0001faff¬±×÷€£¥]"
+    r"|(?<![^\W\d_]{2})(?<![ \d])[-/](?![^\W\d_]{2})|(?<=\b\w) [-/] |(?<=\b\w)['!](?!\w)"
+)
+_LONGEST_FORMULA = 60
+# Function words, which are no terms, but which say who does what, or how surely.
+_RELATIONS = frozenset(
+    "from to by into than or until since may might must should some each only".split()  # noqa: SIM905
+)
+_UNSURE = re.compile(
+    r"\b(?:depends?|maybe|perhaps|possibly|unclear|unknown|sometimes|may|might)\b", re.IGNORECASE
+)
+_NEGATING_PREFIX = re.compile(r"(?:un|non|dis|anti|in(?!flamm|valu)|i(?=ll|rr|mm|mp).)(?=\w{4})")
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """`overlap` is in words and `meaning` in sense. `is_plain` if no model could tell more."""
+
+    overlap: float
+    meaning: float
+    is_plain: bool
+
+
+SAME, DIFFERENT = Likeness(1.0, 1.0, True), Likeness(0.0, 0.0, True)
+
+
+@dataclass(frozen=True)
+class _Text:
+    """`words` are those that are neither part of a value nor a negation."""
+
+    text: str
+    words_of: WordsOf
+
+    @lazy
+    def values(self) -> Sequence[Value]:
+        return read_values(self.text)[:_MOST_VALUES]
+
+    @lazy
+    def negations(self) -> list[tuple[int, int]]:
+        return negations(self.text)
+
+    @lazy
+    def _rest(self) -> str:
+        letters = list(self.text)
+        for start, end in [*self.negations, *((v.start, v.end) for v in self.values)]:
+            letters[start:end] = " " * (end - start)
+        return "".join(letters)
+
+    @lazy
+    def words(self) -> list[Word]:
+        return [word for word in self.words_of(self._rest) if word.kind != "negation"]
+
+    @lazy
+    def terms(self) -> frozenset[str]:
+        return frozenset(part.term for part in (*self.words, *self.values))
+
+    @lazy
+    def symbols(self) -> list[str]:
+        found = _SYMBOL.findall(self._rest) if len(self.text) <= _LONGEST_FORMULA else []
+        return [symbol.strip() for symbol in found]
+
+    @lazy
+    def relations(self) -> list[str]:
+        return [token for token in tokens(self._rest) if token in _RELATIONS]
+
+
+class Wording:
+    """Compares answers to one question."""
+
+    def __init__(self, question: str, words_of: WordsOf) -> None:
+        self._question = question
+        self._read = cache(lambda text: _Text(text, words_of))
+        self._asked = self._read(question)
+        # A row has many more pairs than answers, so whatever concerns one answer is kept.
+        self._is_value = cache(lambda text: bool(compare_answers(text, text, prompt=question)))
+        self.stance = cache(self._stance)
+        self._language = cache(lambda text: detect_language(f"{question[-200:]} {text}"))
+
+    @lazy
+    def asks_yes_or_no(self) -> bool:
+        return Question(self._question).wants == "stance"
+
+    def is_english(self, first: str, second: str) -> bool:
+        return self._language(first) == self._language(second) == "en"
+
+    def compare(self, first: str, second: str) -> Likeness:
+        if first == second:
+            return SAME
+        verdict = None
+        if self._is_value(first) and self._is_value(second):
+            verdict = compare_answers(first, second, prompt=self._question)
+        if verdict == "same" or (verdict is None and _bare(first) == _bare(second)):
+            return SAME
+        if verdict:
+            return DIFFERENT
+        one, two = self._read(first), self._read(second)
+        stances = self.stance(first), self.stance(second)
+        if None not in stances:
+            return SAME if stances[0] == stances[1] else DIFFERENT
+        likeness = self._by_terms(one, two)
+        if self.asks_yes_or_no and not likeness.is_plain:
+            leanings = self._leaning(one), self._leaning(two)
+            if None not in leanings:
+                return Likeness(likeness.overlap, float(leanings[0] == leanings[1]), False)
+        return likeness
+
+    def _stance(self, text: str) -> bool | None:
+        """Yes or no, if the answer says so, or only repeats the question as a statement."""
+        if found := STANCE.match(text):
+            word = found["stance"]
+            return not (negations(word) or _SAYS_NO.match(word))
+        own, asked = self._read(text), self._asked
+        if not self.asks_yes_or_no or asked.negations or _UNSURE.search(text):
+            return None
+        order = [word.term for word in own.words]
+        in_order = _in_order(order, [word.term for word in asked.words])
+        is_whole = not own.terms or len(own.terms) > len(asked.terms) / 2
+        if own.terms <= asked.terms and in_order and is_whole and len(own.negations) < 2:
+            return not own.negations if own.terms or text.count(" ") in (1, 2, 3) else None
+        return None
+
+    def _leaning(self, own: _Text) -> bool | None:
+        """A guess at yes or no: the question's words are repeated, with or without a negation."""
+        if (stance := self.stance(own.text)) is not None or _UNSURE.search(own.text):
+            return stance
+        asked = self._asked.terms
+        repeated = len(own.terms & asked) / max(len(asked), 1)
+        return False if own.negations and repeated else True if repeated == 1 else None
+
+    def _by_terms(self, one: _Text, two: _Text) -> Likeness:
+        orders, values, clash = self._aligned(one, two)
+        everything = [frozenset(order) for order in orders]
+        own, said, is_echo = self._own_terms(*everything)
+
+        def size(terms: frozenset[str]) -> float:
+            return len(terms) + (_VALUE_WEIGHT - 1) * len(terms & values)
+
+        shared = size(own & said)
+        overlap = shared / max(size(own | said), 1)
+        is_alike = everything[0] <= everything[1] or everything[1] <= everything[0]
+        if clash or (one.symbols != two.symbols and _is_formula(one, two, is_alike)):
+            return Likeness(overlap, 0.0, True)
+        if self._is_negated(one, is_echo) != self._is_negated(two, is_echo):
+            return Likeness(0.0, 0.0, everything[0] == everything[1] != frozenset())
+        if _is_opposite(everything[0] - everything[1], everything[1] - everything[0]):
+            return Likeness(0.0, 0.0, len(everything[0] ^ everything[1]) == 2)
+        names = self._name(one), self._name(two)
+        if not is_echo and (verdict := same_name(*names)) is not None:
+            return Likeness(overlap, float(verdict), True)
+        if not own or not said:
+            return Likeness(0.0, 0.0, False)
+        in_order = _in_order(*([t for t in order if t in own & said] for order in orders))
+        if own == said and in_order:
+            is_plain = len(own) < 2 or one.relations == two.relations
+            return Likeness(1.0, 1.0, is_plain and not (is_echo and everything[0] != everything[1]))
+        contained = shared / min(size(own), size(said))
+        if not self.is_english(one.text, two.text):
+            return Likeness(overlap, float(self._holds(one, two, contained == 1, in_order)), False)
+        if contained == 1:
+            return Likeness(overlap, 1.0 if in_order else 0.5, False)
+        if fits_initials(*names):
+            return Likeness(overlap, 1.0, False)
+        has_rivals = _has_name(one, own - said) and _has_name(two, said - own)
+        return Likeness(overlap, contained**2 / (2 if has_rivals else 1), False)
+
+    def _aligned(self, one: _Text, two: _Text) -> tuple[list[list[str]], frozenset[str], bool]:
+        """Each answer's terms in order, with equal values as one term; those terms that are
+        values; and whether each answer has a value that the other disputes.
+        """
+        verdicts = {(a, b): compare(a, b) for a in one.values for b in two.values}
+        equal = sorted((a.term, b.term) for (a, b), it in verdicts.items() if it == "same")
+        renamed: dict[str, str] = {}
+        for a, b in equal:
+            renamed[a] = renamed[b] = renamed.get(a) or renamed.get(b) or min(a, b)
+        asked = self._asked.terms
+        disputed = [
+            (a, b)
+            for (a, b), verdict in verdicts.items()
+            if a.term not in renamed and b.term not in renamed
+            if verdict == "different" or (verdict is None and _differ_in_unit(a, b))
+        ]
+        # A figure that one answer repeats from the question is no rival to the other's own.
+        clash = any(
+            (a.term in asked) == (b.term in asked)
+            or (one if a.term in asked else two).terms <= asked
+            for a, b in disputed
+        )
+        orders = []
+        for side in (one, two):
+            parts: list[Word | Value] = [*side.words, *side.values]
+            parts.sort(key=lambda part: part.start)
+            orders.append([*dict.fromkeys(renamed.get(part.term, part.term) for part in parts)])
+        values = frozenset(renamed.get(v.term, v.term) for v in (*one.values, *two.values))
+        return orders, values, clash
+
+    def _own_terms(
+        self, one: frozenset[str], two: frozenset[str]
+    ) -> tuple[frozenset[str], frozenset[str], bool]:
+        """The question's words are the answer when it offers a choice, or there are no others."""
+        asked = self._asked.terms
+        is_choice = bool(one & asked - two and two & asked - one)
+        is_echo = one <= asked or two <= asked
+        if is_echo or (is_choice and _OFFERS_CHOICE.search(self._question)):
+            return one, two, True
+        return one - asked, two - asked, False
+
+    def _is_negated(self, own: _Text, is_echo: bool) -> bool:
+        """A negation that is quoted from the question, as in a title, does not count."""
+        if is_echo or self.asks_yes_or_no:
+            return bool(own.negations)
+        text, question = own.text.casefold(), self._question.casefold()
+        quotes = (text[start : end + 5] for start, end in own.negations)
+        return any(quote not in question for quote in quotes)
+
+    def _name(self, own: _Text) -> str:
+        """The answer without the words that it takes from the question at either end."""
+        parts: list[Word | Value] = [*own.words, *own.values]
+        new = [part for part in parts if part.term not in self._asked.terms]
+        if not new or (len(new) == len(parts) and own.text.count(" ") <= len(parts)):
+            return own.text
+        return own.text[min(part.start for part in new) : max(part.end for part in new)]
+
+    def _holds(self, one: _Text, two: _Text, is_contained: bool, in_order: bool) -> bool:
+        """Whether one is a bare answer that the other states. For text that is not English.
+
+        Of two sentences, the word that one adds could be a negation that we do not know.
+        """
+        short, long = sorted((one, two), key=lambda side: (len(side.text), side.text))
+        if self.asks_yes_or_no or 2 * len(short.terms & self._asked.terms) > len(self._asked.terms):
+            return False
+        if _UNSPACED.search(short.text):
+            return short.text.rstrip("。.!！") in long.text
+        is_bare = len(short.terms) < 3 or len(long.terms) - len(short.terms) > 2
+        return is_contained and in_order and is_bare
+
+
+def _in_order(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Order tells "A beat B" from "B beat A"."""
+    shared = set(first) & set(second)
+    one, two = ([t for t in dict.fromkeys(side) if t in shared] for side in (first, second))
+    return one == two
+
+
+def _is_opposite(own: frozenset[str], said: frozenset[str]) -> bool:
+    """Whether a word of one is a word of the other with a prefix that negates it."""
+    return any(
+        (found := _NEGATING_PREFIX.match(term)) and term[found.end() :] in others
+        for terms, others in ((own, said), (said, own))
+        for term in terms
+    )
+
+
+def _has_name(side: _Text, terms: frozenset[str]) -> bool:
+    return any(w.term in terms and side.text[w.start].isupper() for w in side.words)
+
+
+def _differ_in_unit(a: Value, b: Value) -> bool:
+    """As 5 kg and 5 km do, which otherwise have nothing to do with each other."""
+    return a.kind != b.kind and len(a.parts) == 1 and a.parts == b.parts
+
+
+def _is_formula(one: _Text, two: _Text, is_alike: bool) -> bool:
+    """No model here can do algebra, so in what could not be parsed any other symbol counts."""
+    is_wordless = all(word.end - word.start < 4 for word in (*one.words, *two.words))
+    return bool(one.symbols and two.symbols) or is_wordless or (is_alike and one.terms == two.terms)
+
+
+@lru_cache(maxsize=256)
+def _bare(text: str) -> str:
+    return _LAYOUT.sub("", text.casefold())
