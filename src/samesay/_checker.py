@@ -17,6 +17,7 @@ from samesay._ordered import map_in_order
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
+from samesay._recipe import WeightsFile
 from samesay._results import Notice, Result, rescorable
 from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
 from samesay._scoring import best, pipeline
@@ -51,7 +52,7 @@ class CheckerOptions(TypedDict, total=False):
     device: Literal["auto", "cpu", "cuda", "mps"] | None
     threads: int | None
     cache: bool | None
-    weights: _Path | None
+    weights: _Path | WeightsFile | None
     alpha: float | None
     loss: Literal["absolute", "squared"] | None
     gate: Literal["words", "cascade", "graded", "binary"] | None

@@ -8,7 +8,7 @@ from typing import Any
 
 from samesay._errors import SetupError, check_number, check_type, unknown
 from samesay._protocols import Embedder, Nli
-from samesay._recipe import LATEST_RECIPE
+from samesay._recipe import LATEST_RECIPE, WeightsFile
 
 DEFAULT_NLI = "samesay-judge-1"
 STOCK_NLI = "cross-encoder/nli-deberta-v3-xsmall"
@@ -90,11 +90,11 @@ class Options:
     device: str = _option("auto", "Where models run.", choices=["auto", "cpu", "cuda", "mps"])
     threads: int | None = _count(None, "Cores to use. Default: all that the process may use.")
     cache: bool = _option(True, "Keep model results (numbers, no text) on disk.", flag=bool)
-    weights: str | None = _option(
+    weights: str | WeightsFile | None = _option(
         None,
-        "Risk weights: a shipped name or a file.",
+        "Risk weights: a shipped name, or a file from `samesay fit`.",
         metavar="NAME",
-        takes=(str | os.PathLike, "a name or a path"),
+        takes=(str | os.PathLike | WeightsFile, "a name or a path"),
     )
 
     alpha: float = _option(

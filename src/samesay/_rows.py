@@ -85,7 +85,7 @@ def parse_row(
         limits.check("characters", len(text), f"`{name}` has {{}} characters")
 
     prompt = parse_prompt(fields.get("prompt"))
-    response_logprobs, sample_logprobs = _logprobs(fields.get("logprobs"), len(samples))
+    response_logprobs, sample_logprobs = parse_logprobs(fields.get("logprobs"), len(samples))
     if index is not None and sample_logprobs:
         response_logprobs = sample_logprobs[index]
     sample_info = _sample_info(fields.get("sample_info"), len(samples))
@@ -193,7 +193,7 @@ def _claims(value: object, limits: Limits) -> tuple[str, ...] | None:
     return tuple(claims)
 
 
-def _logprobs(
+def parse_logprobs(
     value: object, count: int
 ) -> tuple[tuple[float, ...] | None, tuple[tuple[float, ...] | None, ...] | None]:
     if _is_missing(value):

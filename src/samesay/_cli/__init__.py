@@ -18,6 +18,7 @@ COMMANDS = (
     "sample",
     "label",
     "evaluate",
+    "fit",
     "calibrate",
     "report",
     "serve",

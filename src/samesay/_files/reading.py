@@ -110,13 +110,18 @@ class _Reader:
         """Rows that are joined from several lines come last, once every file has been read."""
         with closing(DiskGroups()) as groups:
             for position, (self._name, records) in enumerate(files):
-                self._has_rows = False
+                self._has_rows, seen = False, set[bytes]()
                 for record in map(_with_scores_restored, records):
                     layout = None if record.error else find_layout(record.values)
                     if layout is None:
                         yield self._row(record)
                         continue
                     self._log_once(f"read as {layout.name}")
+                    if layout.first_of:
+                        if (key := layout.first_of(record.values)) in seen:
+                            self._log_once("a document has several lines, and its first is read")
+                            continue
+                        seen.add(key)
                     if layout.joined_by is None:
                         yield from self._layout_rows(layout, [record.values], record.where)
                         continue

@@ -15,7 +15,7 @@ from samesay._policy.setup import describe_differences
 from samesay._recipe import Recipe, stored_recipe
 from samesay._results import Result
 from samesay._risk.reweighing import Stored, part_for, reweighed
-from samesay._rows import _logprobs as parse_logprobs
+from samesay._rows import parse_logprobs
 from samesay._weights import Weights
 from samesay._weights.additions import Additions, additions_of
 from samesay._weights.copies import weights_named

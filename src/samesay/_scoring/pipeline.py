@@ -57,6 +57,7 @@ def score(
     facts = facts_of(row, answers, setup, inference)
     facts.warnings += cautions(row, answers, language, options, setup.weights)
     facts.warnings += [_EMPTY_CONTEXT] * (row.context == ())
+    choice = setup.fitted.added_to(choice)
     scores, claim_scores = run_methods(choice, facts) if answers.samples else ({}, {})
     if choice.named and faithful and not answers.samples:
         names = ", ".join(method.name for method in choice.named)
@@ -67,7 +68,7 @@ def score(
     else:
         result = _with_samples(result, answers, facts, setup, inference, claim_scores)
     kind = "prose" if response.kind == "blank" else response.kind
-    return replace(
+    result = replace(
         result,
         form=answers.form,
         kind="extracted" if setup.extract else cast(Kind, kind),
@@ -81,6 +82,7 @@ def score(
         detail=detail(facts) if options.detail and result.claims and scores else None,
         warnings=tuple(facts.warnings),
     )
+    return setup.fitted.applied(result, row, setup.weights)
 
 
 def _with_samples(

@@ -1,7 +1,7 @@
 """From a checker's options to its stages, models and weights, and the recipe that names them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from samesay._errors import SetupError
@@ -22,6 +22,7 @@ from samesay._recipe1.reading import read_answer
 from samesay._risk import claims, short
 from samesay._risk.assessment import Assessment, WholeAssessment
 from samesay._scoring.fingerprint import fingerprint
+from samesay._scoring.fitted import Fitted, open_fitted
 from samesay._version import __version__
 from samesay._weights import Weights, weights_for
 
@@ -64,6 +65,7 @@ class Setup:
     llm: Any
     extract: Extractor | None
     indexes: Indexes = field(default_factory=Indexes)
+    fitted: Fitted = field(default_factory=Fitted)
 
     @classmethod
     def open(cls, options: Options) -> "Setup":
@@ -83,7 +85,7 @@ class Setup:
             judge = None if options.judge is None else as_judge(options.judge)
             splitter = None if options.splitter is None else as_splitter(options.splitter)
             llm = None if options.llm is None else as_llm(options.llm)
-        return cls(
+        setup = cls(
             options=options,
             stages=STAGES[options.recipe],
             limits=Limits.raised(options.limit or {}),
@@ -96,6 +98,7 @@ class Setup:
             llm=llm,
             extract=None if options.extract in (None, "none") else extractor(options.extract),
         )
+        return replace(setup, fitted=open_fitted(setup.weights, options, setup.recipe))
 
     @property
     def models(self) -> list[Any]:

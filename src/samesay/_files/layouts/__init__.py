@@ -15,6 +15,7 @@ class Layout:
 
     `rows` gives the fields of the rows that such lines make. Lines with the same `joined_by` are
     passed to it together. Unless `keeps_line`, the output has those fields in place of the line.
+    Of a file's lines with the same `first_of`, only the first is read.
     """
 
     name: str
@@ -23,6 +24,7 @@ class Layout:
     joined_by: str | None = None
     across_files: bool = False
     keeps_line: bool = False
+    first_of: Callable[[Values], bytes] | None = None
 
 
 def _has(*keys: str) -> Callable[[Mapping[str, Any]], bool]:
@@ -40,7 +42,11 @@ LAYOUTS = (
     ),
     Layout("chat completions", completions.is_logged, completions.logged, keeps_line=True),
     Layout(
-        "lm-evaluation-harness samples", _has("doc_id", "resps"), harnesses.lm_eval, keeps_line=True
+        "lm-evaluation-harness samples",
+        _has("doc_id", "resps"),
+        harnesses.lm_eval,
+        keeps_line=True,
+        first_of=harnesses.lm_eval_document,
     ),
     Layout(
         "an Inspect log, epochs as samples",
