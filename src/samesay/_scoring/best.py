@@ -130,22 +130,30 @@ def _of_long(candidates: Sequence[_Candidate], inference: Inference) -> _Candida
 def _of_short(
     candidates: Sequence[_Candidate], setup: Setup, inference: Inference, *, has_context: bool
 ) -> _Candidate:
-    """Every town in France agrees with "France", so it yields to one that is given as often."""
+    """An answer such as "France" agrees with "Paris, France" and with "Lyon, France" alike.
+
+    So it yields if an answer that agrees with only some of those is given at least as often.
+    """
+    by_text = {each.answers.response.text: each.answers for each in candidates}
 
     @cache
-    def backs(other: _Candidate, own: _Candidate) -> bool:
-        pair = replace(own.answers, samples=(other.answers.response,), drawn=1)
+    def agreeing(text: str) -> frozenset[str]:
+        return frozenset(other for other in by_text if other == text or agrees(other, text))
+
+    def agrees(other: str, text: str) -> bool:
+        pair = replace(by_text[text], samples=(by_text[other].response,), drawn=1)
         whole = setup.stages.assess_whole(pair, inference, setup.options, setup.weights)
         return any(group.has_response and group.count > 1 for group in whole.groups)
 
-    def times_given(own: _Candidate) -> int:
-        return sum(c.copies for c in candidates if c is own or (backs(c, own) and backs(own, c)))
-
     def is_vaguer(own: _Candidate) -> bool:
-        # A fuller answer that the documents do not bear out is no better.
-        others = (c for c in candidates if c is not own and not (has_context and c.risk >= 0.5))
-        fuller = (c for c in others if backs(c, own) and not backs(own, c))
-        return any(times_given(c) >= times_given(own) for c in fuller)
+        wide = agreeing(own.answers.response.text)
+        given: Counter[frozenset[str]] = Counter()
+        for each in candidates:
+            # A fuller answer that the documents do not bear out is no better.
+            is_rival = each is own or not (has_context and each.risk >= 0.5)
+            if is_rival and (text := each.answers.response.text) in wide:
+                given[agreeing(text)] += each.copies
+        return any(others < wide and count >= given[wide] for others, count in given.items())
 
     ranked = _ranked(candidates, lambda each: each.risk)
     return next((each for each in ranked if not is_vaguer(each)), ranked[0])
