@@ -1,15 +1,18 @@
 """Policies over random splits: error, share shown beside an oracle's, and samples drawn."""
 
 import argparse
+import math
 import random
 from collections import defaultdict
 from statistics import fmean
 
 import numpy as np
+from scipy.special import rel_entr
 
 import samesay
 from benchmarks.data import LONG_FILES, SHORT_FILES, load
 from benchmarks.pages import show, table
+from samesay._calibration import bounds
 from samesay._calibration.bounds import Curve
 from samesay._calibration.cases import read_labelled
 from samesay._calibration.fit import by_form, fit_thresholds
@@ -18,6 +21,7 @@ from samesay._calibration.replay import replay_labelled
 from samesay._evaluation.repeats import distinct_rows
 
 SAMPLES = 10
+CONTEXT_FILES = tuple(f"context/ragtruth_{task}" for task in ("qa", "summary", "data2text"))
 ANSWER_GOALS = [Goal(error, 0.9, "answer", "confident") for error in (0.25, 0.4)]
 CLAIM_GOALS = [
     Goal(0.2, 0.9, "claim", "confident"),
@@ -25,6 +29,15 @@ CLAIM_GOALS = [
     Goal(0.1, None, "claim", "expected"),
     Goal(0.2, None, "claim", "expected"),
 ]
+CONTEXT_GOALS = [Goal(0.25, 0.9, "answer", "confident"), Goal(0.1, 0.9, "claim", "confident")]
+
+
+def scored_file(name, checker, most=None):
+    rows = load(name)
+    if most:
+        rows = random.Random(0).sample(rows, min(most, len(rows)))
+    results = zip(rows, checker.score_many(rows), strict=True)
+    return [{**row, "samesay": result} for row, result in results]
 
 
 def labelled_rows(scored, level, checker=None):
@@ -49,6 +62,23 @@ def calibrated(cases, goal):
     except samesay.SamesayError:
         return {}
     return {fit.form: (t, fit.min_samples) for fit, t in thresholds.items() if t is not None}
+
+
+def by_hoeffding_bentkus(cases, goal):
+    """The confident claim bound of release 0.1.0, which tested every distinct risk."""
+    fit = max(by_form(cases, goal), key=lambda fit: len(fit.cases))
+    answers = [units for case in fit.labelled if (units := case.units(fit.min_samples))]
+    thresholds = np.unique([risk for units in answers for risk, _ in units])
+    kept = [np.array(units)[:, :1] <= thresholds for units in answers]
+    shown = np.array([flags.sum(axis=0) for flags in kept])
+    wrong = np.array([np.array(u)[:, 1] @ flags for u, flags in zip(answers, kept, strict=True)])
+    curve = Curve(thresholds, np.ones(len(answers)), shown, wrong / np.maximum(shown, 1))
+    mean, bound = np.clip(curve.loss / curve.showing, 0, goal.max_error), goal.max_error
+    hoeffding = np.exp(-curve.showing * (rel_entr(mean, bound) + rel_entr(1 - mean, 1 - bound)))
+    p_values = np.minimum(hoeffding, math.e * bounds.binomial_p(curve.loss, curve.showing, bound))
+    starts = bounds._placed(bounds._ANSWER_STARTS, curve, bound, goal.failure(1))
+    place = bounds._test_in_sequence(p_values, starts)
+    return {} if place is None else {fit.form: (thresholds[place], fit.min_samples)}
 
 
 def oracle(cases, goal):
@@ -83,6 +113,8 @@ def measure(cases, goal, splits):
         everywhere = losses + outcome(fitting, rules)[1]
         seen["policy"].append(bool(rules))
         seen["share"].append(share)
+        if (goal.level, goal.bound) == ("claim", "confident"):
+            seen["earlier"].append(outcome(held_out, by_hoeffding_bentkus(fitting, goal))[0])
         seen["oracle"].append(outcome(held_out, oracle(held_out, goal))[0])
         seen["over"].append(bool(losses) and fmean(losses) > goal.max_error)
         seen["over in file"].append(bool(everywhere) and fmean(everywhere) > goal.max_error)
@@ -107,7 +139,7 @@ OVER = {"Over, held out": "over", "Over, whole file": "over in file"}
 KEPT = {"Emptied": "emptied", "Kept": "share", "Oracle keeps": "oracle"}
 COLUMNS = {
     "answers": {**SHARED, **OVER, "Answered": "share", "Oracle answers": "oracle"},
-    "claims": {**SHARED, **OVER, **KEPT},
+    "claims": {**SHARED, **OVER, **KEPT, "Hoeffding-Bentkus keeps": "earlier"},
     "expected": {**SHARED, "Error, emptied as none": "error of all", **KEPT},
 }
 ADAPTIVE = ["File", "Samples", "Answered", "With all samples", "Change", "Error", *OVER]
@@ -115,9 +147,13 @@ ADAPTIVE = ["File", "Samples", "Answered", "With all samples", "Change", "Error"
 
 def measure_file(name, scored, checker, splits):
     """Each row of the tables for one file, after the name of its table."""
-    is_long = name in LONG_FILES
+    goals = [ANSWER_GOALS[-1], *CLAIM_GOALS] if name in LONG_FILES else ANSWER_GOALS
+    if name in CONTEXT_FILES:
+        # Several models answered each source, and the bound needs independent rows.
+        shuffled = random.Random(0).sample(scored, len(scored))
+        scored, goals = list({row["source_id"]: row for row in shuffled}.values()), CONTEXT_GOALS
     cases = {level: labelled_rows(scored, level) for level in ("answer", "claim")}
-    for goal in [ANSWER_GOALS[-1], *CLAIM_GOALS] if is_long else ANSWER_GOALS:
+    for goal in goals:
         seen = measure(cases[goal.level], goal, splits)
         block = "expected" if goal.bound == "expected" else f"{goal.level}s"
         figures = [percent(seen[figure]) for figure in COLUMNS[block].values()]
@@ -141,18 +177,14 @@ def main():
     parser.add_argument("--preset", default="default")
     parser.add_argument("--splits", type=int, default=500)
     parser.add_argument("--rows", type=int, help="a seeded draw of this many rows from each file")
-    parser.add_argument("--files", nargs="+", default=[*SHORT_FILES, *LONG_FILES])
+    parser.add_argument("--files", nargs="+", default=[*SHORT_FILES, *LONG_FILES, *CONTEXT_FILES])
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
 
-    checker = samesay.Checker(preset=arguments.preset, max_samples=SAMPLES, method="length")
+    checker = samesay.Checker(preset=arguments.preset, max_samples=SAMPLES, method="none")
     tables = defaultdict(list)
     for name in arguments.files:
-        rows = load(name)
-        if arguments.rows:
-            rows = random.Random(0).sample(rows, min(arguments.rows, len(rows)))
-        results = zip(rows, checker.score_many(rows), strict=True)
-        scored = [{**row, "samesay": result} for row, result in results]
+        scored = scored_file(name, checker, arguments.rows)
         for block, row in measure_file(name, scored, checker, arguments.splits):
             tables[block].append(row)
 

@@ -134,6 +134,23 @@ def test_cost_rises_from_identical_to_reworded_to_regrouped_to_contradicting(che
         assert np.mean(atomic(result)) == pytest.approx(result.scores["gauss"], abs=1e-9)
 
 
+@pytest.mark.parametrize("gate", ["graded", "binary", "words"])
+def test_the_interval_s_costs_are_independent_under_the_gates_that_it_names(gate):
+    """Then `gauss` is the mean of each sample's cost alone, as Hoeffding's bound assumes."""
+    checker = samesay.Checker(gate=gate, method="gauss", form="long")
+    response = "Ida Brandt was born in Kiel in 1901. She built bridges for the railway."
+    samples = [
+        "Ida Brandt, a native of Kiel, was an engineer. She designed railway bridges.",
+        "Brandt was born in Bremen in 1899. She painted harbours.",
+        "She came into the world in 1901. Her bridges still carry trains.",
+    ]
+    alone = [checker.score(response, [sample]).scores["gauss"] for sample in samples]
+    assert len(set(alone)) == 3
+    assert checker.score(response, samples).scores["gauss"] == pytest.approx(
+        np.mean(alone), abs=1e-4
+    )
+
+
 def test_interval_of_theorem_4_2():
     assert samesay.gauss_interval(1.0, 10) == pytest.approx((1 - 0.77404, 1 + 0.77404), abs=1e-4)
     assert samesay.gauss_interval(0.1, 1, bound=3) == (0, 3)

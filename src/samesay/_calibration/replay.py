@@ -114,13 +114,12 @@ def _options_of(setup: Setup) -> dict[str, Any]:
     if recipe.precision and "+" not in recipe.precision:
         options["precision"] = recipe.precision
     named = {"recipe": recipe.number, "preset": recipe.preset, "gate": recipe.gate}
-    # Risk needs no method, and `length` costs nothing.
     return {
         **options,
         **named,
         "weights": recipe.weights,
         "max_samples": setup.max_samples,
-        "method": "length",
+        "method": "none",
     }
 
 

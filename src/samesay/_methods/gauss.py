@@ -146,6 +146,10 @@ def gauss_interval(
 
     `bound` is the largest cost that one sample can have: 2, or 2 + 2 * alpha under squared loss.
     The number of samples must be fixed beforehand, so this is no stopping rule.
+
+    Each sample's cost must not depend on the others. That is so under the gates `graded`, `binary`
+    and `words`. It is not under the default, `cascade`, nor with `anchor="each"`. With `cascade`,
+    score the response against each sample alone, and pass the mean.
     """
     _require_numbers(score=score, samples=samples)
     spread = _spread(confidence, bound)
