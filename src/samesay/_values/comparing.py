@@ -8,8 +8,9 @@ from samesay._values.value import Amount, Clock, Date, Value, Verdict, Years
 
 # How far apart a number and its rounding may lie, as a share of the number. They let 0.33 be a
 # third, a mile 1.6 km, and 2.1 million 2,140,000, but not 0.3 a third or 2 million 2,400,000.
-_DECIMALS, _CONVERTED, _SCALED, _HEDGED = 0.0105, 0.015, 0.025, 0.1
-_ROUND_MEASURE = 0.0025
+_DECIMALS, _CONVERTED, _SCALED, _HEDGED = 0.0105, 0.015, 0.025, 0.06
+# And 42 km 42.195, and 384,000 km 384,400.
+_WHOLE, _ROUND_MEASURE = 0.005, 0.0025
 # "About 8,848" allows this much, though it is not round, and "over 300" this much more.
 _ABOUT, _BEYOND = 0.01, 0.25
 
@@ -65,11 +66,13 @@ def _readings(amount: Amount, other: Amount) -> list[Amount]:
         return [amount]
     if not other.unit:
         bare = amount._replace(unit=unit._replace(factor=1.0, offset=0.0))
-        return [bare, amount] if unit.base == "%" or unit.system == "radian" else [bare]
+        if unit.base == "°" and not other.step:
+            return [bare, Amount(math.radians(amount.in_base), 0)]
+        return [bare, amount] if unit.base == "%" else [bare]
     if unit.base == "°" and unit.factor == 1 and other.unit.kind == "temperature":
         return [amount._replace(unit=other.unit)]
     # Two prices with their periods do not both lose them.
-    if unit.other and not ("/" in unit.base and "/" in other.unit.base):
+    if unit.other and not (" per " in unit.base and " per " in other.unit.base):
         return [amount, amount._replace(unit=unit.other)]
     return [amount]
 
@@ -112,49 +115,52 @@ def _round_step(amount: Amount) -> float:
 def _rounds(rough: Amount, fine: Amount, x: float, y: float) -> bool:
     """Whether `rough`, which is x, is how someone would put `fine`, which is y."""
     unit, other = rough.unit, fine.unit
+    kind = unit.kind if unit else other.kind if other else ""
     factor = unit.factor if unit and unit != other else 1.0
-    gap, kind = abs(x - y), (unit or other or ("",))[0]
-    is_converted = bool(unit and other and unit.system != other.system)
-    is_hedged = "about" in (rough.hedge, fine.hedge)
+    gap, round_step = abs(x - y), _round_step(rough)
 
     def within(step: float, share: float) -> bool:
         return gap <= step * factor * 0.500001 and gap <= share * abs(y)
 
-    if kind == "temperature" and is_converted:
-        return (
-            gap
-            <= (_round_step(rough) if rough.hedge and abs(rough.number) > 99 else rough.step)
-            * factor
-            * 0.500001
-        )
-    if is_hedged and (
-        within(_round_step(rough), _HEDGED)
-        or (rough.hedge and gap <= _ABOUT * abs(y) and kind != "temperature")
-    ):
+    if unit and other and unit.system != other.system:
+        if kind == "temperature":
+            # Ovens are set in fives on either scale.
+            is_oven = min(x, y) > 390 and rough.number % 5 == fine.number % 5 == 0
+            return gap <= (5 if is_oven else rough.step * factor * 0.500001)
+        if within(round_step, _CONVERTED):
+            return True
+    if rough.hedge:
+        return within(round_step, _HEDGED) or within(math.inf, _ABOUT)
+    if fine.hedge and within(round_step, _CONVERTED):
         return True
-    if is_converted:
-        return within(_round_step(rough), _CONVERTED)
-    if rough.scale != 1 and rough.step:
+    # 99.9% is not 100%: near the whole, it is the rest that counts.
+    if kind == "percentage" and gap > 0.05 * abs((100 if unit == other else 1) - y):
+        return False
+    if not rough.step:
+        return False
+    if rough.scale != 1:
         return within(rough.step, _SCALED)
     if rough.step < 1:
-        return within(rough.step, _DECIMALS)
+        # 1.5 and $1.5 are meant exactly, where 1.5 km and 16.7 need not be.
+        digits = abs(rough.number) / rough.step
+        is_fine = digits > 99.5 or (digits > 9.5 and rough.step < 0.05)
+        is_fine = rough.step < 0.05 if kind == "money" else is_fine or bool(kind)
+        return is_fine and within(rough.step, _DECIMALS)
     # A whole number is exact if it counts or pays, and may be rounded if it measures.
-    if kind in ("", "money", "temperature") or not unit:
+    if kind == "percentage":
+        return bool(unit) and within(1, _DECIMALS)
+    if kind in ("money", "temperature") or not unit or unit != other:
         return False
-    step = _round_step(rough)
-    is_large = step >= 1000 and abs(rough.number) >= 1e4
-    if unit == other or not other:
-        return within(1, _DECIMALS if kind == "percentage" else 0.005) or (
-            is_large and within(step, _ROUND_MEASURE)
-        )
-    return kind == "percentage" and within(1, _DECIMALS)
+    is_large = round_step >= 1000 and abs(rough.number) >= 1e4
+    return within(1, _WHOLE) or (is_large and within(round_step, _ROUND_MEASURE))
 
 
 def _clocks(a: Clock, b: Clock) -> Verdict:
     if a.zone is not None and b.zone is not None:
         return _verdict((a.seconds - a.zone - b.seconds + b.zone) % 86400 == 0)
-    # A plain "4:30" is "4:30 pm" without its unit.
-    is_open = {a.half, b.half} in ({"", "pm"}, {"", "am"})
+    # A plain "4:30" is "4:30 pm" without its unit, but it is not 16:30.
+    halves = {a.half, b.half}
+    is_open = "12" in halves or halves in ({"", "pm"}, {"", "am"})
     return _verdict((a.seconds - b.seconds) % (43200 if is_open else 86400) == 0)
 
 

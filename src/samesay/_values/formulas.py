@@ -1,4 +1,4 @@
-"""LaTeX and plain notation, parsed to a small tree. Whatever is not understood is an error.
+"""LaTeX and plain notation, parsed to a small tree. What is not understood is no formula.
 
 sympy is not used: it would add 70 MB, its parsers call `eval`, and its work has no bound.
 """
@@ -77,6 +77,9 @@ _STYLE = re.compile(
     r" ?\{((?:[^{}]|\{[^{}]*\})*)\}"
 )
 _SPACING = re.compile(r"(?<!\\)\\(?:(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|!)")
+_SET_BUILDER = re.compile(
+    r"\A\\?\{ ?[a-z](?: ?(?:\\in|∈) ?(?:\\mathbb ?\{R\}|ℝ))? ?(?:\\mid|[|:])(.*?)\\?\}\Z"
+)
 _SPACE = re.compile(r"(?<!\\)\\(?:[,;: ]|q?quad\b)|\s")
 
 
@@ -90,12 +93,15 @@ def plain(text: str) -> str:
     return " ".join(text.split())
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> Node | None:
     if len(text) > MAX_LENGTH:
-        raise FormulaError
-    parser = _Parser(_tokens(text))
-    tree = parser.items()
-    parser.expect("")
+        return None
+    try:
+        parser = _Parser(_tokens(text))
+        tree = parser.items()
+        parser.expect("")
+    except FormulaError:
+        return None
     return tree
 
 
@@ -104,6 +110,7 @@ def _tokens(text: str) -> list[str]:
     text = re.sub("[₀-₉]+", lambda found: "_" + unicodedata.normalize("NFKC", found[0]), text)
     text = re.sub(f"[{VULGAR}]", _as_frac, text).replace(" != ", " ≠ ")
     text = re.sub(r"(?<=\d) x (?=\d)", "*", text)
+    text = _SET_BUILDER.sub(r"\1", text)
     text = re.sub(r"(?i:all real numbers)|\\mathbb ?\{R\}|ℝ", "(-∞,∞)", text)
     text = re.sub(r"(?i:no (?:real )?solutions?|(?:the )?empty set)", "∅", text)
     if re.fullmatch(r"[^(\[{]*", re.sub(r"\{[\d,]*\}", "", text)):
@@ -187,6 +194,8 @@ class _Parser:
         while sign := self._take(*_RELATIONS):
             signs.append(sign)
             sides.append(self._sum())
+        if "∈" in signs and sides[0].op == "number":
+            raise FormulaError
         return Node("relation", tuple(sides), " ".join(signs)) if signs else sides[0]
 
     def _sum(self) -> Node:

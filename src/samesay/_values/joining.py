@@ -42,10 +42,14 @@ def _compound(text: str, first: Value, second: Value) -> Value | None:
 def _range(text: str, first: Value, second: Value) -> Value | None:
     gap = text[first.end : second.start]
     word = gap.strip(" \u00a0\u2009").lower()
+    if gap == "/" and first.kind == "year":
+        word = "-"
     if word not in _RANGE_WORDS and not (
         word in ("and", "und", "et", "y", "e", "en")
         and _BETWEEN.search(text, max(first.start - 14, 0), first.start)
     ):
+        return None
+    if gap.startswith(" ") and word in _DASHES and _is_subtraction(text, first, second):
         return None
     if not (ends := _completed(first, second, is_dashed=word in _DASHES)):
         return None
@@ -54,6 +58,13 @@ def _range(text: str, first: Value, second: Value) -> Value | None:
     return Value(
         first.start, second.end, "range", f"range:{low.term}..{high.term}", parts, None, ends
     )
+
+
+def _is_subtraction(text: str, first: Value, second: Value) -> bool:
+    a, b = first.meaning, second.meaning
+    if not isinstance(a, Amount) or not isinstance(b, Amount) or first.kind == "year":
+        return False
+    return a.number > b.number or text.startswith(" =", second.end)
 
 
 def _completed(first: Value, second: Value, *, is_dashed: bool) -> tuple[Value, Value] | None:
@@ -92,16 +103,9 @@ def _amounts(
         a = a._replace(unit=b.unit._replace(factor=a.unit.factor))
     if first.kind == "year" and not b.unit:
         if is_dashed and second.end - second.start == 2:
-            year = a.number - a.number % 100 + b.number
-            b = b._replace(number=year if year > a.number else year + 100)
-            return (
-                (first, amount_value(second.start, second.end, b, "year"))
-                if b.number - a.number < 90
-                else None
-            )
-        if b.number < 1000:
-            return None
-        return first, second
+            b = b._replace(number=a.number + (b.number - a.number) % 100)
+            second = amount_value(second.start, second.end, b, "year")
+        return (first, second) if b.number >= 1000 else None
     if second.kind == "year" and (a.unit or a.number < 100):
         return None
     if a.scale == 1 and 0 < a.number * b.scale < b.number:
@@ -120,7 +124,7 @@ def _hours(first: Value, second: Value, b: Clock) -> tuple[Value, Value] | None:
         a = Clock(_whole(a) * 3600, "" if a.number <= 12 else "24")
     if not isinstance(a, Clock):
         return None
-    if not a.half and b.half:
+    if a.half in ("", "12") and b.half not in ("", "12"):
         # "9 to 11 pm" starts in the evening, and "9 to 5 pm" in the morning.
         seconds = a.seconds
         if b.half != "24":
@@ -128,7 +132,7 @@ def _hours(first: Value, second: Value, b: Clock) -> tuple[Value, Value] | None:
                 seconds % 43200, seconds % 43200 + 43200, key=lambda s: (b.seconds - s - 1) % 86400
             )
         a = Clock(seconds, "24")
-    elif a.half and not b.half:
+    elif a.half not in ("", "12") and b.half in ("", "12"):
         is_later = a.half != "24" and b.seconds <= a.seconds < b.seconds + 43200
         b = b._replace(seconds=(b.seconds + 43200 * is_later) % 86400, half="24")
     a = a._replace(zone=b.zone) if a.zone is None else a

@@ -1,29 +1,36 @@
 """Which language a text's numbers are written in, and its number words if that is not English."""
 
 import re
-from collections import Counter
+from functools import lru_cache
+from itertools import islice
 
-# Only the spelling of numbers hangs on the guess, and English is the safe one, so a few function
-# words serve better than a language model that must answer even for "42".
-_FUNCTION_WORDS = {
-    "en": "the and of is are was were it to in a an has have with for that about how what on no"
-    " as at by do i he she they from or per",
-    "de": "der die das und ist sind hat haben ein eine einen nicht mit von im es gibt wie viele"
-    " den dem des für auf wurde etwa sie er bei nach zu wird beträgt wann um",
-    "fr": "le la les et est sont un une des du de il elle y dans pour avec combien environ ont"
-    " au aux en que qui quel quelle ne pas sur été",
-    "es": "el la los las y es son un una de del en tiene tienen hay con por para que cuántos"
-    " cuántas cuál cuánto fue se al unos su qué",
-    "it": "il lo la gli le e è sono un una di del della che ha hanno con per quanti quante circa"
-    " nel ci non dei qual alle",
-    "pt": "o os e é são um uma de da dos das em tem têm há com por para que quantos quantas foi"
-    " não na qual cerca",
-    "nl": "de het een en van zijn heeft hebben niet met voor er hoeveel ongeveer dat op werd is",
+# Only the spelling of numbers hangs on the guess, and English is the safe one, so a few words serve
+# better than py3langid, which names a language even for "42". Before the first bar stand words
+# that names have too ("Rio de la Plata"), and after the second those that settle it alone.
+_TELLING_WORDS = {
+    "en": "| the and of is are was were it to in a an has have with for that about how what on no"
+    " as at by do i he she they from or per his her |",
+    "de": "von der den des | die das und ist hat ein mit im es wie dem für auf sie er bei nach zu"
+    " um | sind haben eine einen nicht gibt viele wurde etwa wird beträgt wann uhr zwei drei vier"
+    " fünf sechs sieben acht neun zehn zwölf zwanzig hundert tausend millionen",
+    "fr": "le la les du de des | et est un une il elle y au aux en que qui ne pas sur ont pour"
+    " | sont dans avec combien environ quel quelle été deux trois quatre cinq huit neuf dix onze"
+    " douze vingt trente soixante",
+    "es": "el la los las y de del | es son un una en hay con por para que fue se al su dos tres"
+    " | tiene tienen cuántos cuántas cuál cuánto unos qué cuatro cinco seis siete ocho nueve diez"
+    " doce veinte treinta cien millones",
+    "it": "la le di del della e | il lo gli un una che ha con per circa nel ci non dei tre sei"
+    " | è sono hanno quanti quante qual alle quattro cinque sette dieci dodici venti milioni",
+    "pt": "o e de da dos das | os é um em tem com por para que foi na cerca cinco seis nove"
+    " | uma têm há quantos quantas não dois duas três quatro sete oito dez vinte milhões",
+    "nl": "de van | het een en met er dat op is vier acht | zijn heeft hebben niet voor hoeveel"
+    " ongeveer werd twee drie vijf zes zeven negen tien twaalf",
 }
-_LANGUAGES_OF: dict[str, list[str]] = {}
-for _language, _words in _FUNCTION_WORDS.items():
-    for _word in _words.split():
-        _LANGUAGES_OF.setdefault(_word, []).append(_language)
+_VOTES: dict[str, list[tuple[str, int]]] = {}
+for _language, _groups in _TELLING_WORDS.items():
+    for _weight, _words in zip((1, 3, 6), _groups.split("|"), strict=True):
+        for _word in _words.split():
+            _VOTES.setdefault(_word, []).append((_language, _weight))
 
 SPELLED_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "da", "ru")
 DECIMAL_COMMA = frozenset({*SPELLED_LANGUAGES, "pl", "sv", "no", "fi", "cs", "tr", "uk", "id"})
@@ -53,15 +60,15 @@ def guess_language(text: str) -> str:
     opening = text[:2000].lower()
     if not opening.isascii() and _CYRILLIC.search(opening):
         return "ru"
-    words = _LANGUAGES_OF.keys() & opening.split()
+    words = _VOTES.keys() & opening.replace(".", " ").replace("'", " ").split()
     if not words:
         return ""
-    votes = Counter([language for word in words for language in _LANGUAGES_OF[word]])
-    best = max(_FUNCTION_WORDS, key=votes.__getitem__)
-    # One such word proves little: "Rio de Janeiro" and "her son" have one.
-    if votes[best] > votes["en"] + 1:
-        return best
-    return "en" if votes["en"] else ""
+    votes = dict.fromkeys(_TELLING_WORDS, 0)
+    for word in words:
+        for language, weight in _VOTES[word]:
+            votes[language] += weight
+    best = max(votes, key=votes.__getitem__)
+    return best if votes[best] >= votes["en"] + 4 else "en" if votes["en"] else ""
 
 
 class _Token:
@@ -80,29 +87,30 @@ class _Token:
         return False
 
 
-def spelled_numbers(text: str, language: str) -> dict[int, tuple[int, float]]:
-    """By its start, the end and the value of each number written in words."""
-    tokens = list(_TOKEN.finditer(text))
+@lru_cache(maxsize=1 << 14)
+def is_number_word(word: str, language: str) -> bool:
+    return spelled_at(word, 0, language) is not None
+
+
+def spelled_at(text: str, start: int, language: str) -> tuple[float, int, bool] | None:
+    """A number in words: its value, its end, and whether it is an ordinal."""
+    tokens = list(islice(_TOKEN.finditer(text, start, start + 200), 14))
     if language == "ru":
-        return _russian_numbers(tokens)
+        return _russian_at(tokens)
     from text_to_num import find_numbers
 
-    return {
-        tokens[found.start].start(): (tokens[found.end - 1].end(), found.value)
-        for found in find_numbers([_Token(token[0]) for token in tokens], language, 0)
-    }
+    numbers = find_numbers([_Token(token[0]) for token in tokens], language, 0)
+    if not numbers or numbers[0].start:
+        return None
+    return numbers[0].value, tokens[numbers[0].end - 1].end(), numbers[0].is_ordinal
 
 
-def _russian_numbers(tokens: list[re.Match[str]]) -> dict[int, tuple[int, float]]:
-    numbers: dict[int, tuple[int, float]] = {}
-    start = total = room = 0
+def _russian_at(tokens: list[re.Match[str]]) -> tuple[float, int, bool] | None:
+    total, room, end = 0, 1000, 0
     for token in tokens:
-        number = _RUSSIAN.get(token[0].lower())
-        if number is None:
-            room = 0
-            continue
+        number = _RUSSIAN.get(token[0].lower(), room)
         if number >= room:
-            start, total = token.start(), 0
-        total, room = total + number, 100 if number >= 100 else 10 if number >= 20 else 0
-        numbers[start] = token.end(), total
-    return numbers
+            break
+        total, end = total + number, token.end()
+        room = 100 if number >= 100 else 10 if number >= 20 else 0
+    return (total, end, False) if end else None

@@ -43,14 +43,14 @@ _SCALE_NAMES = {
 _SCALES = {name: size for size, names in _SCALE_NAMES.items() for name in names.split()}
 _SCALE_LETTERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _MONEY_LETTERS = _SCALE_LETTERS | {"m": 1e6, "MM": 1e6, "b": 1e9, "T": 1e12, "mil": 1e6}
-_SCALE = re.compile(r"([ \u00a0-]?)([万萬亿億千百]{1,2}|만|억|[^\W\d_]+)")
+_SCALE = re.compile(r"([ \u00a0-]?)([万萬亿億千百]{1,2}|만|억|[A-Za-zà-ÿа-я]+)")
 
 VULGAR = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
 _DIGITS = re.compile(
-    r"""(?P<commas>[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3})(?!\d)(?:\.\d+)?)
-      | (?P<points>[1-9]\d{0,2}(?:(?:\.\d{3})+,\d+|(?:\.\d{3}){2,}(?!\d)))
-      | (?P<spaces>[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3})+(?![\d/])(?:[.,]\d+)?)
+    r"""(?P<commas>[1-9]\d{0,2}(?:(?:,\d{3}){1,12}|(?:,\d\d){1,6},\d{3})(?!\d)(?:\.\d+)?)
+      | (?P<points>[1-9]\d{0,2}(?:(?:\.\d{3}){1,12},\d+|(?:\.\d{3}){2,12}(?!\d)))
+      | (?P<spaces>[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3}){1,12}(?![\d/])(?:[.,]\d+)?)
       | (?P<comma>(?<!\d,)\d+,\d+(?![\d]|[,.]\d))
       | \d*\.\d+ | \d+""",
     re.VERBOSE,
@@ -62,11 +62,14 @@ _POWER = (
 _TAIL = re.compile(
     rf"""[eE](?P<exponent>[-−+]?\d{{1,3}})(?!\w)
       | (?P<times>\ ?(?:[x×*·⋅]|\\times|\\cdot)\ ?10)?{_POWER}
-      | [/⁄](?P<below>[1-9]\d{{0,8}})(?![\d/]|[.,]\d)(?:(?:rd|th)s?\b)?
+      | [/⁄](?P<below>[1-9]\d{{0,8}})(?![\d/]|[.,]\d|\ ?mm\ ?Hg)(?:(?:rd|th)s?\b)?
       | (?:\ and\ |[ -])(?P<top>\d{{1,2}})[/⁄](?P<bottom>[1-9]\d?)(?![\d/])
+      | \ (?P<parts>{"|".join(name for name in _DENOMINATORS if name.endswith("ths"))}|thirds)\b
       | \ ?(?P<vulgar>[{VULGAR}])""",
     re.VERBOSE,
 )
+# Much of the Spanish-speaking world groups by commas.
+_COMMA_ONLY = DECIMAL_COMMA - {"es"}
 _WORD = re.compile(r"[ -]?([A-Za-z]+)")
 _AND_A_PART = re.compile(r"[ -]and[ -](a|one|two|three|four|five|seven)[ -]([a-z]+)", re.IGNORECASE)
 _PART_OF = re.compile(r"(?: of)? an?(?= )", re.IGNORECASE)
@@ -92,14 +95,14 @@ def digits_at(text: str, start: int, language: str) -> Read | None:
     if form == "comma" and language == "en":
         written = written.partition(",")[0]
         end = start + len(written)
-    elif form == "commas" and not (language in DECIMAL_COMMA and _is_one_group(written, ",")):
+    elif form == "commas" and not (language in _COMMA_ONLY and _is_one_group(written, ",")):
         written = written.replace(",", "")
     elif form == "points" or (language in DECIMAL_COMMA and _is_one_group(written, ".")):
         written = written.replace(".", "").replace(",", ".")
     elif form:
         written = re.sub(r"[^\d.]", "", written.replace(",", "."))
     whole, point, decimals = written.partition(".")
-    if len(whole.lstrip("0")) > 300 or len(decimals) > 300:
+    if len(whole.strip("0")) > 14 or len(written) > 200:
         return None
     amount = Amount(float(written), 10.0 ** -len(decimals))
     tail = _TAIL.match(text, end)
@@ -123,7 +126,12 @@ def _with_tail(amount: Amount, tail: re.Match[str], *, is_whole: bool) -> Amount
     if not is_whole:
         return None
     if tail["below"]:
+        # 2019/20 is a season.
+        if number > 1000 and int(tail["below"]) in (number + 1, (number + 1) % 100):
+            return None
         return Amount(number / int(tail["below"]), 0)
+    if tail["parts"]:
+        return Amount(number / _DENOMINATORS[tail["parts"]], 0)
     if tail["vulgar"]:
         return Amount(number + unicodedata.numeric(tail["vulgar"]), 0)
     part = int(tail["top"]) / int(tail["bottom"])
@@ -132,6 +140,10 @@ def _with_tail(amount: Amount, tail: re.Match[str], *, is_whole: bool) -> Amount
 
 def scaled(amount: Amount, size: float) -> Amount:
     return Amount(amount.number * size, amount.step * size, amount.scale * size)
+
+
+def is_scale(word: str) -> bool:
+    return word in _SCALES or word in _DENOMINATORS or word == "mil"
 
 
 def with_scale(text: str, amount: Amount, end: int, language: str, *, is_money: bool) -> Read:
@@ -217,8 +229,9 @@ def _whole_words(text: str, end: int, group: float) -> tuple[float, int, bool]:
 
 
 def _after_words(text: str, number: float, end: int) -> Read:
+    size = next((size for size in (1e12, 1e9, 1e6) if number and number % size == 0), 1)
     if mixed := and_a_part(text, end):
-        return Amount(number + mixed[0], 0), mixed[1]
+        return Amount(number + mixed[0] * size, 0), mixed[1]
     following = _WORD.match(text, end)
     word = following[1].lower() if following else ""
     if not following:
@@ -239,7 +252,6 @@ def _after_words(text: str, number: float, end: int) -> Read:
         rest, last, is_rank = _whole_words(text, following.end() if word == "oh" else end, 0)
         if not is_rank and (0 < rest < 10 if word == "oh" else 10 <= rest < 100):
             return Amount(number * 100 + rest, 1), last
-    size = next((size for size in (1e12, 1e9, 1e6) if number and number % size == 0), 1)
     return Amount(number, size, size), end
 
 
@@ -278,9 +290,9 @@ def han_at(text: str, start: int) -> Read | None:
         return None
     number = _han_number(written)
     if text.startswith(("分之", "分の"), end) and number:
-        above = digits_at(text, end + 2, "") or han_at(text[: end + 14], end + 2)
-        if above:
-            return Amount(above[0].number / number, 0), above[1]
+        rest = text[end + 2 : end + 14].partition("分")[0]
+        if above := digits_at(rest, 0, "") or han_at(rest, 0):
+            return Amount(above[0].number / number, 0), end + 2 + above[1]
     decimals = decimals[:12]
     number += _han_number(decimals) / 10 ** len(decimals)
     return Amount(number, 10.0 ** -len(decimals)), end

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from samesay._values import times
 from samesay._values.joining import joined
-from samesay._values.languages import SPELLED_LANGUAGES, guess_language, spelled_numbers
+from samesay._values.languages import SPELLED_LANGUAGES, guess_language, spelled_at
 from samesay._values.notation import formula_at
 from samesay._values.numerals import (
     CARDINALS,
@@ -17,12 +18,20 @@ from samesay._values.numerals import (
     and_a_part,
     digits_at,
     han_at,
+    is_scale,
     roman_number,
     with_scale,
     words_at,
 )
-from samesay._values.units import currency_after, currency_before, unit_at
-from samesay._values.value import Amount, Hedge, Value, amount_value
+from samesay._values.units import (
+    INCH,
+    MARK_ENDS,
+    currency_after,
+    currency_before,
+    may_open_unit,
+    unit_at,
+)
+from samesay._values.value import Amount, Hedge, Unit, Value, amount_value, number_term
 
 _NUMBER_WORDS = frozenset({*CARDINALS, *ORDINALS, "half", "quarter", "twice", "a", "an"})
 _AFTER_ARTICLE = "hundred|thousand|[mb]illion|trillion|dozen|half|third|quarter|fifth|tenth|eighth"
@@ -38,21 +47,34 @@ def _any_of(words: frozenset[str]) -> str:
 # Searching for a class of characters is several times faster than for a word boundary, so the
 # pattern takes the character before a word too, and the text is given a space in front.
 _WORD_START = re.compile(
-    rf"[ \n\t(\[*_\"'“‘/:~–—-]((?:{_any_of((_NUMBER_WORDS | times.OPENING_WORDS) - {'a', 'an'})}"
-    rf"|[aA]n?(?= (?:{_AFTER_ARTICLE}|hour and))|[IVXL]+)\b)"
+    rf"[ \n\t(\[*_\"'“‘/:~–—-](?:{_any_of((_NUMBER_WORDS | times.OPENING_WORDS) - {'a', 'an'})}"
+    rf"|[aA]n?(?= (?:{_AFTER_ARTICLE}|hour and))|[IVXL]+e?"
+    r"|[oO]nce(?= (?:an?|per|every|daily|weekly|monthly)\b))\b"
 )
-_DIGIT_START = re.compile(r"[\d\\]\d*")
+_DIGIT_START = re.compile(r"[\d\\](?:(?<=\d)\d*|[dt]?frac|sqrt|pi)")
 _OTHER_START = re.compile(f"[{VULGAR}√π{''.join(HAN_DIGITS)}十百千]")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_NEXT_WORD = re.compile(r"['’]|\.?[ -]?([^\W\d_]+)")
+_PLAIN = re.compile(
+    r"(?<![^ ({\n])([1-9]\d{0,5})(?=[,;:)}](?!\d)|\.?(?:\Z|\n)| [-=+/)]| ?\\[)\]]| ([a-z]+)\b)"
+)
+_MARKED = re.compile(r"\d+(?:[-:/.]| ?h ?)\d")
+_ENDS_WORD = re.compile(r"[\w.)]")
+_RANK_WORD = re.compile(r"rst|ond|ird|.th", re.IGNORECASE)
+_NEXT_WORD = re.compile(r"['’]|\.?[ -]?([^\W\d_]{1,20})")
 _RANK = re.compile(r"(?:st|nd|rd|th|er|ème|e|ª)\b(?<!0er)")
 _CHAIN = re.compile(r"\d+(?:(\.)\d+(?:\.\d+)+|-\d+(?:-\d+)+|(:)\d+(?::\d+)*)(?!\d)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
-_LONG = re.compile(r"\d{15,}|\d+\.\d{15,}")
+_LONG = re.compile(r"\d+(?:[, ]\d{3})*(?:\.\d+)?")
+_DOTTED = re.compile(r"\d+\.\d+")
+_ASKS_VERSION = re.compile(r"\b(?:versions?|versi[oó]ne?|release)\b|版本", re.IGNORECASE)
+_HEIGHT = re.compile(
+    r"(\d)(?:['’′] ?| (?:foot|feet|ft) (?=\d\d?(?:[.,;]?(?!\w| \w)| tall)))"
+    r"(1[01]|\d)(?![\d/]|\.\d)(?:[\"”″]|'')?"
+)
 _CODE = re.compile(r"[A-Za-z\d]+(?:\.\d+)*")
 _BEFORE_VERSION = re.compile(
-    r"(?:\b(?i:version|release|section|chapter|v\.?) ?"
-    r"|\b(?!About|Around|The|Only|Approx)[a-z]?[A-Z][\w+#.]*[ -])\Z"
+    r"(?:\b(?i:(?:version|release)(?: is| was|:)?|section|chapter|v\.?) ?"
+    r"|\b(?!The |Only |Exactly |Just )[a-z]?[A-Z][\w+#.]*[ -])\Z"
 )
 _SIGN = re.compile(
     r"(?:(?<![^\s(\[{=:;,~≈<>*_|$€£¥\u3040-\u9fff])[-−]|(?<![^\s(=])(?<!\d )–"
@@ -79,6 +101,9 @@ _HEDGES = {
     word.replace("_", " "): hedge for hedge, words in _HEDGE_WORDS.items() for word in words.split()
 }
 _HEDGE_ENDS = tuple({word[-3:] for word in _HEDGES} | {"约", "約"})
+_TELLING_ENDS = tuple(
+    f"{end} " for end in (*_HEDGE_ENDS, "nus", "ive", "ins", "nos", "нус", "ad", "d.", *MARK_ENDS)
+)
 HEDGE_BEFORE = re.compile(
     "("
     + "|".join(rf"\b{re.escape(w)}" if w[0].isalpha() and w < "\u3040" else w for w in _HEDGES)
@@ -91,43 +116,56 @@ HEDGE_AFTER = re.compile(
 )
 
 
-def read_values(text: str, *, language: str | None = None) -> tuple[Value, ...]:
-    """The values of a text, in order. `language` is a code such as "de", or is guessed."""
-    language = guess_language(text) if language is None else language[:2].lower()
+def read_values(text: str, *, language: str | None = None, prompt: str = "") -> tuple[Value, ...]:
+    """The values of a text, in order. `language` is a code such as "de", or is guessed.
+
+    A `prompt` shows the language where the text is too short to, and whether 3.10 is a version.
+    """
+    own = guess_language(text) if language is None else language[:2].lower()
+    language = own or (guess_language(prompt[-2000:]) if prompt else "")
     starts = [found.start() for found in _DIGIT_START.finditer(text)]
-    spelled = {}
     if language in SPELLED_LANGUAGES:
-        spelled = spelled_numbers(text, language)
-        starts += spelled
-        starts += (w.start() for w in _LETTERS.finditer(text) if _opens_abroad(w[0]))
-    else:
+        starts += [w.start() for w in _LETTERS.finditer(text) if _opens_abroad(w[0], language)]
+    if own not in SPELLED_LANGUAGES:
         starts += [found.start() for found in _WORD_START.finditer(" " + text)]
     if not text.isascii():
         starts += [found.start() for found in _OTHER_START.finditer(text)]
     values: list[Value] = []
     taken = 0
     for start in sorted(starts):
-        if start < taken:
-            continue
-        if start in spelled:
-            value = _spelled_abroad(text, start, *spelled[start], language)
-        else:
-            value = _value_at(text, start, language)
-        if value:
+        if start >= taken and (value := _value_at(text, start, language)):
             values.append(value if value.start >= taken else replace(value, start=taken))
             taken = value.end
+    if prompt and _ASKS_VERSION.search(prompt[-2000:]):
+        values = [_as_version(text, value) for value in values]
     return joined(text, values) if len(values) > 1 else tuple(values)
 
 
-def _opens_abroad(word: str) -> bool:
-    return word.lower() in times.MONTHS or not word.strip("IVXL")
+@lru_cache(maxsize=1 << 14)
+def _opens_abroad(word: str, language: str) -> bool:
+    is_roman = not word.removesuffix("e").strip("IVXL")
+    return (
+        word.lower() in (*times.MONTHS, "eine") or is_roman or bool(spelled_at(word, 0, language))
+    )
 
 
-def _spelled_abroad(text: str, start: int, end: int, number: float, language: str) -> Value | None:
-    # "Un" and "eine" are articles as a rule.
-    if number == 1 and end - start < len(text) - 1 and not unit_at(text, end):
+def _spelled_abroad(text: str, start: int, language: str) -> Value | None:
+    is_one = text[start : start + 5].lower() == "eine "
+    if not (spelled := (1, start + 4, False) if is_one else spelled_at(text, start, language)):
         return None
-    return _quantity(text, start, (Amount(number, 1), end), language)
+    number, end, is_rank = spelled
+    if is_rank:
+        time = times.time_after_number(text, start, end, int(number))
+        return time or amount_value(start, end, Amount(number, 1), "ordinal")
+    # "Un" and "eine" are articles as a rule.
+    is_counted = (
+        unit_at(text, end) or with_scale(text, Amount(1, 1), end, language, is_money=False)[1] > end
+    )
+    if number == 1 and end - start < len(text) - 1 and not is_counted:
+        return None
+    size = next((size for size in (1e9, 1e6) if number and number % size == 0), 1)
+    amount = Amount(number, size if number % 1 == 0 else 0, size)
+    return _quantity(text, start, (amount, end), language)
 
 
 def _value_at(text: str, start: int, language: str) -> Value | None:
@@ -140,48 +178,65 @@ def _value_at(text: str, start: int, language: str) -> Value | None:
         return _quantity(text, start, (Amount(unicodedata.numeric(first), 0), start + 1), language)
     if first >= "\u3007":
         return _from_han(text, start, language)
-    return _from_word(text, start, language)
+    abroad = _spelled_abroad(text, start, language) if language in SPELLED_LANGUAGES else None
+    return abroad or _from_word(text, start, language)
 
 
 def _from_digits(text: str, start: int, language: str) -> Value | None:
+    if plain := _plain_number(text, start):
+        return plain
     before = text[start - 1 : start]
-    if (
-        before == "."
-        and not text[start - 2 : start - 1].isalnum()
-        and text[start - 2 : start] != ".."
-    ):
+    if before == "." and not _ENDS_WORD.match(text, max(start - 2, 0), start - 1):
         start -= 1
     elif before.isascii() and before.isalpha() and not currency_before(text, start):
         if before == "T" and (clock := times.time_in_digits(text, start, language)):
             return clock
-        return _code(text, start)
-    read = digits_at(text, start, language)
-    end = read[1] if read else start
-    if end - start > 14 or not read:
-        # Longer than a float is exact.
-        if found := _LONG.match(text, start):
-            digits = found[0].rstrip("0") if "." in found[0] else found[0]
-            if not read or len(digits.replace(".", "").strip("0")) > 14:
-                sign = "-" if _SIGN.search(text, max(start - 9, 0), start) else ""
-                return Value(start, found.end(), "identifier", f"identifier:{sign}{digits}")
-        if not read:
-            return None
-    after = text[end : end + 1]
-    if (
-        (after in "-:/.h " or end - start > 2)
-        and (
-            text[end + 1 : end + 2].isdigit()
-            or not text[start:end].isdigit()
-            or text.startswith(" h", end)
-        )
-        and (value := times.time_in_digits(text, start, language) or _chain(text, start))
+        if before != "x" or not text[start - 2 : start - 1].isdigit():
+            return _code(text, start)
+    if not (read := digits_at(text, start, language)):
+        return _long_number(text, start)
+    if _MARKED.match(text, start) and (
+        value := times.time_in_digits(text, start, language) or _chain(text, start)
     ):
         return value
+    if height := _HEIGHT.match(text, start):
+        inches = Amount(int(height[1]) * 12 + int(height[2]), 1, unit=INCH)
+        return amount_value(
+            start, height.end(), inches._replace(hedge=_hedge(text, *height.span()))
+        )
+    after = text[read[1] : read[1] + 2].lstrip(" ")[:1]
     if after >= "\u3040" and (value := _han_time(text, start, read)):
         return value
-    if after in ("\\", "√", "π", "^", "!") and (value := formula_at(text, start)):
+    if after in ("\\", "√", "π", "^") and (value := formula_at(text, start)):
         return value
     return _quantity(text, start, read, language)
+
+
+def _plain_number(text: str, start: int) -> Value | None:
+    """The usual case, a whole number to which nothing around it belongs, read quickly."""
+    found = _PLAIN.match(text, start)
+    if not found or text[max(start - 4, 0) : start].lower().endswith(_TELLING_ENDS):
+        return None
+    if found[2] and _may_belong(found[2]):
+        return None
+    term = number_term(number := float(found[1]))
+    return Value(start, found.end(1), term[: term.index(":")], term, (), Amount(number, 1))
+
+
+@lru_cache(maxsize=1 << 14)
+def _may_belong(word: str) -> bool:
+    lower = word.lower()
+    is_known = lower in times.TIME_WORDS or lower in ("and", "or", "x") or is_scale(lower)
+    return is_known or may_open_unit(word)
+
+
+def _long_number(text: str, start: int) -> Value | None:
+    """Kept as text, since it has more digits than a float."""
+    if not (found := _LONG.match(text, start)):
+        return None
+    sign = _sign_start(text, start)
+    digits = "-" * (sign is not None) + re.sub("[, ]", "", found[0])
+    return Value(start if sign is None else sign, found.end(), "identifier", f"identifier:{digits}")
 
 
 def _chain(text: str, start: int) -> Value | None:
@@ -190,12 +245,12 @@ def _chain(text: str, start: int) -> Value | None:
     if not found or _GROUPED.fullmatch(found[0]):
         return None
     if found[1]:
-        return version_value(start, found.end(), found[0])
+        return _version_value(start, found.end(), found[0])
     kind = "ratio" if found[2] else "identifier"
     return Value(start, found.end(), kind, f"{kind}:{found[0]}")
 
 
-def version_value(start: int, end: int, written: str) -> Value:
+def _version_value(start: int, end: int, written: str) -> Value:
     """3.10 is not 3.1, though 3.10.0 is 3.10. What is also a plain number keeps its term."""
     numbers = written.split(".")
     while len(numbers) > 1 and numbers[-1] == "0":
@@ -208,6 +263,11 @@ def version_value(start: int, end: int, written: str) -> Value:
     return Value(start, end, "version", terms[-1], tuple(terms[:-1]))
 
 
+def _as_version(text: str, value: Value) -> Value:
+    is_dotted = value.kind == "number" and _DOTTED.fullmatch(text, value.start, value.end)
+    return _version_value(value.start, value.end, is_dotted[0]) if is_dotted else value
+
+
 def _code(text: str, position: int) -> Value | None:
     """Letters and digits in one word, as in B12, A320 and v2.1."""
     start = position
@@ -218,7 +278,7 @@ def _code(text: str, position: int) -> Value | None:
     if not (found := _CODE.match(text, start)):
         return None
     if position == start + 1 and text[start] in "vV" and found[0][1:].replace(".", "").isdigit():
-        return version_value(start, found.end(), found[0][1:])
+        return _version_value(start, found.end(), found[0][1:])
     return Value(start, found.end(), "identifier", f"identifier:{found[0].lower()}")
 
 
@@ -227,12 +287,15 @@ def _from_word(text: str, start: int, language: str) -> Value | None:
     if not found:
         return None
     word, end = found[0], found.end()
-    if not word.strip("IVXL"):
+    if not word.removesuffix("e").strip("IVXL"):
         return _from_roman(text, start, word)
     lower = word.lower()
     if lower not in CARDINALS and (value := times.time_in_words(text, start, word)):
         return value
-    if lower == "an" and text.startswith(" hour and", end):
+    # "First, add them" ranks nothing.
+    if word in ("First", "Second", "Third") and text.startswith(", ", end):
+        return None
+    if lower == "once" or (lower == "an" and text.startswith(" hour and", end)):
         return _quantity(text, start, (Amount(1, 1), end), language)
     read = words_at(text, start) if lower in _NUMBER_WORDS else None
     if not read:
@@ -247,17 +310,17 @@ def _from_word(text: str, start: int, language: str) -> Value | None:
 
 
 def _from_roman(text: str, start: int, word: str) -> Value | None:
-    number, end = roman_number(word), start + len(word)
+    number, end = roman_number(word.removesuffix("e")), start + len(word)
     if not number:
         return None
     if (century := times.time_after_number(text, start, end, number)) and century.kind == "century":
         return century
     before = _BEFORE_ROMAN.search(text, max(start - 20, 0), start)
-    if not before or (len(word) == 1 and not before[1]) or word in ("L", "XL"):
+    if not before or (len(word) == 1 and not before[1]) or word in ("L", "XL") or word[-1] == "e":
         return None
     if word == "I" and before[1].islower() and text[end : end + 1] == " ":
         return None
-    return amount_value(start, end, Amount(number, 1))
+    return amount_value(start, end, Amount(number, 1), "ordinal")
 
 
 def _from_han(text: str, start: int, language: str) -> Value | None:
@@ -267,7 +330,7 @@ def _from_han(text: str, start: int, language: str) -> Value | None:
         return value
     value, end = _quantity(text, start, read, language), read[1]
     # A lone numeral is part of many a word: 一些, 十分, 四川. It counts before a measure word.
-    if value and value.end == start + 1 and len(text.strip("。 ")) > 1:
+    if value and value.end == start + 1 and (start or text[1:3] not in ("", "。")):
         is_count = (
             text[end : end + 1]
             in "个個条條只位名人次种種本张件颗座年月日倍层届章つ匹枚回冊大项部首"
@@ -290,55 +353,69 @@ def _han_time(text: str, start: int, read: Read) -> Value | None:
 def _quantity(text: str, start: int, read: Read, language: str) -> Value | None:
     """A number with all that belongs to it: sign, currency, scale, unit and hedge."""
     amount, end = read
-    digits_start, digits_end = start, end
-    is_negative = False
-    if text.endswith(_SIGN_ENDS, 0, start) and (sign := _sign_start(text, start)) is not None:
-        is_negative, start = True, sign
-    unit = None
-    if currency := currency_before(text, start):
-        unit, start = currency
-        if (sign := _sign_start(text, start)) is not None:
-            is_negative, start = True, sign
-    is_whole = amount.step == 1 and start == digits_start
-    if is_whole and (rank := _RANK.match(text, end)):
-        end = rank.end()
-    if following := _NEXT_WORD.match(text, end):
-        word = (following[1] or "s").lower()
-        may_be_time = is_whole and word in times.TIME_WORDS
-        if may_be_time and (time := times.time_after_number(text, start, end, int(amount.number))):
-            return time
-        if word == "and" and (part := and_a_part(text, end)):
-            amount, end = Amount(amount.number + part[0], 0), part[1]
-        amount, end = with_scale(text, amount, end, language, is_money=bool(unit))
-    may_be_year = is_whole and text.endswith(("D ", "D. "), 0, start)
-    if may_be_year and (year := times.year_after_era(text, start, end, int(amount.number))):
-        return year
-    is_rank = text.endswith(("st", "nd", "rd", "th"), 0, end) and not text.endswith("and", 0, end)
+    first, unit, is_negative = _opening(text, start)
+    if (
+        amount.step == 1
+        and first == start
+        and (value := _time_or_rank(text, start, read, language))
+    ):
+        return value
+    if part := and_a_part(text, end):
+        amount, end = Amount(amount.number + part[0], 0), part[1]
+    amount, end = with_scale(text, amount, end, language, is_money=bool(unit))
     if unit:
         unit, end = currency_after(text, end, unit)
-    elif not is_rank and (measured := unit_at(text, end)):
+    elif measured := unit_at(text, end):
         unit, end = measured
-        if following and (part := and_a_part(text, end)) and unit.kind == "duration":
+        if unit.kind == "duration" and (part := and_a_part(text, end)):
             amount, end = Amount(amount.number + part[0], 0), part[1]
         if unit.kind in ("temperature", "angle") and (below := _BELOW_ZERO.match(text, end)):
             is_negative, end = True, below.end()
     kind = "number"
-    if not unit and end == digits_end and text[digits_start].isdigit():
+    if not unit and end == read[1] and text[start].isdigit():
         after = text[end : end + 1]
         if after.isalpha() and after.isascii() and after != "x":
-            return _code(text, digits_start)
-        if is_whole and end - start == 4 and 1000 <= amount.number < 2100:
+            return _code(text, start)
+        if end - first == 4 and amount.step == 1 and 1000 <= amount.number < 2100:
             kind = "year"
-        elif 0 < amount.step < 1 and start == digits_start and _is_version(text, start, end):
-            return version_value(start, end, text[start:end])
+        elif 0 < amount.step < 1 and first == start and _is_version(text, start, end):
+            return _version_value(start, end, text[start:end])
     number = -amount.number if is_negative else amount.number
-    amount = Amount(number, amount.step, amount.scale, unit, _hedge(text, start, end))
-    return amount_value(start, end, amount, kind)
+    amount = Amount(number, amount.step, amount.scale, unit, _hedge(text, first, end))
+    return amount_value(first, end, amount, kind)
+
+
+def _opening(text: str, start: int) -> tuple[int, Unit | None, bool]:
+    """Where an amount starts with its sign and currency, that currency, and if it is negative."""
+    sign = _sign_start(text, start)
+    start = start if sign is None else sign
+    if not (currency := currency_before(text, start)):
+        return start, None, sign is not None
+    outer = _sign_start(text, currency[1])
+    return currency[1] if outer is None else outer, currency[0], (sign, outer) != (None, None)
+
+
+def _time_or_rank(text: str, start: int, read: Read, language: str) -> Value | None:
+    amount, end = read
+    number = int(amount.number)
+    if language != "en" and (time := times.time_abroad(text, start, end, number)):
+        return time
+    if text[start].isdigit() and (rank := _RANK.match(text, end)):
+        end = rank.end()
+    following = _NEXT_WORD.match(text, end)
+    may_be_time = following and (following[1] or "s").lower() in times.TIME_WORDS
+    if may_be_time and (time := times.time_after_number(text, start, end, number)):
+        return time
+    if end > read[1] or _RANK_WORD.match(text, max(end - 3, start), end):
+        return amount_value(start, end, amount, "ordinal")
+    is_era = text.endswith(("D ", "D. "), 0, start)
+    return times.year_after_era(text, start, end, number) if is_era else None
 
 
 def _sign_start(text: str, position: int) -> int | None:
-    found = _SIGN.search(text, max(position - 9, 0), position)
-    if not found:
+    if not text.endswith(_SIGN_ENDS, 0, position):
+        return None
+    if not (found := _SIGN.search(text, max(position - 9, 0), position)):
         return None
     # In "5 -10" and "7 minus 2" it joins two numbers.
     return (
@@ -349,9 +426,8 @@ def _sign_start(text: str, position: int) -> int | None:
 
 
 def _is_version(text: str, start: int, end: int) -> bool:
-    return text[start:end].replace(".", "", 1).isdigit() and bool(
-        _BEFORE_VERSION.search(text, max(start - 20, 0), start)
-    )
+    is_named = _BEFORE_VERSION.search(text, max(start - 30, 0), start)
+    return bool(is_named and _DOTTED.fullmatch(text, start, end) and not _hedge(text, start, end))
 
 
 def _hedge(text: str, start: int, end: int) -> Hedge:

@@ -40,7 +40,7 @@ _YEAR = (
     r"(?P<year>[12]\d{3}|(?<= )\d{3}(?=[.,;)]|\Z)|\d{1,3}(?= (?:B\.?C|A\.?D|C\.?E)))"
     r"(?![\d:]|[,.]\d))"
 )
-_MONTH_AFTER_DAY = re.compile(rf"\.?[ -]?(?:of |de )?(?P<month>[^\W\d_]+)(?:\.?{_YEAR})?")
+_MONTH_AFTER_DAY = re.compile(rf"\.?[ -]?(?:of |de )?(?P<month>[^\W\d_]{{1,20}})(?:\.?{_YEAR})?")
 _AFTER_MONTH = re.compile(
     rf"""(?:\.?\ (?:the\ )?(?:(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\w:%]|[,.]\d{{1,3}}\b)
         |(?P<rank>(?:(?:twenty|thirty)[ -])?(?:{"|".join(ORDINALS)}))\b))?
@@ -50,6 +50,9 @@ _AFTER_MONTH = re.compile(
 _NUMERIC_DATE = re.compile(
     r"(?:(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d\d?)([-/.])(\d\d?)\6(\d{4}|(?<=/)\d\d))(?![\d/]|[-.]\d)"
 )
+_YEAR_MONTH = re.compile(r"(19\d\d|20\d\d)-(0[1-9]|1[0-2])(?![\d-])")
+_AT_HOUR = re.compile(r"\b(?:à|vers|um|alle|às|a las?) \Z", re.IGNORECASE)
+_HOUR_MARK = re.compile(r" ?(?:heures?|horas?|h)\b")
 _HAN_NUMBER = r"[\d〇零一二三四五六七八九十两]"
 _HAN_DATE = re.compile(
     rf"(?:({_HAN_NUMBER}{{3,4}}) ?[年년](?!代) ?)?"
@@ -89,7 +92,7 @@ _CENTURY = re.compile(
 )
 _DECADE = re.compile(r"['’]?s\b|er(?:[ -]Jahren?)?\b|年代")
 _BEFORE_DECADE = re.compile(r"(?:['’‘]|\b(?:[Tt]he|early|late|mid|and|his|her|their)[ -])\Z")
-# The first letters of whatever may make a time of the number before it.
+# The first word of whatever may make a time of the number before it.
 TIME_WORDS = frozenset(
     {*MONTHS, "of", "de", "am", "pm", "a", "p", "o", "uhr", "uur", "in", "at", "du", "noon"}
     | {"midnight", "past", "after", "minutes", "bc", "bce", "b", "ad", "ce", "c", "v", "n", "av"}
@@ -138,6 +141,9 @@ def time_in_digits(text: str, start: int, language: str) -> Value | None:
             date = Date(year, month, day, is_open and day <= 12 and day != month)
         if 1 <= date.month <= 12 and 1 <= date.day <= 31 and date.year:
             return date_value(start, found.end(), date)
+    # 2023-01 is a month, and 2010-11 a season.
+    if (found := _YEAR_MONTH.match(text, start)) and (int(found[2]) - int(found[1])) % 100 > 10:
+        return date_value(start, found.end(), Date(int(found[1]), int(found[2]), 0))
     if (found := _DIGITAL.match(text, start)) and int(found[1]) <= 24:
         hour, minute = found[1], found[2] or found[4] or found[6]
         if found["french"] and int(hour) < 13 and language != "fr":
@@ -162,8 +168,10 @@ def _clock(
     if letter and hour <= 12:
         hour = hour % 12 + (12 if letter == "p" else 0)
         clock = Clock((hour * 3600 + seconds) % 86400, "pm" if letter == "p" else "am")
+    elif is_full or hour > 12 or "u" in (tail["mark"] or "").lower():
+        clock = Clock((hour * 3600 + seconds) % 86400, "24")
     else:
-        clock = Clock((hour * 3600 + seconds) % 86400, "24" if is_full or hour > 12 else "")
+        clock = Clock((hour * 3600 + seconds) % 86400, "" if ":" in text[start:end] else "12")
     end = tail.end()
     if zone := _ZONE.match(text, end):
         hours = _ZONE_HOURS[zone[1]] + int(zone[2] or 0)
@@ -198,8 +206,20 @@ def time_after_number(text: str, start: int, end: int, number: int) -> Value | N
     return None
 
 
+def time_abroad(text: str, start: int, end: int, number: int) -> Value | None:
+    """The hours of "à 14 heures" and "halb neun", which only the word before makes a time."""
+    if not 0 < number <= 24:
+        return None
+    if text[max(start - 5, 0) : start].lower() in ("halb ", "half ") and number <= 12:
+        return _clock(text, start - 5, end, number, -1800)
+    mark = _HOUR_MARK.match(text, end)
+    if mark and _AT_HOUR.search(text, max(start - 6, 0), start):
+        return _clock(text, start, mark.end(), number, 0, is_full=True)
+    return None
+
+
 def year_after_era(text: str, start: int, end: int, number: int) -> Value | None:
-    """ "AD 79"."""
+    """The year in "AD 79"."""
     if not number or not (found := _ERA_BEFORE.search(text, max(start - 5, 0), start)):
         return None
     date = Date(-number if found[1] else number, 0, 0)

@@ -83,14 +83,16 @@ _TABLE = {
         315576000 | decade(s)
         3155760000 | century centuries
         31557600000 | millennium millennia""",
-    ("speed", "m/s", "metric"): "0.2777777777777778 | kph kmh kmph",
-    ("speed", "m/s", "imperial"): "0.44704 | mph",
+    ("speed", "m/s", "metric/3600.0"): f"{1e3 / 3600} | kph kmh kmph",
+    ("speed", "m/s", "imperial/3600.0"): "0.44704 | mph",
+    ("length/volume", "m/m³", "imperial/imperial"): f"{1609.344 / 3.785411784e-3} | mpg",
     ("speed", "m/s", "nautical"): "0.5144444444444445 kn | knot(s)",
     ("data", "B", "metric"): """
         0.125 | bit(s)
         125 kbit | kilobit(s)
         125e3 Mb Mbit | megabit(s)
         125e6 Gb Gbit | gigabit(s)
+        125e9 Tb Tbit | terabit(s)
         1 | byte(s) octet(s)
         1e3 kB KB kb | kilobyte(s)
         1e6 MB mb | megabyte(s)
@@ -224,12 +226,21 @@ def _fill() -> None:
 
 
 _fill()
-PERCENT = _SYMBOLS["%"]
+INCH = _NAMES["inch"]
 _CURRENCY_MARKS = {name: unit for name, unit in _SYMBOLS.items() if unit.kind == "money"}
-_MARK_ENDS = frozenset(name[-1] for name in _CURRENCY_MARKS)
+MARK_ENDS = frozenset(name[-3:].lower() for name in _CURRENCY_MARKS)
+_LAST_LETTERS = frozenset(name[-1] for name in _CURRENCY_MARKS)
 _MARK_BEFORE = re.compile(r"(?:(?<![A-Za-z])(?:[A-Z]{3}|Rs\.?|[A-Z]{1,2}\$)|\\?\$|[^\w\s])\Z")
 
-_WORD = re.compile(r"[ \u00a0\u202f-]?([^\W\d_²³]+|\\?[%$]|[°º′″％‰℃℉€£¥￥₹₩₽₺₪¢])")
+_WORD = re.compile(
+    r"[ \u00a0\u202f-]?([°º′″％‰℃℉€£¥￥₹₩₽₺₪¢]|\\?[%$]|[A-Za-zµÅà-ÿłΩμА-я]+|[\u3040-\ud7a3]{1,6})"
+)
+_IN_LATEX = re.compile(
+    r"(?: |\\[, ]){0,3}\\(?:text|mathrm)\{ ?([^{}]{1,40})\}|\^(?:\\circ|\{\\circ\})"
+)
+_PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
+_PERIODS |= {"yearly": "year", "annually": "year"}
+_PERIOD = re.compile(rf" ({'|'.join(_PERIODS)})\b")
 _NEXT_WORD = re.compile(r"\.?[ -]([^\W\d_²³]+)")
 _FIRST_WORDS = frozenset(name.split()[0].lower() for name in (*_SYMBOLS, *_NAMES) if " " in name)
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
@@ -240,6 +251,7 @@ _PER = re.compile(r" ?/ ?| (?:per|an?|each|every|pro|par|por|al|в) ")
 # Ordinary words, unless the clause ends there.
 _ALSO_WORDS = frozenset({"in", "A", "bar", "stone", "mi", "ha", "ore", "tag", "mes"})
 _CLAUSE_END = re.compile(r"\s*(?:[^\w\s]|\Z|(?:x|by|long|wide|tall|high|and|or|of)\b)")
+_NAME = re.compile(r"\.? (?:[A-Z][a-z]+|\d+[a-z]{2}) [A-Z]")
 _CURRENCY_AFTER = re.compile(r" ?([A-Z]{3})\b| (?:dollars|euros|pounds)\b")
 
 
@@ -247,7 +259,7 @@ def currency_before(text: str, position: int) -> tuple[Unit, int] | None:
     """The currency whose sign or code ends at `position`, and where it starts."""
     if position > 1 and text[position - 1] in " \u00a0":
         position -= 1
-    if not position or text[position - 1] not in _MARK_ENDS:
+    if text[position - 1 : position] not in _LAST_LETTERS:
         return None
     found = _MARK_BEFORE.search(text, max(position - 3, 0), position)
     unit = _CURRENCY_MARKS.get(found[0]) if found else None
@@ -264,8 +276,16 @@ def currency_after(text: str, position: int, unit: Unit) -> tuple[Unit, int]:
 
 def unit_at(text: str, position: int) -> tuple[Unit, int] | None:
     """The unit that follows a number at `position`, and where it ends."""
+    if latex := _IN_LATEX.match(text, position):
+        name = (latex[1] or "°").strip()
+        found = unit_at(name, 0)
+        return (found[0], latex.end()) if found and found[1] == len(name) else None
     found = _simple_unit(text, position)
     return _with_rate(text, found[1], found[0]) if found else None
+
+
+def may_open_unit(word: str) -> bool:
+    return bool(_named(word)) or word in _FIRST_WORDS or word in _POWER_BEFORE
 
 
 def _named(name: str) -> Unit | None:
@@ -278,7 +298,7 @@ def _simple_unit(text: str, position: int) -> tuple[Unit, int] | None:
     word, end = found[1], found.end()
     if word >= "\u3040" and word.isalpha():
         # Chinese and Japanese run on without a space.
-        for size in range(min(len(word), 6), 0, -1):
+        for size in range(len(word), 0, -1):
             if unit := _NAMES.get(word[:size]):
                 return unit, found.start(1) + size
         return None
@@ -290,6 +310,9 @@ def _simple_unit(text: str, position: int) -> tuple[Unit, int] | None:
     if following and (longer := _named(f"{word} {following[1]}")):
         unit, end = longer, following.end()
     if not unit or (word in _ALSO_WORDS and not _CLAUSE_END.match(text, end)):
+        return None
+    # The W of "35 W Main Street".
+    if len(word) == 1 and word.isupper() and _NAME.match(text, end):
         return None
     if unit.base == "°" and (found := _WORD.match(text, end)):
         scale = _named(found[1])
@@ -314,17 +337,17 @@ def _with_rate(text: str, end: int, unit: Unit) -> tuple[Unit, int]:
         if below.kind == "duration" and (squared := _POWER_AFTER.match(text, end)):
             unit, end = _per(unit, below), squared.end()
         unit = _per(unit, below)
+    if period := _PERIOD.match(text, end):
+        return _per(unit, _NAMES[_PERIODS[period[1]]]), period.end()
     return unit, end
 
 
 def _per(above: Unit, below: Unit) -> Unit:
-    if above.kind in ("money", "percentage"):
-        # A price by the month is not a twelfth of one by the year, and is often said without it.
-        return above._replace(base=f"{above.base}/{below.factor:g} {below.base}", other=above)
+    if above.kind in ("money", "percentage") or (below.kind == "duration" and below.factor > 3600):
+        # 10 mg a day is not 70 mg a week, and a price or a dose is often said without its period.
+        return above._replace(base=f"{above.base} per {below.factor:.9g} {below.base}", other=above)
     kind = f"{above.kind}/{below.kind}"
     kind = {"length/duration": "speed", "speed/duration": "acceleration"}.get(kind, kind)
-    system = above.system if below.system == "metric" else f"{above.system}/{below.system}"
-    if below.kind == "duration" and above.kind not in ("length", "speed", "data"):
-        # Nor is 10 mg a day the same dose as 70 mg a week.
-        return Unit(kind, f"{above.base}/{below.factor:g} s", above.factor, above.system)
+    # Hours are no round number of seconds, so km/h and m/s are two systems.
+    system = f"{above.system}/{below.factor if below.kind == 'duration' else below.system}"
     return Unit(kind, f"{above.base}/{below.base}", above.factor / below.factor, system)

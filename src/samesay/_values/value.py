@@ -54,10 +54,12 @@ class Years(NamedTuple):
 
 
 class Clock(NamedTuple):
-    """Seconds after midnight. A plain "4:30" has no `half` of the day; "16:30" has "24"."""
+    """Seconds after midnight. "4:30" has no `half` of the day, "16:30" has "24", and "half past
+    four" has "12".
+    """
 
     seconds: int
-    half: Literal["", "am", "pm", "24"]
+    half: Literal["", "am", "pm", "12", "24"]
     zone: int | None = None
 
 
@@ -92,4 +94,6 @@ def amount_value(start: int, end: int, amount: Amount, kind: str = "number") -> 
     if unit.base == "%":
         return Value(start, end, unit.kind, number_term(amount.in_base), (bare,), amount)
     term = f"{unit.kind}:{amount.in_base + 0.0:.13g} {unit.base}"
+    if " per " in unit.base:
+        return Value(start, end, unit.kind, term, (bare, term.partition(" per ")[0]), amount)
     return Value(start, end, unit.kind, term, (bare,), amount)
