@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import synthetic_scores as synthetic
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 from support import run_samesay, write_jsonl
@@ -293,3 +294,30 @@ def test_a_users_method_named_risk_any_wins():
     own = [row(i, 0.5, {"risk_any": 7 - i % 2}, "long", correct=i % 2) for i in range(10)]
     found = evaluate(with_risk_any(own, lambda r: 0.6 + r["correct"] / 4), draws=0)
     assert (found.answers["risk_any"]["auroc"], found.answers["risk_any"]["ece"]) == (1, None)
+
+
+def test_context_rows_are_evaluated_by_their_false_spans():
+    def against_context(risks, spans):
+        result = synthetic.long(risks, basis="context", samples=(), risk_any=max(risks))
+        return synthetic.row(result, false_spans=spans)
+
+    # The claims stand at 0 to 13 and 14 to 27.
+    rows = [against_context([0.1, 0.6], []), against_context([0.2, 0.5], [[20, 22]])]
+    found = samesay.evaluate(rows, draws=0)
+    assert found.claims["risk"]["auroc"] == pytest.approx(2 / 3)
+    assert found.answers["risk"]["brier"] == pytest.approx((0.35**2 + 0.15**2) / 2)
+    assert found.answers["risk_any"]["brier"] == pytest.approx((0.6**2 + 0.5**2) / 2)
+
+
+def test_an_answer_with_unjudged_claims_does_not_pass_as_wholly_true():
+    labels = ([1, 1], [1, 0], [1, None])
+    rows = [synthetic.row(synthetic.long([0.1, 0.3], risk_any=0.9), claim_labels=x) for x in labels]
+    found = samesay.evaluate(rows, draws=0)
+    assert found.answers["risk_any"]["brier"] == pytest.approx((0.9**2 + 0.1**2) / 2)
+    assert "leave out 1 answers with null claim labels" in str(found)
+
+
+def test_repeated_rows_draw_a_warning():
+    rows = [synthetic.row(synthetic.short(i / 4), id=i, correct=i < 2) for i in range(4)]
+    [warning] = samesay.evaluate(rows * 2, draws=0).to_dict()["warnings"]
+    assert warning.startswith("4 rows repeat the id and content")

@@ -1,9 +1,11 @@
 """Which rows and labels count as evidence, and for which results."""
 
 import pytest
+from support import write_jsonl
 from synthetic_scores import SIGNATURE, clean_rows, long, row, short
 
 from samesay import Best, Checker, Policy, SamesayError, calibrate
+from samesay._files import read_rows
 
 RECIPE_2 = f"recipe:2|{SIGNATURE}"
 BEST = f"best:True|{RECIPE_2}"
@@ -140,3 +142,13 @@ def test_a_policy_covers_best_only_if_it_was_calibrated_so(fast_checker):
 def test_what_best_cannot_be_calibrated_with_is_refused(rows, options, message):
     with pytest.raises(SamesayError, match=message):
         calibrate(rows, 0.1, **options)
+
+
+def test_an_lm_eval_log_gives_one_row_for_each_document_whatever_its_filters(tmp_path):
+    def line(task, number, name):
+        arguments = {"gen_args_0": {"arg_0": f"{task} {number}"}}
+        return {"doc_id": number, "arguments": arguments, "resps": [["4"] * 3], "filter": name}
+
+    lines = [line(task, i, name) for task in "ab" for name in "xyz" for i in range(20)]
+    rows = list(read_rows(write_jsonl(tmp_path / "samples.jsonl", lines)))
+    assert [row.fields["prompt"] for row in rows] == [f"{t} {i}" for t in "ab" for i in range(20)]
