@@ -44,7 +44,7 @@ def replay_labelled(labelled: CalibrationSet, checker: Checker | None) -> tuple[
         case, scored = labelled.cases[place], [next(results) for _ in plan]
         risks = [policy_risk("answer", result) for result in scored]
         last, last_risk = scored[-1], risks[-1]
-        if last_risk is None or last.form != case.form:
+        if last_risk is None or (last.form, last.basis) != (case.form, case.basis):
             cause = last.error.message if last.error else "its text does not match its scores"
             raise SetupError(f"{labelled.rows[place].where}: cannot be scored again: {cause}")
         # The stored risk is not used: it may be one at which an earlier policy stopped.
