@@ -121,7 +121,7 @@ class RowReader:
         self._documents: dict[str, tuple[str, Document]] = {}
         self._finals: dict[tuple[str, bool], Final | None] = {}
         self._prompt = last_user_text(row.prompt) or row.question
-        self._is_first_recipe = recipe == 1 and not finds_final
+        self._is_first_recipe = recipe == 1
         self._finder = (
             Finder(self._prompt, row.question) if finds_final and not row.claims else None
         )

@@ -9,7 +9,7 @@ from samesay._reading.calls import read_calls
 from samesay._reading.chatter import may_be_chatter
 from samesay._reading.claims import outline
 from samesay._reading.code import find_code
-from samesay._reading.filler import declines
+from samesay._reading.filler import declines, only_declines
 from samesay._reading.leaves import json_end, json_leaves
 from samesay._reading.outline import Node, Statement
 from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
@@ -30,11 +30,20 @@ Outliner = Callable[[str, str, int], list[Node]]
 def read_document(text: str, question: str = "", max_depth: int = 64) -> Document:
     """The `question` tells what "it" stands for, and which names and numbers are no news."""
     text = hide_other_reasoning(text)
-    if _is_phrase(text.strip()) and declines(text.strip()):
+    bare = hide_reasoning(text).strip()
+    if only_declines(bare) and not _is_offered(bare, question):
+        return Document("refusal")
+    if _is_phrase(bare) and declines(bare) and ", " not in bare.partition(" ")[2]:
         return Document("refusal")
     document = read_calls(text, max_depth) or read_with(outline, text, question, max_depth)
     is_code = document.kind == "prose" and find_code(text, False, question)
     return replace(document, kind="code") if is_code else document
+
+
+def _is_offered(answer: str, question: str) -> bool:
+    """Whether it is one of the labels to choose from, as in "Reply yes, no or unknown"."""
+    word = re.escape(answer.strip("\"'*. "))
+    return bool(re.search(rf"(?:\bor|[,/|]) ?[\"']?{word}\b(?! if| when)", question, re.IGNORECASE))
 
 
 def read_with(outline: Outliner, text: str, question: str, max_depth: int) -> Document:

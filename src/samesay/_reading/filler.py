@@ -20,6 +20,39 @@ _DECLINES = any_of(
     r"|ik heb geen informatie)",
     r"죄송(?:합니다|하지만)|.{0,30}모르겠(?:습니다|어요)\W*$",
 )
+_SOURCE = (
+    r"(?:the )?(?:(?:given|provided|available) )?(?:information|context|passage|text|documents?)"
+)
+_SORRY = (
+    r"(?:sorry|lo siento|désolée?|(?:es )?tut mir leid|leider|tyvärr|przepraszam|niestety|üzgünüm"
+    r"|maalesef|maaf|xin lỗi|عذرً?اً?|آسف|すみません|抱歉|对不起)"
+)
+# Each is a whole answer. The same words among others may be a claim: "Its author? Unknown."
+_TERSE = re.compile(
+    rf"\W*+(?:{_SORRY}[,，،、]? ?(?:but |pero |mais |aber |ale |ama )?)?(?:idk|n/a|unsure"
+    r"|unanswerable"
+    r"|no[ _]answer(?: found| available)?|no comment|beats me|i (?:don't|do not) know|unknown"
+    rf"|(?:insufficient|not enough|no) (?:information|context|data|evidence)(?: (?:is )?(?:given"
+    r"|provided|available))?(?: (?:to|for) (?:an )?(?:answer|say|determine|tell)[\w ]{0,20})?"
+    r"|(?:(?:i|it|this|that|the answer) )?(?:cannot|can't|can not|unable to|impossible to) (?:be )?"
+    r"(?:determined?|answer(?:ed)?|tell|say|help)(?: (?:with )?(?:this|that))?"
+    rf"(?: (?:from|with|based on) {_SOURCE}(?: given| provided)?)?"
+    r"|(?:(?:it|this|that|the answer) is )?not (?:(?:mentioned|stated|specified|provided|given"
+    r"|found)"
+    rf"(?: in {_SOURCE})?|in {_SOURCE})"
+    r"|no (?:lo )?sé|ni idea|no estoy segur[oa]|no tengo (?:ni )?idea|información insuficiente"
+    r"|aucune idée|je n'en sais rien|je ne dispose pas d[\w' ]{0,20}informations?"
+    r"|informations? insuffisantes?(?: pour répondre)?|keine ahnung|(?:das )?weiß ich "
+    r"(?:leider )?nicht"
+    r"|ich weiß (?:es |das )?(?:leider )?nicht|(?:dazu|darüber) habe ich (?:leider )?keine \w+"
+    r"|(?:das|diese frage) kann ich (?:leider )?nicht beantworten|(?:jag )?vet inte|geen idee"
+    r"|(?:jeg )?ve[dt] (?:det )?ikke|nie wiem|nevím|(?:bunu )?bilmiyorum|(?:saya )?tidak tahu"
+    r"|(?:tôi )?không biết|en tiedä|nu [șş]tiu|nem tudom|δεν (?:ξέρω|γνωρίζω)|недостаточно \w+"
+    r"(?: для ответа)?|لا أع(?:رف|لم)(?: الإجابة)?|(?:אני )?לא יודעת?|(?:ฉัน|ผม)?ไม่(?:ทราบ"
+    r"|รู้)\S{0,4}"
+    r"|(?:मुझे )?(?:नहीं पता|पता नहीं|(?:इसकी )?जानकारी नहीं है)|知りません"
+    r"|(?:信息不足[，,]?)?(?:不知道|不清楚|不确定|无法(?:回答|确定)(?:这个问题)?|信息不足))\W*$"
+)
 _ANSWERS_AFTER_ALL = re.compile(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )")
 _PRAISES_QUESTION = re.compile(
     r"(?:Great|Good|Excellent) question(?:, (?:since|as|because|and) | ?— ?(?:it|this) )"
@@ -134,10 +167,19 @@ _EMPTY_WORDS = (
 _REASON = re.compile(r"\b(?:because|since|which|whose|where|as (?:it|they))\b|[;—]|: \w+ \w+ \w+")
 _SPECIFIC = re.compile(r"\d+|(?<=[^.!?:] )[A-Z]\w+")
 _LONGEST_FILLER = 300
+_LONGEST_TERSE = 100
 
 
 def declines(text: str) -> bool:
     return bool(_DECLINES.match(text[:_LONGEST_FILLER].lower().replace("’", "'")))
+
+
+def only_declines(text: str) -> bool:
+    """Whether a whole answer is a terse refusal, such as "IDK" or "Cannot be determined"."""
+    if len(text) > _LONGEST_TERSE:
+        return False
+    said = text.strip().lower().replace("’", "'").removeprefix("answer:")
+    return bool(_TERSE.match(said))
 
 
 def is_specific(sentence: str, asked: frozenset[str]) -> bool:

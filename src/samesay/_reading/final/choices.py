@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from samesay._reading.final.facts import CONCLUDES, is_distractor
+from samesay._reading.final.facts import is_distractor
 from samesay._reading.final.options import Option
 from samesay._reading.final.question import Question
+from samesay._reading.final.sentence import CONCLUDES
 from samesay._reading.spans import Span
 from samesay._reading.words import normalised_answer, terms_of
+from samesay._values import compare_answers
 
 # "A whale" and "I think" open with words, and "B. cereus" or "3.5" with no label either.
 _LABEL = (
     r"(?:[(\[（]\**(?P<enclosed>[A-Za-z\d])\**[)\]）]|(?<![A-Za-z\d'’.-])(?P<bare>[B-HJ-Z]|[AI](?! "
     r"(?!is\b"
-    r"|and\b|or\b|because\b|since\b|as\b)[a-z])|[a-z\d](?=\)|\.?\W*$|\. ))(?![A-Za-z\d'’+/=^]"
+    r"|and\b|or\b|because\b|since\b|as\b)[a-z])|[a-z\d](?=\)|\.?\W*$|\. )|(?<=ption )\d)"
+    r"(?![A-Za-z\d'’+/=^]"
     r"|[-.,]\w))"
 )
 _NAMED = r"(?:(?i:option|choice|letter|answer|statement) |选项)"
@@ -30,10 +33,14 @@ _CHOSEN = (
         r"(?:\b(?i:(?<!not )(?<!n't )(?:choose|pick|select|go with|going with|say|it's|it is|that's"
         r"|(?:corresponds? to|matches|matching|which is|closest to|is|be)(?= \W{0,3}(?:option"
         r"|choice"
-        r"|answer|[A-J]\)))|(?:option|choice) is|so|thus|therefore|hence)),? |选择?)"
+        r"|answer|[A-J]\)))|(?:option|choice) is|(?:to|must|would) be|leaves|leaving|so|thus"
+        r"|therefore|hence)),? |选择?)"
         rf"\**{_NAMED}?\**{_LABEL}(?![*)]* (?:is|are|was|can|does|has|would)\b)"
     ),
-    re.compile(rf"{_LABEL}[*)]*(?: \([^()\n]{{1,80}}\)|, [^,\n]{{1,80}},)?(?: is {_RIGHT}|正确)"),
+    re.compile(
+        rf"(?:{_NAMED}|(?<![A-Za-z] )|(?<=so |ly )|(?<=but |and )|(?<=that |Thus )|(?<=think ))\**"
+        rf"{_LABEL}[*)]*(?: \([^()\n]{{1,80}}\)|, [^,\n]{{1,80}},)?(?: is {_RIGHT}|正确)"
+    ),
     re.compile(
         rf"^[ *-]*+{_NAMED}?{_LABEL}[^\n]{{0,200}}?(?:[-–—:(.] ?\**(?:Correct\b|"
         r"(?i:this is correct))"
@@ -41,6 +48,8 @@ _CHOSEN = (
         re.MULTILINE,
     ),
 )
+_LONGEST_OPTION = 1000
+_LONGEST_VALUE = 40
 _LINE = re.compile(r"[^\n]*\S")
 _CLAUSE = re.compile(
     r"(?:(?!,? (?:but|while|whereas|although|though|because|since) |, not )[^;])++"
@@ -70,14 +79,30 @@ def by_mark(mark: Span, options: Sequence[Option]) -> Chosen | None:
     return Chosen((said,), mark.start, mark.end) if said else None
 
 
-def by_text(said: Span, options: Sequence[Option]) -> Chosen | None:
-    """The option whose text is all that was said. A lone letter is a label first."""
-    is_letter = len(said.text.strip(".()* ")) == 1 and said.text.strip(".()* ").isalpha()
-    option = None if is_letter else _by_text(said.text, options)
-    return Chosen((option,), said.start, said.end) if option else None
+def by_value(said: Span, question: Question) -> Chosen | None:
+    """The option whose text or value is all that was said. A lone letter is a label first."""
+    bare = said.text.strip(".()* ")
+    if (len(bare) == 1 and bare.isalpha()) or len(bare) > _LONGEST_OPTION:
+        return None
+    found = [option] if (option := _by_text(said.text, question.options)) else []
+    if not found and len(bare) < _LONGEST_VALUE and any(map(str.isdigit, bare)):
+        found = [each for each in question.options if compare_answers(bare, each.text) == "same"]
+    return Chosen((found[0],), said.start, said.end) if len(found) == 1 else None
 
 
-def by_label(visible: str, options: Sequence[Option]) -> Chosen | None:
+def by_wording(said: Span, question: Question) -> Chosen | None:
+    """The one option of several words whose every term the sentence has, in the same order."""
+    terms = terms_of(said.text)
+    found = []
+    for option in question.options:
+        own = terms_of(option.text)
+        in_order = tuple(term for term in terms.order if term in own.all) == own.order
+        if len(own.all) > 2 and in_order and own.negated == terms.negated:
+            found.append(option)
+    return Chosen((found[0],), said.start, said.end) if len(found) == 1 else None
+
+
+def by_label(visible: str, options: Sequence[Option], *, is_unfinished: bool) -> Chosen | None:
     """A label that the reply calls right, or that stands at its start or its end."""
     known = {option.label: option for option in options}
     called = [
@@ -103,6 +128,8 @@ def by_label(visible: str, options: Sequence[Option]) -> Chosen | None:
     if called:
         start, option = max(called)
         return Chosen((option,), start, start + 1)
+    if is_unfinished:
+        return None
     if opening and (len(opening) == 1 or walk[-1] in walk[:-1]):
         return Chosen(walk[-1], *opening[-1][0].span())
     bold = [(line, found) for line, found in opening if line[0].strip().startswith("**")]

@@ -5,23 +5,29 @@ from dataclasses import dataclass
 
 from samesay._lazy import lazy
 from samesay._reading.final import choices, facts, working
-from samesay._reading.final.facts import Sentence
-from samesay._reading.final.marks import marked
+from samesay._reading.final.marks import Mark, find_marks
 from samesay._reading.final.question import Question
+from samesay._reading.final.sentence import CONCLUDES, Sentence
 from samesay._reading.reasoning import hide_reasoning
 from samesay._reading.spans import Document, Span
 from samesay._reading.words import terms_of
+from samesay._values import read_values
 
-_LAID_OUT = re.compile(r"^[ \t]*+(?:#{1,6} |\|.*\|)", re.MULTILINE)
-_LISTED = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)]) ", re.MULTILINE)
+_SECTIONS = re.compile(r"\n[ \t]*+(?:#{1,6} |\|.*\|)")
+_ITEM = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)]) ", re.MULTILINE)
 _PERSONAL = re.compile(r"\b(?:i|we|my|our|me)\b")
+# A name, a number or a formula, with no sentence around it.
 _BARE = re.compile(r"[^\s*\\<#:：，。]*+(?: [A-Z\d][^\s*\\<#:]*+){0,4}")
-_WORDY = re.compile(r"[^\W\d]{2,}+ [^\W\d]{2}|[^\x00-\u2e7f]|\w, | \w{2,} \S+ ")
+_WORDY = re.compile(r"[^\W\d]{2} \(?[^\W\d]{2}|[^\x00-\u2e7f]|\w, | \w\w+ \S+ ")
+_SECOND_THOUGHTS = re.compile(r"\b(?:wait|actually|correction|oops|mistake|re-?c[a-z]+)\b", re.I)
+_CONCLUDING_LEAD = re.compile(r"\b(?:So|Therefore|Thus|Hence)\b[^\n]*:[\s$\\\[]*$")
+_SOURCE_CODE = re.compile(r"```(?!python|output|\s|$)")
 _FACTS = ("number", "time", "person", "place", "thing", "stance")
 # Beyond these, an answer has so much else to say that it is checked claim by claim.
-_LONGEST_CHAT = 900
-_MOST_SENTENCES = 8
-_MOST_NEW_TERMS = 8
+_LONGEST_CHAT = 1000
+_LONGEST_YES_OR_NO = 700
+_MOST_SENTENCES = 10
+_MOST_NEW_TERMS = 10
 _LONGEST_MARKED = 120
 _LONGEST_CLOSING = 400
 
@@ -33,6 +39,7 @@ class Final:
     span: Span
     choice: str | None = None
     is_unfinished: bool = False
+    is_worked: bool = False  # marked, or the result of working, as opposed to picked out of chat
 
 
 @dataclass(frozen=True)
@@ -45,18 +52,51 @@ class _Reply:
         return hide_reasoning(self.raw)
 
     @lazy
-    def marks(self) -> list[Span]:
-        return marked(self.raw, self.visible)
+    def marks(self) -> list[Mark]:
+        return find_marks(self.raw, self.visible)
+
+    @lazy
+    def mark(self) -> Mark | None:
+        """The last mark, unless the working goes on after it, as after "Answer: First add ..."."""
+        if not self.marks or self.marks[-1].sentence is None:
+            return self.marks[-1] if self.marks else None
+        said = self.marks[-1].span
+        after = self.visible[said.end :]
+        is_opening = said.text.count(" ") > 3 or bool(_SECOND_THOUGHTS.search(after))
+        goes_on = is_opening and working.has_calculation(after)
+        return None if goes_on or len(said.text) > _LONGEST_MARKED else self.marks[-1]
 
     @lazy
     def sentences(self) -> list[Sentence]:
-        spans = ((span.start or 0, span.end or 0) for span in self.document.sentences)
-        found = (Sentence(self.visible, *span) for span in spans)
-        return [sentence for sentence in found if sentence.text.strip()]
+        spans = self.document.sentences
+        return [Sentence(self.visible, span.start or 0, span.end or 0) for span in spans]
 
     @lazy
     def calculates(self) -> bool:
         return working.has_calculation(self.visible)
+
+    @lazy
+    def concludes(self) -> bool:
+        """A lead-in such as "So the area is:" is no sentence, so it is sought before the last."""
+        if len(self.sentences) < 2:
+            return False
+        last = self.sentences[-1]
+        is_led = _CONCLUDING_LEAD.search(self.visible, max(last.start - 200, 0), last.start)
+        return bool(CONCLUDES.match(last.text) or is_led)
+
+    @lazy
+    def stops_short(self) -> bool:
+        is_several = len(self.sentences) > 1 or "\n" in self.visible.strip()
+        return is_several and len(self.visible) > 60 and working.stops_short(self.visible)
+
+    @lazy
+    def is_list(self) -> bool:
+        """Whether the answer is the list that it opens with, and not a fact with notes below."""
+        first, item = self.sentences[0], _ITEM.search(self.visible)
+        if item and (first.start >= item.start() or first.text.endswith(":")):
+            return not self.concludes
+        lines = [line.strip() for line in self.visible.strip().split("\n")[:3]]
+        return len(lines) > 1 and all(line[-1:].isalnum() and len(line) < 60 for line in lines)
 
 
 class Finder:
@@ -68,18 +108,15 @@ class Finder:
     def decides(self, raw: str, document: Document) -> bool:
         """Whether a response of several claims is to be judged by its final answer alone."""
         reply, question = _Reply(raw, document), self._question
-        if document.kind not in ("prose", "code") or not reply.sentences:
+        if document.kind != "prose" or question.has_parts:
             return False
-        if question.has_parts:
-            return False
-        if question.options and not question.wants_essay and self._chosen(reply):
-            return True
+        if question.options and self._chosen(reply):
+            return not question.wants_essay or reply.mark is not None
         if self._is_marked(reply):
             return True
-        if document.kind == "code" or question.wants == "open":
-            return False
-        if self._is_working(reply):
-            return self.find(raw, document) is not None
+        if self._is_working(reply) or (question.options and reply.stops_short):
+            final = self.find(raw, document)
+            return final is not None and self._is_result(final, reply)
         return self._is_chat(reply)
 
     def find(self, raw: str, document: Document, *, cut_off: bool = False) -> Final | None:
@@ -90,145 +127,158 @@ class Finder:
         if question.options and (chosen := self._chosen(reply, cut_off=cut_off)):
             text = "; ".join(f"{option.label}. {option.text}" for option in chosen.options)
             labels = ", ".join(option.label for option in chosen.options)
-            return Final(Span(text, chosen.start, chosen.end), labels)
-        if document.kind == "refusal" or _BARE.fullmatch(raw.strip()) or not reply.sentences:
+            return Final(Span(text, chosen.start, chosen.end), labels, is_worked=True)
+        if document.kind == "refusal" or _BARE.fullmatch(raw.strip()):
             return None
-        if mark := self._mark(reply):
-            return Final(self._narrowed(mark, reply))
+        if reply.mark and (document.kind == "prose" or self._follows_code(reply)):
+            return Final(self._narrowed(reply.mark, reply), is_worked=True)
         if document.kind == "code":
             return None
-        is_problem = bool(question.options) or self._is_problem
-        if is_problem and (cut_off or self._stops_short(reply)):
-            return Final(working.last_line(reply.visible), is_unfinished=True)
+        if (question.options or question.is_problem) and (
+            reply.stops_short or (cut_off and not reply.concludes)
+        ):
+            return self._unfinished(reply)
         span = self._unmarked(reply)
-        return Final(span) if span and span.text != document.text.rstrip(".!。") else None
+        if span is None or span.text == document.text.rstrip(".!。"):
+            return None
+        return Final(span, is_worked=self._is_working(reply))
+
+    def _unfinished(self, reply: _Reply) -> Final:
+        end = working.before_closing(reply.visible, self._question)
+        done = [each for each in reply.sentences if each.end <= (end or 0)]
+        has_result = done and "=" in done[-1].text and not self._question.options
+        if has_result and (span := working.value_in(done[-1], self._question)):
+            return Final(span, is_worked=True)
+        return Final(working.last_line(reply.visible), is_unfinished=True)
 
     def _unmarked(self, reply: _Reply) -> Span | None:
         question, sentences = self._question, reply.sentences
         if question.wants == "stance":
-            return facts.stance(sentences) or facts.answering(sentences[:1], question)[0]
-        if len(sentences) == 1 and not _WORDY.search(sentences[0].text) and not reply.calculates:
-            return None
+            if said := facts.stance(sentences):
+                return said
+            concluded = reply.concludes and self._restates(sentences[-1])
+            clause = facts.main_clause(sentences[-1 if concluded else 0])
+            return clause.sentence.part(clause.start, clause.end) if len(sentences) > 1 else None
+        if len(sentences) == 1 and not _WORDY.search(sentences[0].text):
+            is_chain = sentences[0].text.count("=") == 1 and re.match(r"\W*\d", sentences[0].text)
+            return working.value_in(sentences[0], question) if is_chain else None
         if self._is_working(reply):
-            return working.result(sentences, question)
-        if question.wants in _FACTS and not _is_list(reply):
-            return facts.answering(sentences, question)[0]
+            is_value = question.wants in ("number", "unknown", "open") or sentences[-1].values()
+            if is_value and not (question.wants == "time" and "what day" in question.asked):
+                return working.result(sentences, question)
+            return facts.answering(sentences[-1:], question).span
+        if question.wants in _FACTS and not reply.is_list:
+            return facts.answering(sentences, question).span
         return None
 
-    @lazy
-    def _is_problem(self) -> bool:
-        """Whether the prompt gives figures to work with."""
-        question = self._question
-        if question.wants not in ("number", "time", "thing", "unknown"):
-            return False
-        figures = len(facts.quantities(question.text))
-        return figures > 1 or (figures == 1 and question.wants == "number")
-
     def _is_working(self, reply: _Reply) -> bool:
-        if self._question.wants == "number" and self._is_problem:
-            figures = len(facts.quantities(self._question.text))
-            return reply.calculates or figures > 1
-        if not self._question.prompt:
+        question = self._question
+        if not question.prompt:
             return reply.calculates and "=" in reply.visible
-        return reply.calculates and self._is_problem
+        if question.wants == "number" and reply.concludes:
+            return True
+        if question.wants in ("number", "time") and question.has_premises:
+            return question.is_problem and (question.wants == "number" or len(reply.sentences) > 1)
+        if question.wants in ("thing", "unknown") and reply.calculates and reply.concludes:
+            return question.has_premises or question.is_problem
+        return question.is_problem and (reply.calculates or reply.concludes)
 
-    def _stops_short(self, reply: _Reply) -> bool:
-        return len(reply.sentences) > 1 and working.is_cut_off(reply.visible)
+    def _is_result(self, final: Final, reply: _Reply) -> bool:
+        """Whether unmarked working surely comes to this, as opposed to ending in a discussion."""
+        question = self._question
+        is_asked = question.wants in ("number", "time") or bool(question.options)
+        if final.is_unfinished or (is_asked and len(reply.document.text) <= _LONGEST_CLOSING):
+            return is_asked
+        span, last = final.span, reply.sentences[-1]
+        if span.text.count(" ") > _MOST_NEW_TERMS or _SOURCE_CODE.search(reply.raw):
+            return False
+        if reply.stops_short or (is_asked and reply.sentences[0].end >= (span.end or 0)):
+            return is_asked
+        values = read_values(span.text)
+        is_new = not values or not all(map(question.gives, values))
+        is_stated = reply.concludes or (is_new and (is_asked or "=" in last.text))
+        return is_stated and len(reply.visible[span.end :].strip()) <= _LONGEST_CLOSING // 2
 
-    def _mark(self, reply: _Reply) -> Span | None:
-        """The last mark, unless it only opens the working, as "Answer: First add ..." does."""
-        if not reply.marks:
-            return None
-        mark = reply.marks[-1]
-        goes_on = working.has_calculation(reply.visible[mark.end :]) and mark.text.count(" ") > 3
-        is_long = len(mark.text) > _LONGEST_MARKED and not reply.visible.endswith(
-            "{", 0, mark.start
-        )
-        return None if goes_on or is_long else mark
+    def _follows_code(self, reply: _Reply) -> bool:
+        """A mark below a program that was only the way to the answer."""
+        start = reply.mark.span.start if reply.mark else 0
+        fences = reply.visible.count("```", 0, start)
+        return fences > 0 and fences % 2 == 0 and not self._question.wants_essay
 
     def _is_marked(self, reply: _Reply) -> bool:
-        question, mark = self._question, self._mark(reply)
+        question, mark = self._question, reply.mark
         if mark is None:
             return False
-        after = reply.visible[mark.end :].strip()
-        is_boxed = reply.visible.endswith("{", 0, mark.start)
-        if is_boxed:
-            others = {
-                each.text for each in reply.marks if reply.visible.endswith("{", 0, each.start)
-            }
-            return len(others) == 1 or question.wants != "open"
-        if reply.document.kind == "code" and "```" not in reply.visible[: mark.start]:
-            return False
+        if mark.sentence is None:
+            boxed = {each.span.text for each in reply.marks if each.sentence is None}
+            return len(boxed) == 1 or question.wants != "open"
+        after = reply.visible[mark.span.end :].strip()
         if question.wants == "open":
-            is_brief = mark.text.count(" ") < 4 or reply.calculates
-            return is_brief and len(after) < 10 and not question.wants_essay
-        return len(after) <= _LONGEST_CLOSING or self._is_working(reply)
+            return len(after) < 10 and mark.span.text.count(" ") < 4 and not question.wants_essay
+        is_last = len(after) <= _LONGEST_CLOSING
+        return is_last or self._is_working(reply) or self._is_chat(reply)
 
     def _is_chat(self, reply: _Reply) -> bool:
         question, sentences = self._question, reply.sentences
-        if question.wants not in _FACTS or _LAID_OUT.search(reply.visible):
+        if question.wants not in _FACTS:
             return False
-        if len(reply.document.text) > _LONGEST_CHAT or len(sentences) > _MOST_SENTENCES:
+        is_reasoned = reply.concludes and question.has_premises
+        is_long = len(reply.document.text) > _LONGEST_CHAT or len(sentences) > _MOST_SENTENCES
+        if (is_long or _SECTIONS.search(reply.visible.lstrip())) and not is_reasoned:
             return False
         if question.wants == "stance":
-            asked, said = terms_of(question.asked).all, terms_of(sentences[0].text).all
-            restates = 3 * len(asked & said) >= 2 * len(asked) > 0
+            if len(sentences) == 1 or facts.stance(sentences):
+                return is_reasoned or len(reply.document.text) <= _LONGEST_YES_OR_NO
             # Advice to the asker has more to it than a yes or a no, unless it says one.
-            is_plain = restates and not _PERSONAL.search(question.asked)
-            return is_plain or len(sentences) == 1 or facts.stance(sentences) is not None
-        if _is_list(reply):
+            restates = self._restates(sentences[0]) or (
+                reply.concludes and self._restates(sentences[-1])
+            )
+            return restates and not _PERSONAL.search(question.asked)
+        if (
+            reply.is_list
+            or "```" in reply.raw
+            or (len(sentences) > 1 and facts.is_buried(sentences[0], question))
+        ):
             return False
         span, is_narrow = facts.answering(sentences, question)
-        if len(sentences) > 1 and facts.is_buried(span, sentences[0], question):
-            return False
         most = _MOST_NEW_TERMS * (1 if span.text.isascii() else 3)
-        return (
-            is_narrow
-            or len(sentences) == 1
-            or len(terms_of(span.text).all - question.terms) <= most
-        )
+        return is_narrow or len(sentences) == 1 or len(question.news(span.text)) <= most
 
-    def _narrowed(self, mark: Span, reply: _Reply) -> Span:
+    def _restates(self, sentence: Sentence) -> bool:
+        asked = self._question.terms
+        return 3 * len(asked & terms_of(sentence.text).all) >= 2 * len(asked) > 0
+
+    def _narrowed(self, mark: Mark, reply: _Reply) -> Span:
         """A marked sentence, such as "Answer: Tom gets $29 in change", is cut to its fact."""
-        question = self._question
-        if " " not in mark.text or reply.visible.endswith("{", 0, mark.start):
-            return mark
-        sentence = Sentence(reply.visible, mark.start or 0, mark.end or 0)
+        question, sentence = self._question, mark.sentence
+        if sentence is None or " " not in mark.span.text:
+            return mark.span
         if question.wants == "stance":
-            return facts.stance([sentence]) or mark
+            return facts.stance([sentence]) or mark.span
         if question.wants == "number" or self._is_working(reply):
-            return working.value_in(sentence, question) or mark
-        return facts.answering([sentence], question)[0]
+            is_wordy = _WORDY.search(sentence.text) or re.match(r"\W*\d[^=]*= ", sentence.text)
+            return (working.value_in(sentence, question) if is_wordy else None) or mark.span
+        return facts.answering([sentence], question).span if question.wants in _FACTS else mark.span
 
     def _chosen(self, reply: _Reply, *, cut_off: bool = False) -> choices.Chosen | None:
         question, options = self._question, self._question.options
         for mark in reversed(reply.marks):
-            if chosen := choices.by_mark(mark, options):
+            if chosen := choices.by_mark(mark.span, options):
                 return chosen
-        if last := self._mark(reply):
-            narrowed = self._narrowed(last, reply)
-            return choices.by_mark(narrowed, options) or choices.by_mention([narrowed], question)
+        if reply.mark:
+            said = self._narrowed(reply.mark, reply)
+            return choices.by_value(said, question) or choices.by_mention([said], question)
         text = reply.visible.strip()
         start = reply.visible.find(text)
-        if len(reply.sentences) <= 1 and "\n" not in text and len(text) < _LONGEST_CHAT:
-            whole = Span(text, start, start + len(text))
-            if chosen := choices.by_text(whole, options):
-                return chosen
-        if chosen := choices.by_label(reply.visible, options):
+        if chosen := choices.by_value(Span(text, start, start + len(text)), question):
             return chosen
-        if cut_off or not reply.sentences or self._stops_short(reply):
+        is_unfinished = cut_off or reply.stops_short
+        if chosen := choices.by_label(reply.visible, options, is_unfinished=is_unfinished):
+            return chosen
+        if is_unfinished or not reply.sentences:
             return None
         if reply.calculates and (value := working.result(reply.sentences, question)):
-            return choices.by_text(value, options) or choices.by_mention([value], question)
-        spans = [sentence.part(0, len(sentence.text)) for sentence in reply.sentences]
-        return choices.by_mention(spans[:_MOST_SENTENCES] + spans[_MOST_SENTENCES:][-2:], question)
-
-
-def _is_list(reply: _Reply) -> bool:
-    """Whether the answer is the list that it opens with, as opposed to a fact with notes below."""
-    item = _LISTED.search(reply.visible)
-    return (
-        item is not None
-        and reply.sentences[0].end >= item.start() - 3
-        and (reply.sentences[0].start >= item.start() or reply.sentences[0].text.endswith(":"))
-    )
+            return choices.by_value(value, question) or choices.by_mention([value], question)
+        ends = reply.sentences[:_MOST_SENTENCES] + reply.sentences[_MOST_SENTENCES:][-2:]
+        spans = [sentence.whole for sentence in ends]
+        return choices.by_mention(spans, question) or choices.by_wording(spans[-1], question)

@@ -1,81 +1,99 @@
 """Final answers that say so: a box, "#### 72", "The answer is ...", an answer tag."""
 
 import re
+from typing import NamedTuple
 
 from samesay._reading.extract import boxes
-from samesay._reading.inline import plain_text
+from samesay._reading.final.sentence import Sentence, readable
 from samesay._reading.spans import Span
 
 _TAGGED = re.compile(
     r"<(?:final_)?answer>([^<]{1,300})</|<\|begin_of_box\|>([^<]{1,300})<", re.IGNORECASE
 )
 _MARK = re.compile(
-    r"(?:^|(?<=[ :]))####(?= ?[-$(]?\d(?![.)] )| \S+ *$)"
-    r"|\b(?:answer|(?:correct|right|best) (?:option|choice))(?: (?:to|for) [^.:\n]{1,60}?"
-    r"| here)?\**"
+    r"(?<![^\s:*'\"($])####(?= ?[-$(]?\d(?![.)] )| \S+ *$)"
+    r"|\b(?:answer|(?:correct|right|best|my|final) (?:option|choice))"
+    r"(?: (?:to|for) [^.:\n]{1,60}?| here)?\**"
     r"(?: (?:is|would be|must be|should be|will be)\b(?:,? (?:therefore|thus|then|indeed|clearly"
-    r"|most likely|likely|probably)\b,?)?\**:?|[ ]?:)"
+    r"|actually|most likely|likely|probably)\b,?)?\**:?| ?:)"
     r"|^[#* ]*+(?:final )?answer\**$"
     r"|(?:答案|正确选项)(?:应该?)?\**(?:[是为][:：]?|[:：])|故选|(?:答え|正解)は|정답은|^答[:：]"
-    r"|\b(?:antwort|réponse|respuesta|risposta|resposta|antwoord|ответ)(?: (?:finale?"
-    r"|corre\w+))?\**"
-    r"(?: (?:ist|lautet|est|es|è|é|is)\b\**:?| ?:| —)",
+    r"|\b(?:antwort|réponse|respuesta|risposta|resposta|antwoord|ответ)"
+    r"(?: (?:finale?|corre\w+))?\**(?: (?:ist|lautet|est|es|è|é|is)\b\**:?| ?:| —)",
     re.IGNORECASE | re.MULTILINE,
 )
+# Most answers have none of these, and the search for a mark is slow.
+_MAYBE_MARK = re.compile(
+    r"(?i:answer|option|choice|antwo|réponse|respuesta|sposta)|####|[^\0-\u03ff]"
+)
 # What may stand between a mark and its answer, and the answer: the rest of the sentence.
-_GAP = re.compile(r"(?:[\s:#]|\*\*(?=[\s:])|\\\[|\$\$)*+")
+_GAP = re.compile(r"(?:[\s:#>}]|\*\*(?=[\s:])|\\\[|\$\$|```\w*+)*+")
 _SENTENCE = re.compile(
-    r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Z])\.(?= )|(?<=\b[DMS][rt])\.|"
-    r"(?<=\b[ap]\.m)\.){1,300}+"
-    r"(?:[.!]\*\*)?"
+    r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Z])\.(?= )|(?<=\b[DMS][rt])\.|(?<=\b[ap]\.m)\.)"
+    r"{1,300}+(?:[.!]\*\*)?"
 )
 _NO_ANSWER = re.compile(
-    r"\W*(?:not\b|that\b|in the\b|to\b|an? (?:bit|little)\b|given\b|based\b|as follows|below"
-    r"|correct"
-    r"|wrong|incorrect|let's|let me|step \d|first,|we \w)|\W*$",
+    r"\W*+(?:not (?!enough)|that\b|in the\b|to\b|an? (?:bit|little)\b|given\b|based\b|as follows"
+    r"|below\W*$|(?:in)?correct\b|wrong\b|let's|let me|step \d|first,|we \w|it depends)|[\W_]*$",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
-    r"\b(?:if|whether|think|assume|suppose|say|long|longer)(?: that)? (?:the )?$", re.I
+    r"(?:\b(?:if|whether|assume|suppose|(?<!I )think|(?<!I'd )say)(?: that)? (?:the )?"
+    r"|\b(?:long|longer|wrong|common|tempting|intuitive) )$",
+    re.IGNORECASE,
 )
-_CLOSING_MARKUP = re.compile(r"\s*(?:\\\]|\$\$)$")
-_TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox)\s*\{([^{}]*)\}")
-_SPACING = re.compile(r"\\[,;: ]|~")
+_OPENS_FORMULA = re.compile(r"\\[(\[]|\$\$.")
+_CLOSING = re.compile(r"(?:\\[])]|\$\$|(?<=\d)'\**)$")
+_ONLY_A_MARK = re.compile(r"\.?\s++The answer is ")
+_BETWEEN_BOXES = re.compile(
+    r"\}[\s$\\()]*+(?:,|,? ?(?:and|or|\\text\{[ a-z]+\}))[\s$\\()]*+boxed\{"
+)
 _MOST_MARKS = 20
 
 
-def marked(raw: str, visible: str) -> list[Span]:
+class Mark(NamedTuple):
+    """`sentence` is None for a box, which holds the answer and nothing else."""
+
+    span: Span
+    sentence: Sentence | None = None
+
+
+def find_marks(raw: str, visible: str) -> list[Mark]:
     """The marked answers in order. `visible` is `raw` with its reasoning and tags as spaces."""
-    found = [Span(readable(visible[a:b]), a, b) for a, b in boxes(visible)[-_MOST_MARKS:]]
-    tags = (tag.span(tag.lastindex or 0) for tag in _TAGGED.finditer(raw)) if "<" in raw else ()
-    pieces = list(tags)[-_MOST_MARKS:]
-    for mark in list(_MARK.finditer(visible))[-_MOST_MARKS:]:
+    found = _boxed(visible)
+    tags = _TAGGED.finditer(raw) if "<" in raw else ()
+    places = [tag.span(tag.lastindex or 0) for tag in tags][-_MOST_MARKS:]
+    marks = list(_MARK.finditer(visible)) if _MAYBE_MARK.search(visible) else []
+    for mark in marks[-_MOST_MARKS:]:
         gap = _GAP.match(visible, mark.end())
         said = _SENTENCE.match(visible, gap.end()) if gap else None
-        before = visible[max(mark.start() - 24, 0) : mark.start()]
-        if said and not _NO_ANSWER.match(said[0]) and not _SUPPOSED.search(before):
-            pieces.append(said.span())
+        is_supposed = _SUPPOSED.search(visible, max(mark.start() - 24, 0), mark.start())
+        if said and not _NO_ANSWER.match(said[0]) and not is_supposed:
+            places.append(said.span())
     # "Final answer: the answer is 5" is one answer, and so is "The answer is \boxed{5}".
-    for start, end in sorted(pieces, reverse=True):
-        is_new = not any(start <= (other.start or 0) < end for other in found)
-        if is_new and (span := plain_span(visible, start, end)):
-            found.append(span)
-    return sorted((span for span in found if span.text), key=lambda span: span.start or 0)
+    for start, end in sorted(places, reverse=True):
+        said_there = visible[start:end].rstrip()
+        if not _OPENS_FORMULA.search(said_there):
+            said_there = _CLOSING.sub("", said_there)
+        sentence = Sentence(visible, start, start + len(said_there))
+        if not any(start <= (other.span.start or 0) < end for other in found):
+            found.append(Mark(sentence.whole, sentence))
+    found = sorted((m for m in found if m.span.text.strip("*_$ ")), key=lambda m: m.span.start or 0)
+    # A string of verdicts with nothing between them answers questions that nobody asked.
+    while len(found) > 1 and _ONLY_A_MARK.fullmatch(
+        visible, found[-2].span.end or 0, found[-1].span.start or 0
+    ):
+        found.pop()
+    return found
 
 
-def plain_span(source: str, start: int, end: int) -> Span | None:
-    part = _CLOSING_MARKUP.sub("", source[start:end].rstrip())
-    end = start + len(part)
-    start = end - len(part.lstrip())
-    text = readable(plain_text(source, start, end).text.replace("**", "")).rstrip(".。")
-    return Span(text, start, end) if text else None
-
-
-def readable(formula: str) -> str:
-    """Without the LaTeX that only sets type."""
-    if "\\" not in formula and "{" not in formula:
-        return formula.strip()
-    text = _SPACING.sub(" ", _TEXT_COMMAND.sub(r" \1 ", formula.replace("\\\\", "\0")))
-    for written, meant in (("{,}", ","), ("\\!", ""), ("\\$", "$"), ("\\%", "%"), ("\0", "\\\\")):
-        text = text.replace(written, meant)
-    return " ".join(text.replace("\\dfrac", "\\frac").replace("\\tfrac", "\\frac").split())
+def _boxed(visible: str) -> list[Mark]:
+    """Boxes side by side, such as the two roots of an equation, are one answer."""
+    spans: list[Span] = []
+    for start, end in boxes(visible)[-_MOST_MARKS:]:
+        span = Span(readable(visible[start:end]), start, end)
+        if spans and _BETWEEN_BOXES.fullmatch(visible, spans[-1].end or 0, start):
+            last = spans.pop()
+            span = Span(f"{last.text}, {span.text}", last.start, end)
+        spans.append(span)
+    return [Mark(span) for span in spans]

@@ -8,6 +8,7 @@ from samesay._lazy import lazy
 from samesay._reading.chatter import any_of
 from samesay._reading.final.options import Option, find_options
 from samesay._reading.words import terms_of
+from samesay._values import Value, read_values
 
 # "open" asks for more than one fact. "unknown" gives no sign either way.
 Wants = Literal["number", "time", "person", "place", "thing", "stance", "open", "unknown"]
@@ -19,7 +20,7 @@ _ESSAY = re.compile(
     rf"{_LEAD}(?:explain|describe|discuss|compare|summari[sz]e|write|list|outline|plan|recap|draft"
     r"|analy[sz]e|prove|design|create|generate|suggest|recommend|elaborate|introduce|implement"
     r"|translate|rewrite|review|tell me (?:about|more|some|a |how (?!many|much)|why)"
-    r"|(?:give|provide)(?: me)?(?: with)? (?:an? |some |\d))"
+    r"|(?:give|provide)(?: me)?(?: with)? (?:an? |some |\d|the (?:\w+ )?\w+[^su ]s ))"
 )
 # Asking to see the working, or for a format, does not ask for more than the answer.
 _ABOUT_THE_ANSWER = re.compile(
@@ -28,17 +29,28 @@ _ABOUT_THE_ANSWER = re.compile(
     r"|^(?:briefly )?explain(?: briefly| why)?$"
 )
 _SECOND_QUESTION = re.compile(r"(?:,| and) (?:and )?(?:why|how|what|(?<=and )wh(?:en|o|ere))\b")
+_HOW_MUCH = r"(?:many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)"
 _DISCURSIVE = any_of(
     r"(?:\W*\w+,? )?(?:why|how come|what if|what (?:happen|cause|make)\w*)\b",
-    r"(?:.*, )?how (?!many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)",
-    r"(?:.*, )?(?:wh\w+|how \w+)(?: [\w-]+){0,3}? (?:should|can|could|do|must|shall|am) (?:i|we)\b",
+    rf"(?:.*, )?how (?!{_HOW_MUCH})",
+    r"(?:.*[,:] )?(?:wh\w+|how \w+)(?: [\w-]+){0,3}? should (?:i|we)\b",
+    r".*(?:为什么|为何|如何|怎么|怎样|介绍|解释|区别|哪些|什么是|なぜ|について)",
+    r"\W*(?:warum|wieso|pourquoi|comment|por ?qu[eéê]|cómo|perché|почему|как)\b",
+)
+# Too broad for one fact, though a sum may be put in these words.
+_BROAD = any_of(
     r".*\b(?:differences?|pros and cons|advantages|(?:is|are|'s) (?:the )?(?:better|best)"
     r"(?![ -]s))\b",
     r"what(?:'s| is| was) (?:the )?(?:\w+ )?(?:way|meaning|purpose|story|history|role|plot|impact"
-    r"|significance|importance|effect|theory|concept|idea|process|relationship|point|reason)\b",
+    r"|significance|importance|effect|theory|concept|idea|process|relationship|(?<=the )point"
+    r"|reason)\b",
     r"what (?:are|were)\b|what (?:do|does|did) .* (?:do|mean)\W*$|what .* (?:about|like)\W*$",
-    r".*(?:为什么|为何|如何|怎么|怎样|介绍|解释|区别|哪些|什么是|なぜ|について)",
-    r"\W*(?:warum|wieso|pourquoi|comment|por ?qu[eéê]|cómo|perché|почему|как)\b",
+    r"(?:wh\w+|how) and (?:wh\w+|how)\b|what (?:\w+ed|do you)\b|(?:is|are) there an?y? (?:way"
+    r"|method)",
+    r"(?:which|what) (?!does|series|species)[a-z]+[^aisu' ]s\b(?! (?:an?|the)\b)",
+)
+_ADVICE = any_of(
+    r"(?:.*, )?(?:wh\w+|how \w+)(?: [\w-]+){0,3}? (?:can|could|do|must|shall|am) (?:i|we)\b",
     r".*\b(?:muss|soll(?:te)?|dois|faut|debo|debe|devo|deve)\b",
 )
 _MEASURE = (
@@ -66,11 +78,14 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     (
         "number",
         re.compile(
-            r"\bhow (?:many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)\b"
+            rf"\bhow {_HOW_MUCH}\b"
             r"|\bwhat(?:'s| is| was| will be)? (?:(?:the|its|his|her|their|\w+'s) "
             r"(?:\w+ ){0,2})?"
-            rf"{_MEASURE}\b|\bwhat(?:'s| is) [-$\d(\\]|^{_LEAD}(?:calculate|compute|solve|evaluate"
-            r"|simplify|convert|find|determine)\b|多[少久长高远大]|几|\b(?:wie ?viel|combien|cuánt"
+            rf"{_MEASURE}\b|\bwhat(?:'s"
+            rf"| is) [-$\d(\\]|^{_LEAD}(?:calculate|compute|solve|evaluate|round"
+            r"|simplify|convert|find|determine|differentiate|integrate|expand|factori?[sz]?e?"
+            r"|count)\b|多[少久长高远大]|几"
+            r"|\b(?:wie ?(?:viel|lang|schnell|hoch|alt|weit)|combien|cuánt"
             r"|quant[oia]s?\b|сколько)"
         ),
     ),
@@ -79,7 +94,8 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     (
         "thing",
         re.compile(
-            r"\b(?:which|what)\b|^name (?:the|this|an?)\b|\b(?:of|the|by|is|was|as|in|called)$"
+            rf"\b(?:which|what)\b|^{_LEAD}(?:name|state|identify|(?:tell|give) me) (?:the|this)\b"
+            r"|^(?:\w+ ){1,3}of [\w ]{1,30}\?$|\b(?:of|the|by|is|was|as|in|called)$"
             r"|什么|哪|何|\b(?:wer|wo|welche\w?|was ist|qui|où|quel(?:le)?|quién|dónde|cuál|qué"
             r"|chi|dove|quale?|quem|onde|кто|где|как(?:ой|ая|ое))\b"
         ),
@@ -87,14 +103,23 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
 )
 # "Who was Ann Lee?" and "What is a tariff?" name their subject, and ask for all about it.
 _DEFINITION = re.compile(
-    r"(?:who|what)(?:'s| is| was| were| are) (?!.*(?:'s |s' |\d|\b(?:of|in|on|for|to|at|by|from"
-    r"|with"
-    r"|called|named|known|that|who|first|last|most|\w{3,}est|\w{3,}ed)\b))"
+    r"(?:who|what)(?:'s| is| was| were| are) (?:(?!.*(?:'s |s' |\d|\b(?:of|in|on|for|to|at|by|from"
+    r"|with|called|named|known|that|who|first|last|most|\w{3,}est|\w{3,}ed|\w{3,}ing)\b))"
+    r"|(?<=at is )(?!the )(?:an? )?[a-z-]+(?: [a-z]+)? in [a-z ]+\W*$)"
 )
+_INSTRUCTION = re.compile(
+    r"\b(?:answer|reply|respond|question|concise\w*|brief\w*|assistant|trivia|you)\b"
+)
+_FORMULA = re.compile(r"\$[^$]+\$(?!\d)|\\[(\[]")
+_SUPPOSES = re.compile(r"(?:^|\. )(?:if|suppose|given)\b|step[ -]by[ -]step", re.IGNORECASE)
 _NAMES_SUBJECT = re.compile(
     r"[Ww]h(?:o|at)(?:'s| is| was| were) (?:[A-Z]\S*+ ?|(?:of|the|de|da|v[ao]n) (?=[A-Z])){1,6}\W*$"
 )
+_TASK_OF_PARTS = re.compile(r"\b(?:Calculate|Find|Compute|Determine)\b[^.?]*:$")
 _PARTS = re.compile(r"(?<!\S)\(?a[.)]\.?\s.{5,600}?\s\(?b[.)]\.?\s", re.DOTALL)
+_FIRST_WH = re.compile(
+    r"^(?:is|are|can|do|does|should)\b|(?:^|, )(?:wh(?:o|at|ich|ere)|how)\b|^when (?:did|was|is)\b"
+)
 _PROMPT_END = 1500
 
 
@@ -128,12 +153,48 @@ class Question:
 
     @lazy
     def terms(self) -> frozenset[str]:
-        return terms_of(self.text).all
+        """Of the sentence that asks. The answer may well repeat what came before it."""
+        return terms_of(self.asked or self.text).all
 
-    def has_value(self, text: str) -> bool:
-        """Whether the question itself gave the numbers in the text."""
-        values = terms_of(text).values
-        return bool(values) and values <= self.terms
+    def news(self, text: str) -> frozenset[str]:
+        """The terms of the text that the question did not give."""
+        return terms_of(text).all - self.terms
+
+    def gives(self, value: Value) -> bool:
+        return value.term in self._values
+
+    @lazy
+    def asked_values(self) -> frozenset[str]:
+        return frozenset(value.term for value in read_values(self.asked))
+
+    @lazy
+    def _values(self) -> frozenset[str]:
+        return frozenset(value.term for value in read_values(self.text))
+
+    @lazy
+    def head(self) -> str:
+        """The term for what is wanted: "capital", in "What is the capital of Peru?"."""
+        return next(iter(terms_of(self.asked).order), "")
+
+    @lazy
+    def offers_either(self) -> bool:
+        """Whether the answer may be words of the question itself."""
+        return " or " in self.asked or "还是" in self.asked
+
+    @lazy
+    def has_premises(self) -> bool:
+        """Whether the prompt gives facts to reason from, or asks for reasoning."""
+        told = (each.lower() for each in self._sentences if each.lower() != self.asked)
+        is_told = any(len(each) > 15 and not _INSTRUCTION.search(each) for each in told)
+        return is_told or bool(_SUPPOSES.search(self.text)) or len(self._values) > 2
+
+    @lazy
+    def is_problem(self) -> bool:
+        """Whether the prompt gives figures to work with."""
+        if self.wants in ("stance", "person", "place") or self._is_discursive:
+            return False
+        is_task = self.wants in ("number", "time") or bool(_FORMULA.search(self.text))
+        return len(self._values) > (not is_task)
 
     @lazy
     def _sentences(self) -> list[str]:
@@ -150,7 +211,9 @@ class Question:
     @lazy
     def has_parts(self) -> bool:
         """Whether it is several tasks, lettered (a) and (b), each with an answer of its own."""
-        return not self.options and bool(_PARTS.search(self.text))
+        if self.options:
+            return bool(_TASK_OF_PARTS.search(self.text.strip())) and "(a)" in self.prompt
+        return bool(_PARTS.search(self.text))
 
     @lazy
     def wants_essay(self) -> bool:
@@ -158,12 +221,17 @@ class Question:
         return any(_ESSAY.match(each) and not _ABOUT_THE_ANSWER.search(each) for each in lowered)
 
     @lazy
+    def _is_discursive(self) -> bool:
+        first = _FIRST_WH.search(self.asked)
+        several = sum(each.endswith(("?", "？")) for each in self._sentences) > 1
+        several = several or bool(first and _SECOND_QUESTION.search(self.asked, first.end()))
+        return self.wants_essay or several or bool(_DISCURSIVE.match(self.asked))
+
+    @lazy
     def wants(self) -> Wants:
         asked = self.asked
-        several = sum(each.endswith(("?", "？")) for each in self._sentences) > 1
-        first = _FIRST_WH.search(asked)
-        several = several or bool(first and _SECOND_QUESTION.search(asked, first.end()))
-        if self.wants_essay or several or _DISCURSIVE.match(asked):
+        is_advice = _ADVICE.match(asked) and not (self.has_premises and len(self._values) > 1)
+        if self._is_discursive or _BROAD.match(asked) or is_advice:
             return "open"
         kind = _kind(asked)
         if kind in ("person", "thing") and (
@@ -171,11 +239,6 @@ class Question:
         ):
             return "open"
         return kind or "unknown"
-
-
-_FIRST_WH = re.compile(
-    r"^(?:is|are|can|do|does|should)\b|\b(?:wh(?:o|at|ich|ere)|how)\b|^when \w+[sd] "
-)
 
 
 def _kind(sentence: str) -> Wants | None:
