@@ -9,8 +9,9 @@ from samesay._reading.calls import read_calls
 from samesay._reading.chatter import may_be_chatter
 from samesay._reading.claims import outline
 from samesay._reading.code import find_code
-from samesay._reading.filler import declines, only_declines
+from samesay._reading.filler import answers_after_all, declines, only_declines
 from samesay._reading.leaves import json_end, json_leaves
+from samesay._reading.lists import is_interval
 from samesay._reading.outline import Node, Statement
 from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
 from samesay._reading.spans import Document, Span
@@ -33,8 +34,10 @@ def read_document(text: str, question: str = "", max_depth: int = 64) -> Documen
     bare = hide_reasoning(text).strip()
     if only_declines(bare) and not _is_offered(bare, question):
         return Document("refusal")
-    if _is_phrase(bare) and declines(bare) and ", " not in bare.partition(" ")[2]:
+    if _is_phrase(bare) and declines(bare) and not answers_after_all(bare):
         return Document("refusal")
+    if is_interval(text, question):
+        return _literal(text, text.strip())
     document = read_calls(text, max_depth) or read_with(outline, text, question, max_depth)
     is_code = document.kind == "prose" and find_code(text, False, question)
     return replace(document, kind="code") if is_code else document

@@ -174,6 +174,10 @@ def declines(text: str) -> bool:
     return bool(_DECLINES.match(text[:_LONGEST_FILLER].lower().replace("’", "'")))
 
 
+def answers_after_all(text: str) -> bool:
+    return bool(_ANSWERS_AFTER_ALL.search(text))
+
+
 def only_declines(text: str) -> bool:
     """Whether a whole answer is a terse refusal, such as "IDK" or "Cannot be determined"."""
     if len(text) > _LONGEST_TERSE:
@@ -193,7 +197,7 @@ def remark_on(sentence: str, asked: frozenset[str], label: str = "") -> Remark:
     if remark.role not in ("answer", "aside") or len(sentence) > _LONGEST_FILLER:
         return remark
     if declines(sentence):
-        return remark if _ANSWERS_AFTER_ALL.search(sentence) else Remark("refusal", declines=True)
+        return remark if answers_after_all(sentence) else Remark("refusal", declines=True)
     if _PRAISES_QUESTION.match(sentence):
         return Remark("filler")
     if sentence.endswith(("?", "？")):

@@ -29,6 +29,11 @@ _DISTRACTOR = re.compile(
     r"|(?:很多|许多|有)人(?:认为|以为)|误以为",
     re.IGNORECASE,
 )
+_TITLE = re.compile(r"[^:]{1,150}: (?=\S)")
+_OPENING = re.compile(
+    r"(?:(?:however|but|well|actually|in fact|currently),? )?(?:as of [^,]{1,60}(?:, \d{4})?, )?",
+    re.I,
+)
 _CONCESSION = re.compile(
     r"(?:while|although|though|despite|contrary to|unlike|even though)\b[^,]{1,150}, ", re.I
 )
@@ -41,7 +46,7 @@ _TAIL = re.compile(
     r"|have|is|was))\b| \(not |[，,](?:而不是|而非|因为|他|她|它)"
 )
 _PREAMBLE = re.compile(
-    r"(?i:(?:(?:actually|well|however|in fact|but),? )?(?:it|that|this)(?:['’]s|['’]d be| is"
+    r"(?i:(?:it|that|this)(?:['’]s|['’]d be| is"
     r"| was| would be)(?: actually)? )(?=[A-Z\d]|the [\w ]{1,30}(?:[!.,]|$))"
 )
 _ASIDE_AFTER_NAME = re.compile(r", (?:in|on|at|during|the|an?) |: ")
@@ -49,6 +54,7 @@ _COUNTED = re.compile(
     r"(?: (?!(?:and|or|in|on|at|for|to|of|from|with|as|that|is|are|was|were)\b)[^\W\d]+){1,5}"
 )
 _SIGNS = re.compile(r"[=^√π\\+*<>≤≥]")
+_DATING = re.compile(r"(?:\b(?:[Ii]n|since|of|until|by|from|the|year|and) |\()$")
 _WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
 _BANTER = re.compile(r"(?:ah|oh|ooh|hmm+|wow|what an?|fun|nice|tricky|trick)\b", re.IGNORECASE)
 _TIMES = ("year", "date", "clock time", "decade", "century")
@@ -59,6 +65,7 @@ class Clause(NamedTuple):
     sentence: Sentence
     start: int
     end: int
+    is_pointed: bool = False  # by "It's ..."
 
     @property
     def text(self) -> str:
@@ -86,22 +93,34 @@ def stance(sentences: Sequence[Sentence]) -> Span | None:
     return None
 
 
-def main_clause(sentence: Sentence) -> Clause:
+def main_clause(sentence: Sentence, question: Question) -> Clause:
     """The sentence without what it concedes, rejects or adds."""
-    text = sentence.text
-    start = found.end() if (found := CONCLUDES.match(text) or _CONCESSION.match(text)) else 0
+    text, start = sentence.text, 0
+    # Some models open with the question again, as a title.
+    if title := _TITLE.match(text):
+        is_echo = len(question.news(title[0])) <= (not is_sentence(title[0]))
+        start = (
+            title.end()
+            if is_echo and not sentence.values(0, title.end())[len(question.asked_values) :]
+            else 0
+        )
+    for opening in (_OPENING, CONCLUDES, _CONCESSION):
+        start = found.end() if (found := opening.match(text, start)) else start
     turn = _TURN.search(text, start)
     if turn and (is_distractor(text[start : turn.start()]) or _denies(text[start : turn.start()])):
         start = turn.end()
-    if found := _PREAMBLE.match(text, start):
-        start = found.end()
-    return Clause(sentence, start, next(_ends(text, start), len(text)))
+    is_pointed = bool(preamble := _PREAMBLE.match(text, start))
+    start = preamble.end() if preamble else start
+    whole = Clause(sentence, start if start < len(text) else 0, len(text), is_pointed)
+    # The fact may come after an aside: "The tower, which is iron, opened in 1889".
+    shorter = (whole._replace(end=end) for end in _ends(text, whole.start))
+    return next((each for each in shorter if _is_enough(each, question)), whole)
 
 
 def answering(sentences: Sequence[Sentence], question: Question) -> Fact:
     """The clause that answers, narrowed to the fact itself where that is safe."""
     clause = _answering_clause(sentences, question)
-    sentence, start, end = clause
+    sentence, start, end, _ = clause
     if _denies(clause.text):
         return Fact(sentence.part(start, end), False)
     if bold := sentence.bold(question, start, end):
@@ -120,8 +139,8 @@ def is_buried(sentence: Sentence, question: Question) -> bool:
 
 
 def _answering_clause(sentences: Sequence[Sentence], question: Question) -> Clause:
-    clauses = [main_clause(sentence) for sentence in sentences[:_FIRST_SENTENCES]]
-    last = main_clause(sentences[-1])
+    clauses = [main_clause(sentence, question) for sentence in sentences[:_FIRST_SENTENCES]]
+    last = main_clause(sentences[-1], question)
     telling = [clause for clause in clauses if _tells(clause, question)]
     if CONCLUDES.match(last.sentence.text) and _tells(last, question):
         opening = telling[0] if telling else last
@@ -136,7 +155,7 @@ def _answering_clause(sentences: Sequence[Sentence], question: Question) -> Clau
         return first
     first, *later = telling
     # "Istanbul is the largest city. The capital, however, is Ankara."
-    if later and not first.start and is_sentence(first.text):
+    if later and not first.is_pointed and is_sentence(first.text):
         head, said = question.head, terms_of(later[0].text).all
         is_closer = head in said and head not in terms_of(first.text).all
         if is_closer and (question.wants == "thing" or _CORRECTS.search(later[0].sentence.text)):
@@ -157,10 +176,15 @@ def _ends(text: str, start: int) -> Iterator[int]:
     for tail in _TAIL.finditer(text, start + 1):
         before = text[start : tail.start()]
         is_enclosed = before.count('"') % 2 or before.count("(") > before.count(")")
-        # "The tower, which is iron, opened in 1889" has not had its verb yet.
         is_aside = tail[0][0] == "," and ", " in text[tail.end() :] and not is_sentence(before)
         if not is_enclosed and not (is_aside and before.startswith(("The ", "A "))):
             yield tail.start()
+
+
+def _is_enough(clause: Clause, question: Question) -> bool:
+    if question.wants == "stance" or _denies(clause.text):
+        return clause.text.count(" ") > 1 or not clause.text.isascii()
+    return _has_fact(clause, question)
 
 
 def _tells(clause: Clause, question: Question) -> bool:
@@ -185,15 +209,19 @@ def _values(clause: Clause, question: Question) -> list[Value]:
     # What stands in brackets is the same again in other units, or an aside.
     new = [v for v in new if text.count("(", 0, v.start) == text.count(")", 0, v.start)] or new
     times = [value for value in new if (value.ends or (value,))[0].kind in _TIMES]
-    return times if question.wants == "time" else [v for v in new if v not in times] or new
+    if question.wants == "time":
+        return times
+    # "1500" may be a count, but not in "in 1500".
+    counts = [v for v in times if v.kind == "year" and not _DATING.search(text, 0, v.start)]
+    return [value for value in new if value not in times] or counts
 
 
 def _fact(clause: Clause, question: Question) -> Range | None:
-    sentence, start, end = clause
+    sentence, start, end, is_pointed = clause
     text = sentence.text
     if aside := _ASIDE_AFTER_NAME.search(text, start, end):
         shorter = Clause(sentence, start, aside.start())
-        is_complete = start > 0 or (aside[0] == ": " and is_sentence(shorter.text))
+        is_complete = is_pointed or (aside[0] == ": " and is_sentence(shorter.text))
         if is_complete and (found := _fact(shorter, question)):
             return found
     if question.wants not in ("number", "time"):

@@ -8,6 +8,7 @@ from samesay._reading.final import choices, facts, working
 from samesay._reading.final.marks import Mark, find_marks
 from samesay._reading.final.question import Question
 from samesay._reading.final.sentence import CONCLUDES, Sentence
+from samesay._reading.lists import is_list
 from samesay._reading.reasoning import hide_reasoning
 from samesay._reading.spans import Document, Span
 from samesay._reading.words import terms_of
@@ -114,6 +115,8 @@ class Finder:
             return not question.wants_essay or reply.mark is not None
         if self._is_marked(reply):
             return True
+        if self._is_plain_list(reply):
+            return False
         if self._is_working(reply) or (question.options and reply.stops_short):
             final = self.find(raw, document)
             return final is not None and self._is_result(final, reply)
@@ -132,14 +135,14 @@ class Finder:
             return None
         if reply.mark and (document.kind == "prose" or self._follows_code(reply)):
             return Final(self._narrowed(reply.mark, reply), is_worked=True)
-        if document.kind == "code":
+        if document.kind == "code" or self._is_plain_list(reply):
             return None
         if (question.options or question.is_problem) and (
             reply.stops_short or (cut_off and not reply.concludes)
         ):
             return self._unfinished(reply)
         span = self._unmarked(reply)
-        if span is None or span.text == document.text.rstrip(".!。"):
+        if span is None or not span.text.strip() or span.text == document.text.rstrip(".!。"):
             return None
         return Final(span, is_worked=self._is_working(reply))
 
@@ -157,7 +160,7 @@ class Finder:
             if said := facts.stance(sentences):
                 return said
             concluded = reply.concludes and self._restates(sentences[-1])
-            clause = facts.main_clause(sentences[-1 if concluded else 0])
+            clause = facts.main_clause(sentences[-1 if concluded else 0], question)
             return clause.sentence.part(clause.start, clause.end) if len(sentences) > 1 else None
         if len(sentences) == 1 and not _WORDY.search(sentences[0].text):
             is_chain = sentences[0].text.count("=") == 1 and re.match(r"\W*\d", sentences[0].text)
@@ -170,6 +173,10 @@ class Finder:
         if question.wants in _FACTS and not reply.is_list:
             return facts.answering(sentences, question).span
         return None
+
+    def _is_plain_list(self, reply: _Reply) -> bool:
+        is_steps = reply.calculates or reply.concludes
+        return not is_steps and is_list(reply.raw, reply.document, self._question.asked)
 
     def _is_working(self, reply: _Reply) -> bool:
         question = self._question

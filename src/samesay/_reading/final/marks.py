@@ -29,7 +29,7 @@ _MAYBE_MARK = re.compile(
 # What may stand between a mark and its answer, and the answer: the rest of the sentence.
 _GAP = re.compile(r"(?:[\s:#>}]|\*\*(?=[\s:])|\\\[|\$\$|```\w*+)*+")
 _SENTENCE = re.compile(
-    r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Z])\.(?= )|(?<=\b[DMS][rt])\.|(?<=\b[ap]\.m)\.)"
+    r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Za-e])\.(?= )|(?<=\b[DMS][rt])\.|(?<=\b[ap]\.m)\.)"
     r"{1,300}+(?:[.!]\*\*)?"
 )
 _NO_ANSWER = re.compile(

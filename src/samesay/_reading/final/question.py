@@ -14,12 +14,20 @@ from samesay._values import Value, read_values
 Wants = Literal["number", "time", "person", "place", "thing", "stance", "open", "unknown"]
 
 _TURN = re.compile(r"^(?:q|question|problem|问题)(?: \d+)?[:：]", re.MULTILINE | re.IGNORECASE)
-_SENTENCE = re.compile(r"(?:[^.?!？。！\n]|[.!](?=\S)|(?<=\b[A-Z])\.|(?<=\b[DMS][rt])\.)++[?？]?")
+# A question mark inside quotes belongs to a title or to someone's words.
+_SENTENCE = re.compile(
+    r"(?:[^.?!？。！\n]|[.!](?=\S)|(?<=\b[A-Z])\.|(?<=\b[DMS][rt])\.|\.(?= [a-z])(?<=\.[a-z]\.)"
+    r"|\?(?=['\"”]+[^'\"”]))++[?？]?"
+)
+_ONLY_POLITE = re.compile(
+    r"(?:(?:can|could) you help(?: me)?|any ideas?|do you know|right)\?", re.I
+)
 _LEAD = r"(?:(?:please|now|then|also|and|so|briefly|hi|hey|ok|(?:can|could|would) you),? )*+"
 _ESSAY = re.compile(
     rf"{_LEAD}(?:explain|describe|discuss|compare|summari[sz]e|write|list|outline|plan|recap|draft"
-    r"|analy[sz]e|prove|design|create|generate|suggest|recommend|elaborate|introduce|implement"
-    r"|translate|rewrite|review|tell me (?:about|more|some|a |how (?!many|much)|why)"
+    r"|analy[sz]e|design|create|generate|suggest|recommend|elaborate|introduce|implement"
+    r"|translate|rewrite|show me how|(?:.*, )?prove|review|tell me (?:about|more|some|a |how "
+    r"(?!many|much)|why)"
     r"|(?:give|provide)(?: me)?(?: with)? (?:an? |some |\d|the (?:\w+ )?\w+[^su ]s ))"
 )
 # Asking to see the working, or for a format, does not ask for more than the answer.
@@ -45,8 +53,8 @@ _BROAD = any_of(
     r"|significance|importance|effect|theory|concept|idea|process|relationship|(?<=the )point"
     r"|reason)\b",
     r"what (?:are|were)\b|what (?:do|does|did) .* (?:do|mean)\W*$|what .* (?:about|like)\W*$",
-    r"(?:wh\w+|how) and (?:wh\w+|how)\b|what (?:\w+ed|do you)\b|(?:is|are) there an?y? (?:way"
-    r"|method)",
+    r"(?:wh\w+|how) and (?:wh\w+|how)\b|what (?:\w+ed|do you)\b|(?:is|are) there an?y? "
+    r"(?:[\w-]+ ){0,2}(?:way|method)",
     r"(?:which|what) (?!does|series|species)[a-z]+[^aisu' ]s\b(?! (?:an?|the)\b)",
 )
 _ADVICE = any_of(
@@ -198,7 +206,8 @@ class Question:
 
     @lazy
     def _sentences(self) -> list[str]:
-        return [found for each in _SENTENCE.findall(self.text) if (found := each.strip(" *\"'"))]
+        found = (each.strip(" *\"'") for each in _SENTENCE.findall(self.text.strip()))
+        return [each for each in found if each and not _ONLY_POLITE.fullmatch(each)]
 
     @lazy
     def asked(self) -> str:
