@@ -29,7 +29,10 @@ _ORDERED_KEY = re.compile(
     re.IGNORECASE,
 )
 _SET_KEY = re.compile(r"(?:^|_)ids$|Ids$|years$|ports$|codes$|numbers$")
-_EXACT_KEY = re.compile(r"(?:^|_)(?:id|key|token|password|sku|version|path|url|file(?:name)?)$|Id$")
+_EXACT_KEY = re.compile(
+    r"(?:^|_)(?:id|key|token|password|sku|version|path|url|file(?:name)?)$|Id$"
+    r"|^tool_calls\[\d+\]\.name$"
+)
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,99})(?:\.\d{1,99})?(?:[eE][-+]?\d{1,4})?")
 _IDENTIFIER = re.compile(
     r"0\d++|\d++(?:\.\d++){2,}|(?=[^\s\d]*+\d)[A-Za-z#]\S*+|\S*?(?:[_@\\]|[A-Za-z][/.][A-Za-z]{2})\S*+"
@@ -116,7 +119,10 @@ def plain_agreement(leaf: Leaf, other: Leaf) -> float | None:
     if is_literal:
         return 0.0
     if are_items:
-        return 1.0 if normalised_answer(first) == normalised_answer(second) else None
+        short, long = sorted(map(normalised_answer, (first, second)), key=len)
+        # "Williams" is no plural of "William".
+        is_plural = long in (f"{short}s", f"{short}es") and (first.islower() or second.islower())
+        return 1.0 if short == long or is_plural else None
     one, two = terms_of(first), terms_of(second)
     is_argument = leaf.path.startswith("tool_calls[")
     size = max(len(first.split()), len(second.split()))

@@ -71,14 +71,16 @@ def align_answers(
         return align(sides[0], sides[1], is_ordered or is_vector, agree)
     if not min(sizes) or max(sizes) < 2:
         return None
-    if is_vector and not is_marked and not is_ordered:
-        return None
+    is_ordered |= is_vector and not is_marked and max(sizes) > 2
     found = align(sides[0], sides[1], is_ordered, agree)
     agreeing = sum(agree(*pair) > 0.5 for pair in found.pairs)
     if min(sizes) == 1:
         # Otherwise the one phrase may stand for them all, as "the Baltic states" does.
         return found if agreeing and (is_marked or is_asked) else None
-    is_list = is_marked or is_asked or is_ordered or agreeing == max(sizes) > 2
+    # "Austin, Texas, USA" is one place, and its parts have capitals.
+    has_nouns = any(leaf_text(leaf).islower() for side in sides for leaf in leaves_of(side))
+    is_series = max(sizes) > 2 and (agreeing == max(sizes) or (has_nouns and agreeing > 1))
+    is_list = is_marked or is_asked or is_ordered or is_series
     return found if is_list else None
 
 

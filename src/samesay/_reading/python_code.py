@@ -8,6 +8,7 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 
 from samesay._reading.trees import Tree, tree
 from samesay._reading.verbs import words
@@ -121,6 +122,8 @@ def _simplify(node: ast.AST) -> None:
         _expand_updates(node)
         _fold_appends(node)
         _inline_temporaries(node)
+        for block in _blocks(node):
+            _sort_assignments(block)
         for call in (each for each in _own_nodes(node) if isinstance(each, ast.Call)):
             _simplify_call(call)
 
@@ -135,6 +138,31 @@ def _simplify_call(call: ast.Call) -> None:
             call.args = [ast.GeneratorExp(element, loops)]
         case [ast.Call(ast.Name("list"), [inner], [])] if _callee(call) in _CONSUMERS:
             call.args = [inner]
+
+
+def _sort_assignments(block: list[ast.stmt]) -> None:
+    """Neighbours that set different names from pure values, and read none of them, commute."""
+
+    def is_plain(node: ast.stmt) -> bool:
+        return (
+            isinstance(node, ast.Assign)
+            and _is_pure(node)
+            and all(isinstance(target, ast.Name) for target in node.targets)
+        )
+
+    def shape(node: ast.stmt) -> list[str]:
+        return [
+            f"{type(n).__name__}{isinstance(n, ast.Constant) and not n.value}"
+            for n in ast.walk(node)
+        ]
+
+    runs = [(is_run, list(run)) for is_run, run in groupby(block, is_plain)]
+    for is_run, run in runs:
+        names = [name for node in run for name in _names(node)]
+        uses = Counter(name.id for name in names)
+        if is_run and all(uses[name.id] == 1 for name in names if isinstance(name.ctx, ast.Store)):
+            run.sort(key=shape)
+    block[:] = [node for _, run in runs for node in run]
 
 
 def _fold_appends(function: ast.AST) -> None:

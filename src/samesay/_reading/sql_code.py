@@ -2,9 +2,11 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from sqlglot import Dialect, exp
@@ -15,7 +17,7 @@ from samesay._reading.trees import Tree, tree
 _DIALECTS = ("", "mysql", "clickhouse", "postgres", "tsql")
 _DEEPEST = 60
 # The parser backtracks, and some nestings take it exponential time.
-_STEPS_A_TOKEN = 50
+_STEPS_A_TOKEN = 10
 _MIRRORED = {exp.GT: "lt", exp.GTE: "lte"}
 _SYMMETRIC = (exp.EQ, exp.NEQ, exp.Mul)
 
@@ -26,9 +28,10 @@ logging.getLogger("sqlglot").addFilter(lambda record: not _is_reading.get())
 
 def sql_tree(source: str) -> Tree | None:
     """None if it is not SQL, or not of a kind that the parser knows."""
-    for dialect in _DIALECTS:
-        if statements := _parse(source, dialect):
-            return tree("sql", (_convert(statement, _Scope()) for statement in statements))
+    with suppress(OverflowError):
+        for dialect in _DIALECTS:
+            if statements := _parse(source, dialect):
+                return tree("sql", (_convert(statement, _Scope()) for statement in statements))
     return None
 
 
@@ -40,6 +43,8 @@ def _parse(source: str, name: str) -> list[exp.Expression] | None:
         parser = dialect.parser()
         _limit_steps(parser, _STEPS_A_TOKEN * len(tokens))
         statements = [statement for statement in parser.parse(tokens, source) if statement]
+    except OverflowError:
+        raise
     # On odd input the parser raises much besides its own errors.
     except Exception:
         return None
@@ -52,14 +57,16 @@ def _parse(source: str, name: str) -> list[exp.Expression] | None:
 
 
 def _limit_steps(parser: Any, most: int) -> None:
-    advance, steps = parser._advance, iter(range(most))
+    """Every round of backtracking passes through one of these rules."""
+    steps = iter(range(most))
 
-    def counted(times: int = 1) -> None:
+    def counted(rule: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         if next(steps, None) is None:
             raise OverflowError
-        advance(times)
+        return rule(*arguments, **options)
 
-    parser._advance = counted
+    for name in ("_parse_table", "_parse_unary", "_parse_types"):
+        setattr(parser, name, partial(counted, getattr(parser, name)))
 
 
 @dataclass(frozen=True)
