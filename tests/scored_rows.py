@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from samesay import Claim, Doubt, Evidence, Group, Result
+from samesay import Claim, Doubt, Evidence, Group, Result, Source
 
 # The emoji is two UTF-16 units, so a page that counts those would cut every span wrongly.
 RESPONSE = "🌉 The bridge is in Velden. It opened in 1958. Brandt designed it."
@@ -70,3 +70,21 @@ def short_result(risk=0.8, **changes):
 def row_of(result, **fields):
     texts = {"response": result.response, "samples": list(result.samples)}
     return {**texts, **fields, "samesay": result.to_dict()}
+
+
+def context_result(**changes):
+    """`doubted_result`, held against two documents as well."""
+    context = ("", "🌉 Keller designed the bridge. It stands in Velden.", "It is <b>long</b>.")
+    velden, opened, brandt, prize = doubted_result().claims
+    claims = (
+        replace(
+            velden, sources=(Source(1, *span(context[1], "It stands in Velden."), "supports"),)
+        ),
+        opened,
+        replace(
+            brandt,
+            sources=(Source(1, *span(context[1], "Keller designed the bridge."), "contradicts"),),
+        ),
+        prize,
+    )
+    return doubted_result(**{"claims": claims, "context": context, "basis": "both", **changes})

@@ -64,3 +64,13 @@ def test_refusals_are_shown_with_their_cause(admitted):
     admitted.get_by_label("Token").fill("another")
     check(admitted)
     expect(admitted.get_by_role("alert")).to_contain_text("That token was refused.")
+
+
+def test_a_context_stands_in_for_samples(admitted):
+    admitted.reload()
+    admitted.get_by_label("Answer to check").fill("Refunds are given within 60 days.")
+    admitted.get_by_label("Context").fill("Refunds are given within 30 days.")
+    check(admitted)
+    admitted.get_by_label("Token").fill(TOKEN)
+    check(admitted)
+    expect(admitted.locator(".passages .quote")).to_contain_text("30 days")

@@ -46,6 +46,10 @@ class Entry:
         result = self.result
         left_out = (*_REPLACED_LABELS, "claims") if result.form == "long" else _REPLACED_LABELS
         row = {name: value for name, value in self.fields.items() if name not in left_out}
+        if result.context and (context := row.get("context")):
+            # Documents are large, so the page does not hold them again under another name.
+            row = {name: value for name, value in row.items() if value is not context}
+            row["context"] = context
         row["samesay"] = result.to_dict()
         texts = {"response": result.response, "samples": list(result.samples)}
         if result.context:

@@ -97,7 +97,8 @@ function longAnswer(row, claimsWrong) {
     if (event.target.closest(".shade, .number")) evidence.scrollIntoView({ block: "nearest" });
   });
   const beside = [answer, gridCard(row, selection)];
-  return [html("div", { class: "long" }, beside, evidence), transportCard(row, selection)];
+  const matching = row.samesay.basis !== "context" && transportCard(row, selection);
+  return [html("div", { class: "long" }, beside, evidence), matching];
 }
 
 function shortAnswer(row) {
