@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
+from samesay._completions import assistant_message, tool_calls_of
 from samesay._context import may_be_context
 from samesay._errors import RowError, unknown
 from samesay._files.cells import number, structured
@@ -112,7 +113,7 @@ def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]
             fields[field] = _typed(field, cells[0])
     prompt = fields.get("prompt")
     if "response" not in fields and "response" not in sources and _ends_in_answer(prompt):
-        fields.update(prompt=prompt[:-1], response=prompt[-1].get("content"))  # type: ignore[index]
+        fields.update(prompt=prompt[:-1], response=_last_answer(prompt))  # type: ignore[index]
     if prompt is None and fields.get("question") is not None:
         fields["prompt"] = fields["question"]
     return fields
@@ -207,14 +208,26 @@ def _is_one_of_a_series(name: str, cell: object) -> bool:
 
 def _from_columns(cells: list[Any]) -> list[Any]:
     """An empty cell is a sample that was not drawn."""
-    samples = [None if cell == "" else cell for cell in cells]
+    samples = [None if cell == "" else _with_calls(cell) for cell in cells]
     while samples and samples[-1] is None:
         samples.pop()
     return samples
 
 
+def _with_calls(cell: Any) -> Any:
+    """A table holds a message that calls tools as its JSON."""
+    message = structured(cell) if isinstance(cell, str) and "assistant" in cell else None
+    return message if tool_calls_of(assistant_message(message)) else cell
+
+
+def _last_answer(prompt: Any) -> Any:
+    return prompt[-1] if tool_calls_of(prompt[-1]) else prompt[-1].get("content")
+
+
 def _typed(field: str, value: Any) -> Any:
-    if field in ("id", "response", "context"):
+    if field == "response":
+        return _with_calls(value)
+    if field in ("id", "context"):
         return value
     if isinstance(value, str) and not value.strip():
         return None
