@@ -68,8 +68,8 @@ def test_refusals_are_shown_with_their_cause(admitted):
 
 def test_a_context_stands_in_for_samples(admitted):
     admitted.reload()
-    admitted.get_by_label("Answer to check").fill("Refunds are given within 60 days.")
-    admitted.get_by_label("Context").fill("Refunds are given within 30 days.")
+    admitted.get_by_label("Answer to check").fill("Refunds are given within 30 days.")
+    admitted.get_by_label("Context").fill("Hats are red. Refunds are given within 30 days.")
     check(admitted)
     admitted.get_by_label("Token").fill(TOKEN)
     check(admitted)
