@@ -16,6 +16,7 @@ from samesay._llm.loop import call_users, run, together
 from samesay._llm.questions import ask_for, judge_claims
 from samesay._llm.verdicts import read_share
 from samesay._reading import Span, read_document
+from samesay._reading.run_on import own_answer
 from samesay._reading.words import terms_of
 
 PASS_GRADE = 0.7
@@ -37,7 +38,7 @@ def claims_by_llm(
     by_model = as_splitter(splitter) if splitter else None
 
     def split(response: str, question: str) -> Sequence[str]:
-        reading = read_document(response, question, limits.depth)
+        reading = read_document(own_answer(response, question), question, limits.depth)
         if by_model and reading.kind == "prose":
             return by_model.split(reading.text)
         return [claim.text for claim in reading.claims]

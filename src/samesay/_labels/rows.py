@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from samesay._errors import RowError
+from samesay._labels.finals import FinalGrader
 from samesay._limits import Limits
 from samesay._reading import Span
+from samesay._reading.final import Finder
 from samesay._reading.reasoning import hide_reasoning
+from samesay._reading.run_on import own_answer
 from samesay._rows import answer_text, answer_texts, last_user_text, parse_prompt, response_index
 
 Label = int | None
@@ -25,12 +28,16 @@ class Labelled:
 
 @dataclass(frozen=True)
 class AnswerLabeller:
-    """`grade` takes the answers, the references and the question."""
+    """`grade` takes the answers, the references and the question.
+
+    With `finds_final`, a rule sees an answer's final answer where scoring would.
+    """
 
     name: str
     grade: Callable[[Sequence[str], Sequence[str], str], Sequence[Label]]
     limits: Limits
     extract: Callable[[str], Span | None] | None = None
+    finds_final: bool = False
 
     def __call__(self, fields: Fields) -> Labelled:
         samples = _texts(fields, "samples", self.limits)
@@ -41,8 +48,7 @@ class AnswerLabeller:
         references = _references(fields, self.limits)
         if not references:
             raise RowError("the row has no `references` to compare with", "no-references")
-        given = [self._judged_part(answer) for answer in answers if answer is not None]
-        grades = list(self.grade(given, references, _question(fields)))
+        grades = list(self._grades([a for a in answers if a is not None], references, fields))
         in_turn = iter(grades)
         correct, *sample_correct = [None if answer is None else next(in_turn) for answer in answers]
         added: dict[str, Any] = {"correct": correct}
@@ -50,11 +56,22 @@ class AnswerLabeller:
             added["sample_correct"] = sample_correct
         return Labelled({**added, "correct_by": self.name}, [correct], grades.count(None))
 
-    def _judged_part(self, answer: str) -> str:
-        if self.extract is None:
-            return hide_reasoning(answer).strip()
-        found = self.extract(answer)
-        return found.text if found else ""
+    def _grades(self, answers: list[str], references: list[str], fields: Fields) -> Sequence[Label]:
+        question = _question(fields)
+        prompt = last_user_text(parse_prompt(fields.get("prompt"))) or question
+        answers = [own_answer(answer, prompt) for answer in answers]
+        if extract := self.extract:
+            # A reference may be working too, or the bare answer.
+            references = [found.text if (found := extract(r)) else r for r in references]
+            answers = [found.text if (found := extract(a)) else "" for a in answers]
+        elif self.finds_final:
+
+            def passes(text: str, wanted: Sequence[str]) -> bool:
+                return bool(self.grade([text], wanted, question)[0])
+
+            grader = FinalGrader(Finder(prompt, question), passes, self.limits.depth)
+            return grader.grade(answers, references)
+        return self.grade([hide_reasoning(a).strip() for a in answers], references, question)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,11 @@ _FEW_WORDS = re.compile(
 )
 _ONE_QUOTE = re.compile(r'"([^"\n\\]{1,100})"')
 _SHORT_COURTESY = 16
+_IF_UNSURE = (
+    r"if (?:you(?: are|'re)? )?(?:unsure|uncertain|not (?:sure|certain)|do(?:n't| not) know"
+    r"|can(?:no|')t (?:answer|tell))"
+)
+_LONGEST_ABSTENTION = 30
 
 # From the answer, the question and the depth limit to nodes. Each recipe has its own.
 Outliner = Callable[[str, str, int], list[Node]]
@@ -32,7 +37,7 @@ def read_document(text: str, question: str = "", max_depth: int = 64) -> Documen
     """The `question` tells what "it" stands for, and which names and numbers are no news."""
     text = hide_other_reasoning(text)
     bare = hide_reasoning(text).strip()
-    if only_declines(bare) and not _is_offered(bare, question):
+    if _is_abstention(bare, question) or (only_declines(bare) and not _is_offered(bare, question)):
         return Document("refusal")
     if _is_phrase(bare) and declines(bare) and not answers_after_all(bare):
         return Document("refusal")
@@ -43,8 +48,20 @@ def read_document(text: str, question: str = "", max_depth: int = 64) -> Documen
     return replace(document, kind="code") if is_code else document
 
 
+def _is_abstention(answer: str, question: str) -> bool:
+    """Whether it is the word that the prompt gave for not knowing, as in "If unsure, say PASS"."""
+    word = answer.strip("\"'*. ").lower()
+    if not 0 < len(word) <= _LONGEST_ABSTENTION or word not in (asked := question.lower()):
+        return False
+    say = (
+        rf"\b(?:say|reply|respond|answer|write|output|return)(?: with)?:? [\"'“]?{re.escape(word)}"
+    )
+    pattern = rf"{_IF_UNSURE}[^.\n]{{0,60}}{say}(?:[\"'”.]|$)|{say}[\"'”]? {_IF_UNSURE}"
+    return bool(re.search(pattern, asked, re.MULTILINE))
+
+
 def _is_offered(answer: str, question: str) -> bool:
-    """Whether it is one of the labels to choose from, as in "Reply yes, no or unknown"."""
+    """Whether it is one of the labels to choose from, as in "Reply yes, no or unsure"."""
     word = re.escape(answer.strip("\"'*. "))
     return bool(re.search(rf"(?:\bor|[,/|]) ?[\"']?{word}\b(?! if| when)", question, re.IGNORECASE))
 

@@ -31,7 +31,7 @@ _SORRY = (
 _TERSE = re.compile(
     rf"\W*+(?:{_SORRY}[,，،、]? ?(?:but |pero |mais |aber |ale |ama )?)?(?:idk|n/a|unsure"
     r"|unanswerable"
-    r"|no[ _]answer(?: found| available)?|no comment|beats me|i (?:don't|do not) know|unknown"
+    r"|no[ _]answer(?: found| available)?|no comment|beats me|i (?:don't|do not) know"
     rf"|(?:insufficient|not enough|no) (?:information|context|data|evidence)(?: (?:is )?(?:given"
     r"|provided|available))?(?: (?:to|for) (?:an )?(?:answer|say|determine|tell)[\w ]{0,20})?"
     r"|(?:(?:i|it|this|that|the answer) )?(?:cannot|can't|can not|unable to|impossible to) (?:be )?"

@@ -35,7 +35,7 @@ def label(
     ] = None,
     extract: Annotated[
         str | None,
-        typer.Option(metavar="RULE", help="Label only the final answer, as in `samesay score`."),
+        typer.Option(metavar="RULE", help="How to find the final answer, or none: see `score`."),
     ] = None,
     search: Annotated[
         str | None,
@@ -71,13 +71,13 @@ def label(
 
     _check_flags(by, llm, threshold=threshold, extract=extract, search=search, splitter=splitter)
     limits = Limits.raised(parse_limits(limit))
-    final_part = None if extract is None else extractor(extract)
+    final_part = None if extract is None or extract == "none" else extractor(extract)
     source = Source(input_files(files), parse_columns(column), group_by, limits, encoding)
     models = [] if by in _WORD_RULES else _models(llm, splitter, store)
     labeller: AnswerLabeller | ClaimLabeller
     if by in _WORD_RULES:
         rule = make_rule(by, threshold)
-        labeller = AnswerLabeller(rule.name, rule.grade, limits, final_part)
+        labeller = AnswerLabeller(rule.name, rule.grade, limits, final_part, extract is None)
     else:
         from samesay._labels.judged import answers_by_llm, claims_by_llm, imported_search
 

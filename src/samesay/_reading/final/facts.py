@@ -29,6 +29,10 @@ _DISTRACTOR = re.compile(
     r"|(?:很多|许多|有)人(?:认为|以为)|误以为",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"[^.!?;,。，\n]*+[.!?;,。，\n]?")
+_REJECTED = re.compile(
+    r"(?:[,(—] ?not|\b(?:rather than|instead of)|(?:['’]s| is| was) not) [^.,;)\n]*+"
+)
 _TITLE = re.compile(r"[^:]{1,150}: (?=\S)")
 _OPENING = re.compile(
     r"(?:(?:however|but|well|actually|in fact|currently),? )?(?:as of [^,]{1,60}(?:, \d{4})?, )?",
@@ -82,6 +86,12 @@ class Fact(NamedTuple):
 def is_distractor(clause: str) -> bool:
     """Whether it tells what people get wrong."""
     return bool(_DISTRACTOR.search(clause))
+
+
+def without_distractors(text: str) -> str:
+    """The text without the clauses that name a mistake, or reject a rival: "not Sydney"."""
+    kept = (each for each in _CLAUSE.findall(text) if not is_distractor(each))
+    return _REJECTED.sub("", "".join(kept))
 
 
 def stance(sentences: Sequence[Sentence]) -> Span | None:
