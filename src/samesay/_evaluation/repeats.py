@@ -35,8 +35,11 @@ def topic_key(fields: Mapping[str, Any], result: Result) -> str:
     return _digest(result.response, result.samples)
 
 
-def distinct_rows(scored: Any) -> Iterator[tuple[ScoredRow, Result]]:
-    """Each row and its result, but for those that repeat an earlier one's id and content."""
+def distinct_rows(scored: Any, *, for_bound: bool = True) -> Iterator[tuple[ScoredRow, Result]]:
+    """Each row and its result, but for those that repeat an earlier one's id and content.
+
+    A bound takes rows as independent, so it also gets a warning where prompts repeat.
+    """
     firsts: dict[str, int] = {}
     topics: set[str] = set()
     labelled = repeats = 0
@@ -61,7 +64,7 @@ def distinct_rows(scored: Any) -> Iterator[tuple[ScoredRow, Result]]:
         logger.warning(
             "%s rows repeat the id and content of an earlier row, and are left out", f"{repeats:,}"
         )
-    if labelled and len(topics) <= _HEAVY * labelled:
+    if for_bound and labelled and len(topics) <= _HEAVY * labelled:
         logger.warning(
             "prompts repeat heavily: %s labelled rows have %s distinct ones. Unless they repeat "
             "just so in use, these rows are less evidence than they seem, and a bound may not "

@@ -49,7 +49,7 @@ def fit(
     `all`, which join as features if they help. `weights` is the file that the rows were scored
     with, where that was done on another machine.
     """
-    return fit_rows(distinct_rows(scored), methods, given_weights(weights))
+    return fit_rows(distinct_rows(scored, for_bound=False), methods, given_weights(weights))
 
 
 def given_weights(weights: GivenWeights | None) -> Weights | None:
