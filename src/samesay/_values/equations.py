@@ -6,7 +6,7 @@ from itertools import product
 from samesay._values.comparing import all_same, compare_amounts
 from samesay._values.formulas import Node
 from samesay._values.value import Amount, Verdict
-from samesay._values.working import POINTS, Number, are_close, symbols, value_at
+from samesay._values.working import POINTS, are_close, is_moderate, symbols, value_at
 
 _MAX_ITEMS = 24
 _INFINITY = Node("∞")
@@ -30,19 +30,12 @@ def compare_formulas(a: Node, b: Node) -> Verdict | None:
 def constant(node: Node) -> Amount | None:
     """The amount that a formula without unknowns comes to, with the precision of a lone decimal."""
     number = None if symbols(node) else value_at(node, 0)
-    if number is None or number.imag or (number and not _is_moderate(number)):
+    if number is None or number.imag or (number and not is_moderate(number)):
         return None
     literal = node.args[0] if node.op == "-" else node
     is_decimal = literal.op == "number" and literal.text.replace(".", "").isdecimal()
     step = 10.0 ** -len(literal.text.partition(".")[2]) if is_decimal else 0
     return Amount(float(number.real), step)
-
-
-def _is_moderate(number: Number) -> bool:
-    try:
-        return 1e-200 < abs(complex(number)) < 1e200
-    except OverflowError:
-        return False
 
 
 def _solved(node: Node) -> Node:

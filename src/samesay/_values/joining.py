@@ -1,6 +1,7 @@
 """Neighbouring values that are one: "5 ft 11 in", and ranges, whose ends share what one states."""
 
 import re
+from dataclasses import replace
 
 from samesay._values.times import clock_value, date_value
 from samesay._values.value import Amount, Clock, Date, Value, amount_value
@@ -12,7 +13,7 @@ _COMPOUNDS = frozenset({"length", "mass", "duration", "money"})
 
 
 def joined(text: str, values: list[Value]) -> tuple[Value, ...]:
-    for join in (_compound, _range):
+    for join in (_compound, _chance, _range):
         kept = values[:1]
         for value in values[1:]:
             last = kept[-1]
@@ -36,12 +37,25 @@ def _compound(text: str, first: Value, second: Value) -> Value | None:
         return None
     number = (a.in_base + b.in_base) / b.unit.factor
     whole = amount_value(first.start, second.end, b._replace(number=number, hedge=a.hedge))
-    return Value(whole.start, whole.end, whole.kind, whole.term, (), whole.meaning)
+    return replace(whole, parts=())
+
+
+def _chance(text: str, first: Value, second: Value) -> Value | None:
+    """One in four is a quarter."""
+    whole = second.meaning
+    if first.term != "number:1" or text[first.end : second.start] not in (" in ", " in every "):
+        return None
+    if first.kind != "number" or second.kind != "number" or not isinstance(whole, Amount):
+        return None
+    if whole.number < 2:
+        return None
+    share = amount_value(first.start, second.end, Amount(1 / whole.number, 0))
+    return replace(share, parts=(first.term, second.term))
 
 
 def _range(text: str, first: Value, second: Value) -> Value | None:
     gap = text[first.end : second.start]
-    word = gap.strip(" \u00a0\u2009").lower()
+    word = gap.strip(" ").lower()
     if gap == "/" and first.kind == "year":
         word = "-"
     if word not in _RANGE_WORDS and not (

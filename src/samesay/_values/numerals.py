@@ -43,14 +43,14 @@ _SCALE_NAMES = {
 _SCALES = {name: size for size, names in _SCALE_NAMES.items() for name in names.split()}
 _SCALE_LETTERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _MONEY_LETTERS = _SCALE_LETTERS | {"m": 1e6, "MM": 1e6, "b": 1e9, "T": 1e12, "mil": 1e6}
-_SCALE = re.compile(r"([ \u00a0-]?)([万萬亿億千百]{1,2}|만|억|[A-Za-zà-ÿа-я]+)")
+_SCALE = re.compile(r"([ -]?)([万萬亿億千百]{1,2}|만|억|[A-Za-zà-ÿа-я]+)")
 
 VULGAR = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
 _DIGITS = re.compile(
     r"""(?P<commas>[1-9]\d{0,2}(?:(?:,\d{3}){1,12}|(?:,\d\d){1,6},\d{3})(?!\d)(?:\.\d+)?)
       | (?P<points>[1-9]\d{0,2}(?:(?:\.\d{3}){1,12},\d+|(?:\.\d{3}){2,12}(?!\d)))
-      | (?P<spaces>[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3}){1,12}(?![\d/])(?:[.,]\d+)?)
+      | (?P<spaces>[1-9]\d{0,2}(?:[ '’]\d{3}){1,12}(?![\d/])(?:[.,]\d+)?)
       | (?P<comma>(?<!\d,)\d+,\d+(?![\d]|[,.]\d))
       | \d*\.\d+ | \d+""",
     re.VERBOSE,

@@ -8,7 +8,7 @@ from functools import lru_cache
 from samesay._values import times
 from samesay._values.joining import joined
 from samesay._values.languages import SPELLED_LANGUAGES, guess_language, spelled_at
-from samesay._values.notation import formula_at
+from samesay._values.notation import expressions, formula_at, formula_value
 from samesay._values.numerals import (
     CARDINALS,
     HAN_DIGITS,
@@ -53,6 +53,8 @@ _WORD_START = re.compile(
 )
 _DIGIT_START = re.compile(r"[\d\\](?:(?<=\d)\d*|[dt]?frac|sqrt|pi)")
 _OTHER_START = re.compile(f"[{VULGAR}√π{''.join(HAN_DIGITS)}十百千]")
+_VARIANTS = dict(zip("\u00a0\u202f\u2009\u2011\u2010－．：／＄", "   ---.:/$", strict=True))
+_VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PLAIN = re.compile(
     r"(?<![^ ({\n])([1-9]\d{0,5})(?=[,;:)}](?!\d)|\.?(?:\Z|\n)| [-=+/)]| ?\\[)\]]| ([a-z]+)\b)"
@@ -121,6 +123,8 @@ def read_values(text: str, *, language: str | None = None, prompt: str = "") -> 
 
     A `prompt` shows the language where the text is too short to, and whether 3.10 is a version.
     """
+    if not text.isascii():
+        text = _VARIANT.sub(lambda found: _VARIANTS[found[0]], text)
     own = guess_language(text) if language is None else language[:2].lower()
     language = own or (guess_language(prompt[-2000:]) if prompt else "")
     starts = [found.start() for found in _DIGIT_START.finditer(text)]
@@ -130,15 +134,30 @@ def read_values(text: str, *, language: str | None = None, prompt: str = "") -> 
         starts += [found.start() for found in _WORD_START.finditer(" " + text)]
     if not text.isascii():
         starts += [found.start() for found in _OTHER_START.finditer(text)]
+    algebra = dict(expressions(text))
     values: list[Value] = []
     taken = 0
-    for start in sorted(starts):
-        if start >= taken and (value := _value_at(text, start, language)):
+    for start in sorted([*starts, *algebra]):
+        if start < taken:
+            continue
+        value = _value_at(text, start, language)
+        if start in algebra and _is_cut_short(text, value, algebra[start]):
+            value = formula_value(text, start, algebra[start]) or value
+        if value:
             values.append(value if value.start >= taken else replace(value, start=taken))
             taken = value.end
     if prompt and _ASKS_VERSION.search(prompt[-2000:]):
         values = [_as_version(text, value) for value in values]
     return joined(text, values) if len(values) > 1 else tuple(values)
+
+
+def _is_cut_short(text: str, value: Value | None, end: int) -> bool:
+    """Whether a value is only the start of the algebra there: 5m² is an area, but 2x + 1 no 2."""
+    if not value or value.kind == "identifier":
+        return True
+    # "2k - 3k" is a range.
+    is_range = re.fullmatch(r" ?- ?[\d.]+[a-z]", text[value.end : end])
+    return value.end < end and not (is_range and text[end - 1] == text[value.end - 1])
 
 
 @lru_cache(maxsize=1 << 14)
@@ -354,6 +373,9 @@ def _quantity(text: str, start: int, read: Read, language: str) -> Value | None:
     """A number with all that belongs to it: sign, currency, scale, unit and hedge."""
     amount, end = read
     first, unit, is_negative = _opening(text, start)
+    # The dollar signs of $5$ are LaTeX's.
+    if unit and text[first] == "$" and text.startswith("$", end):
+        first, unit = first + 1, None
     if (
         amount.step == 1
         and first == start

@@ -274,8 +274,12 @@ def time_in_words(text: str, start: int, word: str) -> Value | None:
             return None
         if found[0] and day <= 31 and (found["year"] or lower in MONTHS.keys() & OPENING_WORDS):
             return _dated(text, start, found.end(), found["year"], month, day)
-        # "May I", and the given names of "August Wilson" and "June Carter".
-        is_other = re.match(r" (?:[A-Z]|(?:be|we|you|not|cause|have)\b)", text[end : end + 7])
+        # "May cause", and the given names of "August Wilson" and "June Carter".
+        is_other = re.match(" [A-Z]", text[end : end + 2]) or (
+            word == "May"
+            and text.startswith(" ", end)
+            and not re.fullmatch("[a-z,][ -]", text[max(start - 2, 0) : start])
+        )
         is_month = lower in ENGLISH_MONTHS and word.istitle() and not is_other
         return date_value(start, end, Date(0, month, 0)) if is_month else None
     if lower in ("noon", "midday", "midnight"):

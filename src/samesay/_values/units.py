@@ -103,12 +103,24 @@ _TABLE = {
         1048576 MiB | mebibyte(s)
         1073741824 GiB | gibibyte(s)
         1099511627776 TiB | tebibyte(s)""",
-    ("data/duration", "B/s", "metric"): "125 | kbps \n 125e3 Mbps mbps | \n 125e6 Gbps gbps |",
-    ("energy", "J", "metric"): "3600 Wh | watt_hour(s) \n 3.6e6 kWh kwh | kilowatt_hour(s)"
-    "\n 3.6e9 MWh | megawatt_hour(s) \n 3.6e12 GWh | \n 3.6e15 TWh |",
+    ("data/duration", "B/s", "metric/1.0"): """
+        125 | kbps
+        125e3 Mbps mbps |
+        125e6 Gbps gbps |
+        1e6 MBps |
+        1e9 GBps |""",
+    ("energy", "J", "hourly"): """
+        3600 Wh | watt_hour(s)
+        3.6e6 kWh kwh | kilowatt_hour(s)
+        3.6e9 MWh | megawatt_hour(s)
+        3.6e12 GWh |
+        3.6e15 TWh |""",
     ("energy", "J", "food"): "4.184 cal | \n 4184 kcal | kilocalorie(s) calorie(s)",
-    ("energy", "J", "atomic"): "1.602176634e-19 eV | electronvolt(s) \n 1.602176634e-16 keV |"
-    "\n 1.602176634e-13 MeV | \n 1.602176634e-10 GeV |",
+    ("energy", "J", "atomic"): """
+        1.602176634e-19 eV | electronvolt(s)
+        1.602176634e-16 keV |
+        1.602176634e-13 MeV |
+        1.602176634e-10 GeV |""",
     ("power", "W", "imperial"): "745.69987158227 hp | horsepower",
     ("pressure", "Pa", "metric"): "1e5 | bar \n 100 hPa mbar | millibar(s)",
     ("pressure", "Pa", "air"): "101325 atm | atmosphere(s)",
@@ -121,8 +133,8 @@ _TABLE = {
     ("angle", "°", "metric"): "1 ° º | deg degree(s) grad degré(s) grado(s) gradi grau(s) 度",
     ("angle", "°", "radian"): f"{180 / math.pi} rad | radian(s)",
     ("percentage", "%", "metric"): """
-        1e-2 % ％ \\% | percent per_cent pct prozent pour_cent por_ciento por_cento per_cento
-            procent процент(а) процентов パーセント
+        1e-2 % ％ \\% | percent percentage per_cent pct prozent pour_cent por_ciento por_cento
+            per_cento procent процент(а) процентов パーセント
         1e-3 ‰ | per_mille
         1e-6 ppm |
         1e-9 ppb |""",
@@ -233,7 +245,7 @@ _LAST_LETTERS = frozenset(name[-1] for name in _CURRENCY_MARKS)
 _MARK_BEFORE = re.compile(r"(?:(?<![A-Za-z])(?:[A-Z]{3}|Rs\.?|[A-Z]{1,2}\$)|\\?\$|[^\w\s])\Z")
 
 _WORD = re.compile(
-    r"[ \u00a0\u202f-]?([°º′″％‰℃℉€£¥￥₹₩₽₺₪¢]|\\?[%$]|[A-Za-zµÅà-ÿłΩμА-я]+|[\u3040-\ud7a3]{1,6})"
+    r"[ -]?([°º′″％‰℃℉€£¥￥₹₩₽₺₪¢]|\\?[%$]|[A-Za-zµÅà-ÿłΩμА-я]+|[\u3040-\ud7a3]{1,6})"
 )
 _IN_LATEX = re.compile(
     r"(?: |\\[, ]){0,3}\\(?:text|mathrm)\{ ?([^{}]{1,40})\}|\^(?:\\circ|\{\\circ\})"
@@ -257,7 +269,7 @@ _CURRENCY_AFTER = re.compile(r" ?([A-Z]{3})\b| (?:dollars|euros|pounds)\b")
 
 def currency_before(text: str, position: int) -> tuple[Unit, int] | None:
     """The currency whose sign or code ends at `position`, and where it starts."""
-    if position > 1 and text[position - 1] in " \u00a0":
+    if position > 1 and text[position - 1] == " ":
         position -= 1
     if text[position - 1 : position] not in _LAST_LETTERS:
         return None
@@ -296,6 +308,9 @@ def _simple_unit(text: str, position: int) -> tuple[Unit, int] | None:
     if not (found := _WORD.match(text, position)):
         return None
     word, end = found[1], found.end()
+    # The sign that closes LaTeX's mathematics.
+    if word == "$" and "$" in text[max(position - 80, 0) : position]:
+        return None
     if word >= "\u3040" and word.isalpha():
         # Chinese and Japanese run on without a space.
         for size in range(len(word), 0, -1):

@@ -53,6 +53,14 @@ def are_close(a: Number, b: Number) -> bool:
         return False
 
 
+def is_moderate(number: Number) -> bool:
+    """Whether a float holds it with room to spare."""
+    try:
+        return 1e-200 < abs(complex(number)) < 1e200
+    except OverflowError:
+        return False
+
+
 def _symbol(name: str, point: int) -> Number:
     if name in _CONSTANTS:
         return _CONSTANTS[name]
