@@ -161,6 +161,16 @@ def test_claims_and_risk_any_are_refitted_and_scoring_agrees():
     assert direct.summary == rescored.summary
 
 
+def test_labels_of_whole_answers_shift_the_claims_so_that_risk_any_can_fall():
+    rows = [
+        {**row, "claim_labels": None, "correct": i % 8 > 0} for i, row in enumerate(scored(LONG))
+    ]
+    weights = fit(rows)
+    assert "shifted to suit the risk_any of whole answers, 60 labelled, 8 wrong" in str(weights)
+    worst = fmean(max(claim.risk for claim in row["samesay"].claims) for row in rows)
+    assert fmean(row["samesay"].risk_any for row in scored(rows, weights=weights)) < worst - 0.1
+
+
 def test_rows_with_a_context_are_refitted():
     """These labels call a wrong year faithful, and a wrong town not."""
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from samesay._arrays import Bools, Floats, Ints
 from samesay._evaluation.metrics import auroc
-from samesay._fitting.regression import refit
+from samesay._fitting.regression import SHIFT, refit
 from samesay._risk.reweighing import HIGHEST, LOWEST, Features, risks_under
 from samesay._weights import Linear
 from samesay._weights.additions import LOGPROBS, METHOD
 
 FOLDS = 5
 FEWEST_TOPICS = 20
+FEWEST_FOR_A_SHIFT = 10
 FEWEST_OF_A_CLASS = 3
 
 # The freedom of each weight (see `refit`). At the least, only the bias and the scale move.
@@ -54,11 +55,10 @@ class Table:
     def known(self) -> Bools:
         return ~np.isnan(self.wrong)
 
-    @property
-    def has_enough(self) -> bool:
+    def has_enough(self, needed: int = FEWEST_TOPICS) -> bool:
         fewest = min((self.wrong == 0).sum(), (self.wrong == 1).sum())
         topics = len(np.unique(self.topic[self.known]))
-        return bool(topics >= FEWEST_TOPICS and fewest >= FEWEST_OF_A_CLASS)
+        return bool(topics >= needed and fewest >= FEWEST_OF_A_CLASS)
 
     def unchanged(self, model: Linear) -> Trial:
         return Trial(model, np.tile(risks_under(model, self.features), (len(self.folds), 1)))
@@ -69,6 +69,19 @@ class Table:
             model = self._fit(prior, freedom, ~held_out)
             risks[round_, held_out] = risks_under(model, self.features)[held_out]
         return Trial(self._fit(prior, freedom, self.known), risks)
+
+    def likeliest(self, shifts: Floats, risks: Floats) -> tuple[int, Ints]:
+        """The place of the most probable of the `shifts`, each of which gave a line of `risks`.
+
+        It is chosen on all lines, and for each round and fold on the lines outside that fold.
+        """
+        chances = np.where(self.wrong == 1, risks, 1 - risks).clip(1e-6)
+        costs = -np.log(chances) * self._mass(np.ones(len(self.wrong), bool))
+        prior = (shifts / SHIFT) ** 2 / 2
+        places = np.zeros((len(self.folds), FOLDS), int)
+        for round_, fold in np.ndindex(places.shape):
+            places[round_, fold] = (costs @ (self.folds[round_] != fold) + prior).argmin()
+        return int((costs.sum(axis=1) + prior).argmin()), places
 
     def quality(self, trial: Trial) -> Quality:
         """AUROC is taken within folds, since their biases differ and would blur the ranking."""
@@ -84,8 +97,8 @@ class Table:
     def is_clearly_better(self, trial: Trial, than: Trial, errors: float) -> bool:
         """Whether its Brier score is lower by that many standard errors, over prompts."""
         topic = np.unique(self.topic[self.known], return_inverse=True)[1]
-        gains = np.bincount(topic, self._errors(than) - self._errors(trial))
-        return bool(gains.mean() > errors * gains.std() / np.sqrt(len(gains)))
+        saved = np.bincount(topic, self._errors(than) - self._errors(trial))
+        return bool(saved.mean() > errors * saved.std() / np.sqrt(len(saved)))
 
     def _errors(self, trial: Trial) -> Floats:
         return np.asarray(((trial.risks - self.wrong) ** 2).mean(axis=0)[self.known])
@@ -100,11 +113,13 @@ class Table:
         if not lines.any():
             return prior
         features = {n: of[lines] for n, of in self.features.items() if n not in (LOWEST, HIGHEST)}
-        together = np.bincount(self.topic[lines])[self.topic[lines]]
-        mass = 1 / (1 + _CORRELATION * (together - 1))
         # Nothing is known of a method's weight beforehand.
         freedoms = [_WIDE if name.startswith((METHOD, LOGPROBS)) else freedom for name in features]
-        return refit(prior, features, self.wrong[lines], mass, np.array(freedoms))
+        return refit(prior, features, self.wrong[lines], self._mass(lines), np.array(freedoms))
+
+    def _mass(self, lines: Bools) -> Floats:
+        together = np.bincount(self.topic[lines])[self.topic[lines]]
+        return 1 / (1 + _CORRELATION * (together - 1))
 
 
 def folds_for(topics: int) -> Ints:
@@ -121,19 +136,19 @@ def best_trial(table: Table, prior: Linear) -> tuple[Trial, bool]:
     usual, wide = table.trial(prior, _USUAL), table.trial(prior, _WIDE)
     for trial in (wide, usual) if table.is_clearly_better(wide, usual, 2) else (usual,):
         after = table.quality(trial)
-        if _gains(after, before) and (after.auroc or 0) >= (before.auroc or 0) - _AUROC_LOSS:
+        if gains(after, before) and (after.auroc or 0) >= (before.auroc or 0) - _AUROC_LOSS:
             return trial, True
     least = table.trial(prior, _LEAST)
-    return least, _gains(table.quality(least), before)
+    return least, gains(table.quality(least), before)
 
 
 def trial_with_methods(table: Table, prior: Linear, plain: Trial) -> tuple[Trial, bool]:
     """The refit on a table that has methods' columns, and whether it gains on `plain`."""
     trial = best_trial(table, prior)[0]
     uses_any = any(name.startswith((METHOD, LOGPROBS)) for name in trial.model.weights)
-    is_better = _gains(table.quality(trial), table.quality(plain))
+    is_better = gains(table.quality(trial), table.quality(plain))
     return trial, uses_any and is_better and table.is_clearly_better(trial, plain, 1)
 
 
-def _gains(after: Quality, before: Quality) -> bool:
+def gains(after: Quality, before: Quality) -> bool:
     return after.brier < (1 - _LEAST_GAIN) * before.brier

@@ -9,7 +9,7 @@ from samesay._weights import Linear
 
 _PENALTY = 1e-3
 # How far a domain is expected to move the log-odds of a typical line, and to scale all weights.
-_SHIFT, _SCALE = 0.7, 0.3
+SHIFT, _SCALE = 0.7, 0.3
 
 
 def fit_risk(
@@ -40,7 +40,7 @@ def refit(
     centre = np.append(known * spread, prior.bias + known @ mean)
     # The weight of a feature that never varies here stays as it is.
     scale = np.append(_SCALE * known * spread * (np.ptp(x, axis=0) > 0), 0)
-    covariance = np.diag(np.append(freedom, _SHIFT) ** 2) + np.outer(scale, scale)
+    covariance = np.diag(np.append(freedom, SHIFT) ** 2) + np.outer(scale, scale)
     point = _logistic(x, np.ones((len(x), 1)), wrong, mass, centre, np.linalg.inv(covariance))
     slopes = point[:-1] / spread
     return rounded(point[-1] - slopes @ mean, list(features), slopes)

@@ -7,9 +7,20 @@ import numpy as np
 
 from samesay._arrays import Floats
 from samesay._fitting.examples import Example
-from samesay._fitting.parts import Quality, Table, Trial, best_trial, folds_for, trial_with_methods
+from samesay._fitting.parts import (
+    FEWEST_FOR_A_SHIFT,
+    Quality,
+    Table,
+    Trial,
+    best_trial,
+    folds_for,
+    gains,
+    trial_with_methods,
+)
 from samesay._risk.reweighing import ANY_PARTS, any_line, source_of, weighs_any
 from samesay._weights import Linear, Weights
+
+_SHIFTS = np.arange(-3, 3.1, 0.25)
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,7 @@ class Outcome:
     model: Linear
     is_taken: bool
     sources: tuple[str, ...] = ()
+    by_answers: bool = False  # A part for claims that was only shifted, by the labels of answers.
 
 
 class Study:
@@ -54,8 +66,10 @@ class Study:
         prior, lines = getattr(self._base, self._part), self._lines(())
         shipped = lines.unchanged(prior)
         outcome, trial = _refit(self._part, lines, shipped)
-        before, answers = self._answers(shipped, ()), self._answers(trial, ())
-        if before is None or answers is None:
+        before = self._answers(shipped, ())
+        if outcome.after is None and before and before.has_enough(FEWEST_FOR_A_SHIFT):
+            outcome, trial = self._shifted(lines, shipped, before)
+        if before is None or (answers := self._answers(trial, ())) is None:
             return [outcome], [trial]
         part = ANY_PARTS[self._part]
         prior = getattr(self._base, part)
@@ -64,6 +78,34 @@ class Study:
             # The claims' new risks move `risk_any` even where its own part stays.
             of_any = replace(of_any, before=before.quality(before.unchanged(prior)))
         return [outcome, of_any], [trial, any_trial]
+
+    def _shifted(self, lines: Table, shipped: Trial, answers: Table) -> tuple[Outcome, Trial]:
+        """Whole answers' labels cannot tell which claim is false, but they tell how many are.
+
+        Without this, `risk_any` could not fall under the shipped risk of the worst claim.
+        """
+        any_part = getattr(self._base, ANY_PARTS[self._part])
+
+        def risk_any(claims: Trial) -> Trial:
+            return (self._answers(claims, ()) or answers).unchanged(any_part)
+
+        bias = shipped.model.bias
+        trials = [
+            lines.unchanged(replace(shipped.model, bias=round(bias + by, 3)))
+            for by in _SHIFTS.tolist()
+        ]
+        of_claims = np.array([trial.risks[0] for trial in trials])
+        of_answers = np.array([risk_any(trial).risks[0] for trial in trials])
+        best, places = answers.likeliest(_SHIFTS, of_answers)
+
+        def held_out(table: Table, risks: Floats) -> Trial:
+            chosen = np.take_along_axis(places, table.folds, axis=1)
+            return Trial(trials[best].model, np.take_along_axis(risks, chosen, axis=0))
+
+        before, after = answers.unchanged(any_part), held_out(answers, of_answers)
+        is_gain = gains(answers.quality(after), answers.quality(before))
+        outcome = _outcome(self._part, answers, before, (after, is_gain))[0]
+        return replace(outcome, by_answers=True), held_out(lines, of_claims) if is_gain else shipped
 
     def _with_methods(self, names: Sequence[str]) -> list[Outcome]:
         plain = self._plain()[1]
@@ -81,7 +123,7 @@ class Study:
     ) -> tuple[Outcome, Trial]:
         sources = tuple(dict.fromkeys(map(source_of, names)))
         prior = getattr(self._base, part)
-        found = trial_with_methods(table, prior, plain) if table.has_enough else None
+        found = trial_with_methods(table, prior, plain) if table.has_enough() else None
         outcome, trial = _outcome(part, table, plain, found)
         return replace(outcome, sources=sources), trial
 
@@ -124,7 +166,7 @@ class Study:
 
 def _refit(part: str, table: Table, before: Trial) -> tuple[Outcome, Trial]:
     return _outcome(
-        part, table, before, best_trial(table, before.model) if table.has_enough else None
+        part, table, before, best_trial(table, before.model) if table.has_enough() else None
     )
 
 
@@ -135,6 +177,6 @@ def _outcome(
     counts = int(table.known.sum()), int(np.nansum(table.wrong))
     if found is None:
         return Outcome(part, *counts, None, None, before.model, False), before
-    trial, gains = found
+    trial, is_gain = found
     qualities = table.quality(before), table.quality(trial)
-    return Outcome(part, *counts, *qualities, trial.model, gains), trial if gains else before
+    return Outcome(part, *counts, *qualities, trial.model, is_gain), trial if is_gain else before

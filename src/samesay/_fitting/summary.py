@@ -23,9 +23,11 @@ def describe(plain: Sequence[Outcome], joined: Sequence[Outcome], base: str) -> 
     else:
         yield f"No gain in {FOLDS}-fold cross-validation, so the weights stay those of {base}:"
     for outcome in (outcome for outcome in plain if outcome.labels):
-        yield f"{_TITLES[outcome.part]}, {outcome.labels:,} labelled, {outcome.wrong:,} wrong"
+        counts = f"{outcome.labels:,} labelled, {outcome.wrong:,} wrong"
+        how = "shifted to suit the risk_any of whole answers, " * outcome.by_answers
+        yield f"{_TITLES[outcome.part]}, {how}{counts}"
         yield f"  {_figures(outcome)}"
-        for other in (other for other in joined if other.part == outcome.part):
+        for other in (other for other in joined if other.part == outcome.part and other.labels):
             used = {source_of(name) for name in other.model.weights} & set(other.sources)
             names = ", ".join(sorted(used) if other.is_taken and used else other.sources)
             yield f"  with {names}, on {other.labels:,} of them: {_figures(other)}"
