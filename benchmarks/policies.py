@@ -29,7 +29,7 @@ CLAIM_GOALS = [
     Goal(0.1, None, "claim", "expected"),
     Goal(0.2, None, "claim", "expected"),
 ]
-CONTEXT_GOALS = [Goal(0.25, 0.9, "answer", "confident"), Goal(0.1, 0.9, "claim", "confident")]
+CONTEXT_GOALS = [ANSWER_GOALS[-1], Goal(0.15, 0.9, "claim", "confident")]
 
 
 def scored_file(name, checker, most=None):

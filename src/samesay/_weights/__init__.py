@@ -104,7 +104,7 @@ def _parse(content: bytes, name: str) -> Weights:
         any_claim = Linear(0.0, {}) if recipe == 1 else _linear(stored["any_claim"])
         entails, contradicts, claim, answer = models
         fitted_for = dict(stored["fitted_for"])
-        context = {part: _linear(stored[part]) for part in _CONTEXT_PARTS if part in stored}
+        context: dict[str, Any] = {p: _linear(stored[p]) for p in _CONTEXT_PARTS if p in stored}
         return Weights(
             name, recipe, fitted_for, entails, contradicts, claim, answer, any_claim, **context
         )
