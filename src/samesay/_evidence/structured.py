@@ -8,7 +8,7 @@ from samesay._evidence.records import Alignment, SameText, agreement, align, lea
 from samesay._reading import Document, Leaf
 from samesay._reading.code import Code, find_code, read_program
 from samesay._reading.leaves import Nested, nested_leaves
-from samesay._reading.lists import asks_for_list, asks_for_order, read_list
+from samesay._reading.lists import asks_for_list, asks_for_order, is_bare, read_list
 from samesay._reading.words import normalised_answer
 from samesay._values import compare_answers
 
@@ -71,14 +71,21 @@ def align_answers(
         return align(sides[0], sides[1], is_ordered or is_vector, agree)
     if not min(sizes) or max(sizes) < 2:
         return None
+    # Unasked, the "and" of "a poet and singer" or "protect and support it" joins no items.
+    texts = [leaf_text(leaf) for side in sides for leaf in leaves_of(side)]
+    are_lines = len(own.clauses) > 1 and len(other.clauses) > 1
+    if not (is_ordered or are_lines or all(is_bare(text, is_asked) for text in texts)):
+        return None
     is_ordered |= is_vector and not is_marked and max(sizes) > 2
     found = align(sides[0], sides[1], is_ordered, agree)
     agreeing = sum(agree(*pair) > 0.5 for pair in found.pairs)
     if min(sizes) == 1:
         # Otherwise the one phrase may stand for them all, as "the Baltic states" does.
-        return found if agreeing and (is_marked or is_asked) else None
+        are_names = all(text[:1].isupper() and not text.split()[-1].islower() for text in texts)
+        are_people = is_marked and are_names and "who" in question.lower().split()
+        return found if agreeing and (is_asked or are_people) else None
     # "Austin, Texas, USA" is one place, and its parts have capitals.
-    has_nouns = any(leaf_text(leaf).islower() for side in sides for leaf in leaves_of(side))
+    has_nouns = any(map(str.islower, texts))
     is_series = max(sizes) > 2 and (agreeing == max(sizes) or (has_nouns and agreeing > 1))
     is_list = is_marked or is_asked or is_ordered or is_series
     return found if is_list else None

@@ -12,6 +12,7 @@ from samesay._reading.verbs import is_finite, is_past
 from samesay._reading.words import terms_of
 
 _MOST_WORDS = 6
+_PARTICLES = frozenset(["the", "of", "de", "da", "van", "von", "der", "la", "le"])
 _LONGEST_INLINE = 2000
 _MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 # A comma separates, unless it stands in brackets, a number, a date, or before "Jr.".
@@ -82,6 +83,12 @@ def asks_for_order(question: str) -> bool:
 def asks_for_examples(question: str) -> bool:
     """Whether any few items will do, so that two lists may differ and both be right."""
     return bool(_ASKS_FOR_EXAMPLES.search(question))
+
+
+def is_bare(item: str, is_asked: bool) -> bool:
+    """A name, a value or a noun, as opposed to a piece of a sentence."""
+    plain = [word for word in item.split() if word.islower() and word not in _PARTICLES]
+    return len(plain) <= 3 if is_asked else not plain or " " not in item
 
 
 def is_interval(answer: str, question: str) -> bool:
