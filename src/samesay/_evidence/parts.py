@@ -131,6 +131,9 @@ class _Comparer:
                 [f for span in parts if _overlap(span, c) for f in parts[span]]
                 for c in owner.claims
             ]
+            # "There are three of them:" holds if its items do.
+            if not own[0] and all(f[0][ENTAILS] > 0.5 for each in own for f in each):
+                own[0] = [(SUPPORTS, aligned.pairs[0][1].span)] if aligned.pairs else []
         if not all(own):
             return None
         worst = [min(each, key=lambda finding: finding[0][ENTAILS]) for each in own]
