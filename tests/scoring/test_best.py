@@ -104,3 +104,12 @@ def test_ask_returns_the_best_answer_with_its_own_evidence(chooser, fast_checker
     assert (result.response, result.samples) == (FULL[1], (FULL[0], *FULL[2:]))
     assert result.best == samesay.Best(None, result.risk)
     assert result.claims == fast_checker.score(FULL[1], result.samples, prompt=PROMPT).claims
+
+
+def test_working_is_chosen_by_its_final_answer_and_must_reach_one(chooser):
+    steps = "Each box holds 6 eggs.\nThere are 7 boxes.\n"
+    endings = ["So 6 × 7 = 48.\nThe answer is 48.", "Now we multiply 6 by", "Now we take the"]
+    endings += ["So 6 × 7 = 42.\nThe answer is 42.", "That makes 7 × 6 = 42.\nAnswer: 42 eggs"]
+    response, *samples = (steps + ending for ending in endings)
+    result = chooser.score(response, samples, prompt="How many eggs are in 7 boxes of 6?")
+    assert result.best.sample in (2, 3)

@@ -1,7 +1,7 @@
 """The least risky of a row's answers. Each in turn takes the response's place, and is scored."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from statistics import median
@@ -11,7 +11,7 @@ from samesay._completions import is_cut_off
 from samesay._evidence.answers import Answers
 from samesay._evidence.inference import Inference
 from samesay._methods import Choice
-from samesay._results import Best, Form, Result
+from samesay._results import Best, Form, Notice, Result
 from samesay._rows import Row
 from samesay._scoring import pipeline
 from samesay._scoring.setup import Setup
@@ -22,6 +22,8 @@ T = TypeVar("T")
 _SPECIFIC = 3
 # Answers of about the same size differ by this much in wording alone.
 _FULL_SHARE = 0.8
+# Under half, since working that was cut off has no final answer, and may read as prose.
+_WORKING_SHARE = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,25 +41,26 @@ def score(row: Row, setup: Setup, choice: Choice, cancelled: Callable[[], bool] 
     turns = _turns(row)
     read = {i: pipeline.read(turn, setup, cancelled) for i, turn in turns.items()}
     result = pipeline.score(row, setup, choice, cancelled, inference, read[None])
-    answering = {i: answers for i, answers in read.items() if isinstance(answers, Answers)}
-    whole = {i: a for i, a in answering.items() if not _is_unfinished(turns[i], a)} or answering
-    if not whole:
+    answering = _finished(read, turns)
+    if not answering:
         return result
 
-    form = _shared_form(whole)
-    compared = sum(len(a.response.claims) if form == "long" else 1 for a in whole.values())
-    setup.limits.check("pairs", compared * len(row.drawn), "--best takes {} claim-sample pairs")
+    form = _shared_form(answering)
     in_form = replace(setup, options=replace(setup.options, form=form))
+    for i, answers in answering.items():
+        read[i] = answers if answers.form == form else pipeline.read(turns[i], in_form, cancelled)
+    # Working that reads as prose by itself is seen to be unfinished only now.
+    answering = _finished({i: read[i] for i in answering}, turns)
+    compared = sum(len(a.response.claims) if form == "long" else 1 for a in answering.values())
+    setup.limits.check("pairs", compared * len(row.drawn), "--best takes {} claim-sample pairs")
     copies = Counter([row.response, *(row.samples[i] for i in row.drawn)])
     candidates = []
-    for i, answers in whole.items():
-        turn = turns[i]
-        formed = answers if answers.form == form else pipeline.read(turn, in_form, cancelled)
+    for i, answers in answering.items():
         own = result
         if i is not None or result.form != form:
-            own = pipeline.score(turn, in_form, Choice(), cancelled, inference, formed)
-        if own.risk is not None and isinstance(formed, Answers):
-            candidates.append(_Candidate(i, formed, own.risk, copies[turn.response]))
+            own = pipeline.score(turns[i], in_form, Choice(), cancelled, inference, answers)
+        if own.risk is not None:
+            candidates.append(_Candidate(i, answers, own.risk, copies[turns[i].response]))
     if not candidates:
         return result
     if form == "long":
@@ -93,19 +96,27 @@ def _put(values: Sequence[T], index: int, value: T) -> tuple[T, ...]:
     return (*values[:index], value, *values[index + 1 :])
 
 
-def _is_unfinished(turn: Row, answers: Answers) -> bool:
-    return answers.response.is_unfinished or (
-        is_cut_off(turn.response_info) and answers.final_answer is None
-    )
+def _finished(
+    read: Mapping[int | None, Answers | Notice], turns: Mapping[int | None, Row]
+) -> dict[int | None, Answers]:
+    """Those that give an answer and reach its end, or all that give one if none does."""
+    answering = {i: answers for i, answers in read.items() if isinstance(answers, Answers)}
+    finished = {
+        i: answers
+        for i, answers in answering.items()
+        if not answers.response.is_unfinished
+        and (answers.final_answer is not None or not is_cut_off(turns[i].response_info))
+    }
+    return finished or answering
 
 
-def _shared_form(answers: dict[int | None, Answers]) -> Form:
+def _shared_form(answers: Mapping[int | None, Answers]) -> Form:
     """The risks of short and long answers mean different things, so all are judged in one form."""
-    most = len(answers) / 2
-    if sum(each.final_answer is not None for each in answers.values()) >= most:
+    finals = sum(each.final_answer is not None for each in answers.values())
+    if finals >= _WORKING_SHARE * len(answers):
         return "short"
     long = [i for i, each in answers.items() if each.form == "long"]
-    return "long" if None in long or len(long) > most else "short"
+    return "long" if None in long or len(long) > len(answers) / 2 else "short"
 
 
 def _size(answers: Answers, inference: Inference) -> int:
