@@ -143,7 +143,7 @@ def _of_short(
 ) -> _Candidate:
     """An answer such as "France" agrees with "Paris, France" and with "Lyon, France" alike.
 
-    So it yields if an answer that agrees with only some of those is given at least as often.
+    So it yields to one of those that agrees with fewer answers, if that is given as often.
     """
     by_text = {each.answers.response.text: each.answers for each in candidates}
 
@@ -164,7 +164,7 @@ def _of_short(
             is_rival = each is own or not (has_context and each.risk >= 0.5)
             if is_rival and (text := each.answers.response.text) in wide:
                 given[agreeing(text)] += each.copies
-        return any(others < wide and count >= given[wide] for others, count in given.items())
+        return any(len(others) < len(wide) and n >= given[wide] for others, n in given.items())
 
     ranked = _ranked(candidates, lambda each: each.risk)
     return next((each for each in ranked if not is_vaguer(each)), ranked[0])
