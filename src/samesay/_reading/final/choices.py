@@ -12,42 +12,43 @@ from samesay._reading.spans import Span
 from samesay._reading.words import normalised_answer, terms_of
 from samesay._values import compare_answers
 
-# "A whale" and "I think" open with words, and "B. cereus" or "3.5" with no label either.
+_STARS = r"\*{0,3}"
+_CLOSERS = r"[*)]{0,4}"
+# "A whale" and "I think" open with words, and "B-cell" or "3.5" with no label either.
 _LABEL = (
-    r"(?:[(\[（]\**(?P<enclosed>[A-Za-z\d])\**[)\]）]|(?<![A-Za-z\d'’.-])(?P<bare>[B-HJ-Z]|[AI](?! "
-    r"(?!is\b"
-    r"|and\b|or\b|because\b|since\b|as\b)[a-z])|[a-z\d](?=\)|\.?\W*$|\. )|(?<=ption )\d)"
-    r"(?![A-Za-z\d'’+/=^]"
-    r"|[-.,]\w))"
+    rf"(?:[(\[（]{_STARS}(?P<enclosed>[A-Za-z\d]){_STARS}[)\]）]|(?<![A-Za-z\d'’.-])"
+    r"(?P<bare>[B-HJ-Z]|[AI](?! (?!(?:is|and|or|because|since|as)\b)[a-z])"
+    r"|[a-z\d](?=\)|\.?\W{0,9}$|\. )|(?<=ption )\d)(?![A-Za-z\d'’+/=^]|[-.,]\w))"
 )
 _NAMED = r"(?:(?i:option|choice|letter|answer|statement) |选项)"
-_OPENING = re.compile(rf"[\s*_#>\"'`$-]*+{_NAMED}?\**{_LABEL}")
-_ANOTHER = re.compile(rf"\**(?:,? (?:and|&) |, ?|、)\**{_LABEL}")
-_ALTERNATIVE = re.compile(rf"\** or \**{_LABEL}")
-_AFTER_LABEL = re.compile(r"\**(?:[.):：、,，。]|\s*$| *\n| [-–—(]| because\b| since\b)")
-_RIGHT = (
-    r"(?:the )?(?:only )?(?:correct|right|best|true|answer|most (?:accurate|appropriate|likely))\b"
-)
+_OPENING = re.compile(rf"[\s*_#>\"'`$-]*+{_NAMED}?{_STARS}{_LABEL}")
+_ANOTHER = re.compile(rf"{_STARS}(?:,? (?:and|&) |, ?|、){_STARS}{_LABEL}")
+_ALTERNATIVE = re.compile(rf"{_STARS} or {_STARS}{_LABEL}")
+_AFTER_LABEL = re.compile(rf"{_STARS}(?:[.):：、,，。]|\s*$| *\n| [-–—(]| because\b| since\b)")
+_RIGHT = r"(?:the )?(?:only )?(?:correct|right|best|true|answer|most (?:accurate|appropriate))\b"
 _CHOSEN = (
+    # "I'd go with B"
     re.compile(
         r"(?:\b(?i:(?<!not )(?<!n't )(?:choose|pick|select|go with|going with|say|it's|it is|that's"
-        r"|(?:corresponds? to|matches|matching|which is|closest to|is|be)(?= \W{0,3}(?:option"
-        r"|choice"
-        r"|answer|[A-J]\)))|(?:option|choice) is|(?:to|must|would) be|leaves|leaving|so|thus"
-        r"|therefore|hence)),? |选择?)"
-        rf"\**{_NAMED}?\**{_LABEL}(?![*)]* (?:is|are|was|can|does|has|would)\b)"
+        r"|(?:corresponds? to|matches|matching|closest to|is|be)"
+        r"(?= \W{0,3}(?:option|choice|answer|[A-J]\)))|(?:option|choice) is|(?:to|must|would) be"
+        r"|leaves|leaving|so|thus|therefore|hence)),? |选择?)"
+        rf"{_STARS}{_NAMED}?{_STARS}{_LABEL}(?!{_CLOSERS} (?:is|are|was|can|does|has|would)\b)"
     ),
+    # "B is correct", but not "vitamin B is correct"
     re.compile(
-        rf"(?:{_NAMED}|(?<![A-Za-z] )|(?<=so |ly )|(?<=but |and )|(?<=that |Thus )|(?<=think ))\**"
-        rf"{_LABEL}[*)]*(?: \([^()\n]{{1,80}}\)|, [^,\n]{{1,80}},)?(?: is {_RIGHT}|正确)"
+        rf"(?:{_NAMED}|(?<![A-Za-z] )|(?<=so |ly )|(?<=but |and )|(?<=that |Thus )|(?<=think ))"
+        rf"{_STARS}{_LABEL}{_CLOSERS}(?: \([^()\n]{{1,80}}\)|, [^,\n]{{1,80}},)?"
+        rf"(?: is {_RIGHT}|正确)"
     ),
+    # "B) Mercury - correct", in a walk through the options
     re.compile(
-        rf"^[ *-]*+{_NAMED}?{_LABEL}[^\n]{{0,200}}?(?:[-–—:(.] ?\**(?:Correct\b|"
-        r"(?i:this is correct))"
-        r"|[✅✓✔])",
+        rf"^[ *-]*+{_NAMED}?{_LABEL}[^\n]{{0,200}}?"
+        rf"(?:[-–—:(.] ?{_STARS}(?i:correct\b(?! \w)|this is correct)|[✅✓✔])",
         re.MULTILINE,
     ),
 )
+_CLOSING = re.compile(rf"(?:(?:\b(?:with|but|is|was)|[:→]) |^)[*\"']*{_LABEL}[*\"'.!\s]*$")
 _LONGEST_OPTION = 1000
 _LONGEST_VALUE = 40
 _LINE = re.compile(r"[^\n]*\S")
@@ -133,7 +134,12 @@ def by_label(visible: str, options: Sequence[Option], *, is_unfinished: bool) ->
     if opening and (len(opening) == 1 or walk[-1] in walk[:-1]):
         return Chosen(walk[-1], *opening[-1][0].span())
     bold = [(line, found) for line, found in opening if line[0].strip().startswith("**")]
-    return Chosen(bold[0][1], *bold[0][0].span()) if len(bold) == 1 else None
+    if len(bold) == 1:
+        return Chosen(bold[0][1], *bold[0][0].span())
+    last = _CLOSING.search(visible, max(len(visible.rstrip()) - 20, 0))
+    if last and not opening and _name(last) in known and _name(last).isalpha():
+        return Chosen((known[_name(last)],), *last.span(last.lastgroup or 0))
+    return None
 
 
 def by_mention(sentences: Sequence[Span], question: Question) -> Chosen | None:

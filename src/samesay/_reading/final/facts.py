@@ -16,13 +16,15 @@ STANCE = re.compile(
     r"\W*+(?:(?:so|well|actually|in short|short answer|generally|technically|unfortunately"
     r"|therefore"
     r"|thus|usually|the (?:short )?answer is)[,:]? )?(?P<stance>(?:yes|yeah|yep|no|nope|true|false"
-    r"|(?:absolutely|definitely|certainly|of course|probably)(?: not)?|not (?:really|quite|at all)"
-    r"|(?:in)?correct|oui|non|ja|nein|sí|sì|sim|não|да|нет)(?=$|[,.!;:]| ?[-–—] | ?—)"
+    r"|(?:absolutely|definitely|certainly|of course|probably)(?: not)?|not (?:really|quite|at all"
+    r"|any ?more|yet|exactly|usually)"
+    r"|(?:in)?correct|oui|non|ja|nein|sí|sì|sim|não|да|нет)(?=$|[,.!;:]| ?[-–—] | ?—| (?:it|they"
+    r"|you|he|she)(?:['’]| (?:is|are|do|did|was|can)))"
     r"|(?:是的|不?(?:是|可以|需要|能|会|对|行)|当然可以|没?有|はい|いいえ)(?=$|[，,。！!、]))",
     re.IGNORECASE,
 )
 _DISTRACTOR = re.compile(
-    r"\b(?:(?:many|some|most|people|you|one)(?: \w+){0,3}? (?:thinks?|assumes?|guess|believe|say"
+    r"\b(?:(?:many|some|most|people|you|one)(?: \w+){0,3}? (?:think\w*|assumes?|guess|believe|say"
     r"|expect|mistake|confuse|mix)|(?:often|commonly|sometimes|frequently) (?:mistaken|confused"
     r"|assumed|thought)|misconception|tempting|wrongly|mistakenly|used to|common (?:guess"
     r"|mistake))\b"
@@ -46,7 +48,8 @@ _CORRECTS = re.compile(r"\b(?:but|however|actual\w*|real\w*|in fact|official\w*|
 _TAIL = re.compile(
     r",? (?:although|though|even though|whereas|because|rather than|instead of|compared)\b|; | ?— ?"
     r"| – |, (?:but|not|while|which|who|whose|where|since|despite|making|after|following|according"
-    r"|followed by|with|thanks to|due to|as (?:it|of|well)|from the|and (?:it|he|she|they|its|has"
+    r"|followed by|(?!including|being)[a-z]{2,}ing|with|thanks to|due to|as (?:it|of|well)"
+    r"|from the|and (?:it|he|she|they|its|has"
     r"|have|is|was))\b| \(not |[，,](?:而不是|而非|因为|他|她|它)"
 )
 _PREAMBLE = re.compile(
@@ -60,7 +63,18 @@ _COUNTED = re.compile(
 _SIGNS = re.compile(r"[=^√π\\+*<>≤≥]")
 _DATING = re.compile(r"(?:\b(?:[Ii]n|since|of|until|by|from|the|year|and) |\()$")
 _WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
-_BANTER = re.compile(r"(?:ah|oh|ooh|hmm+|wow|what an?|fun|nice|tricky|trick)\b", re.IGNORECASE)
+_BANTER = terms_of(
+    "ah oh ooh hmm wow good great nice fun easy cool one question trivia classic trap tricky trick "
+    "wrong right true fact interesting surprising surprisingly common mistake story tragic love"
+).all
+_BARE_NUMBER = re.compile(r"\d{1,2}(?=[.!] [A-Z])")
+_ECHO = re.compile(
+    r"(?:It|They|He|She|You|There) (?:is|are|was|were|do|does|did|can|has|have|will)(?:n['’]t"
+    r"|['’]t| ?not)?(?=[.!,])"
+)
+_LAST_WORD = re.compile(r"\bbut ((?:yes|no))[.!]")
+_SEGMENT = re.compile(r", (?!and |or |\d)(?=[a-z])")
+_TIME_SEGMENT = re.compile(r", (?!and |or |\d)(?=[a-z])| and (?=[a-z]+ed |was )")
 _TIMES = ("year", "date", "clock time", "decade", "century")
 _FIRST_SENTENCES = 4
 
@@ -100,12 +114,16 @@ def stance(sentences: Sequence[Sentence]) -> Span | None:
     for sentence in (*closing, *sentences[:1]):
         if found := STANCE.match(sentence.text):
             return sentence.part(*found.span("stance"))
+    if found := _ECHO.match(sentences[0].text) or _LAST_WORD.search(sentences[0].text):
+        return sentences[0].part(*found.span(found.lastindex or 0))
     return None
 
 
 def main_clause(sentence: Sentence, question: Question) -> Clause:
     """The sentence without what it concedes, rejects or adds."""
     text, start = sentence.text, 0
+    if number := _BARE_NUMBER.match(text):
+        return Clause(sentence, *number.span())
     # Some models open with the question again, as a title.
     if title := _TITLE.match(text):
         is_echo = len(question.news(title[0])) <= (not is_sentence(title[0]))
@@ -154,7 +172,9 @@ def _answering_clause(sentences: Sequence[Sentence], question: Question) -> Clau
     telling = [clause for clause in clauses if _tells(clause, question)]
     if CONCLUDES.match(last.sentence.text) and _tells(last, question):
         opening = telling[0] if telling else last
-        if question.has_premises or _repeats(last, question) > _repeats(opening, question):
+        # A conclusion that gives the fact alone need only be as much to the point.
+        lead = _repeats(last, question) - _repeats(opening, question)
+        if question.has_premises or lead > 0 or (lead == 0 and _fact(last, question)):
             return last
     for clause in telling[:2]:
         if clause.sentence.bold(question, clause.start, clause.end):
@@ -199,7 +219,8 @@ def _is_enough(clause: Clause, question: Question) -> bool:
 
 def _tells(clause: Clause, question: Question) -> bool:
     text = clause.text
-    is_talk = text.endswith(("?", "？", ":")) or (_BANTER.match(text) and text.endswith(("!", ".")))
+    is_banter = question.wants != "number" and frozenset() < question.news(text) <= _BANTER
+    is_talk = is_banter or text.endswith(("?", "？", ":"))
     return not (is_talk or _denies(text) or is_distractor(text)) and _has_fact(clause, question)
 
 
@@ -231,7 +252,7 @@ def _fact(clause: Clause, question: Question) -> Range | None:
     text = sentence.text
     if aside := _ASIDE_AFTER_NAME.search(text, start, end):
         shorter = Clause(sentence, start, aside.start())
-        is_complete = is_pointed or (aside[0] == ": " and is_sentence(shorter.text))
+        is_complete = is_pointed or (aside[0] == ": " and question.wants == "number")
         if is_complete and (found := _fact(shorter, question)):
             return found
     if question.wants not in ("number", "time"):
@@ -245,9 +266,30 @@ def _fact(clause: Clause, question: Question) -> Range | None:
         return days[0] if len(days) == 1 else None
     values = _values(clause, question)
     places = {sentence.around(value, values) for value in values}
-    if len(places) != 1 or _SIGNS.search(text, start, end):
+    if _SIGNS.search(text, start, end):
         return None
+    if len(places) != 1:
+        closest = _closest_segment(clause, question)
+        return _fact(closest, question) if places and closest else None
     first, last = places.pop()
     # "2 tablets twice a day" says more than "2", unless the question said it first.
     counted = _COUNTED.match(text, last, end) if question.wants == "number" else None
     return first, counted.end() if counted and question.news(counted[0]) else last
+
+
+def _closest_segment(clause: Clause, question: Question) -> Clause | None:
+    """Of "It began in 1939 and ended in 1945", the part that repeats most of the question."""
+    pattern = _TIME_SEGMENT if question.wants == "time" else _SEGMENT
+    cuts = list(pattern.finditer(clause.sentence.text, clause.start, clause.end))
+    starts, ends = (
+        [clause.start, *(c.end() for c in cuts)],
+        [*(c.start() for c in cuts), clause.end],
+    )
+    segments = [Clause(clause.sentence, *each) for each in zip(starts, ends, strict=True)]
+    verb = terms_of(question.asked).order[-1:]
+
+    def fit(segment: Clause) -> float:
+        return _repeats(segment, question) + terms_of(segment.text).all.issuperset(verb) / 2
+
+    ranked = sorted((each for each in segments if _values(each, question)), key=fit, reverse=True)
+    return ranked[0] if len(ranked) > 1 and fit(ranked[0]) > fit(ranked[1]) else None

@@ -23,6 +23,9 @@ _WORDY = re.compile(r"[^\W\d]{2} \(?[^\W\d]{2}|[^\x00-\u2e7f]|\w, | \w\w+ \S+ ")
 _SECOND_THOUGHTS = re.compile(r"\b(?:wait|actually|correction|oops|mistake|re-?c[a-z]+)\b", re.I)
 _CONCLUDING_LEAD = re.compile(r"\b(?:So|Therefore|Thus|Hence)\b[^\n]*:[\s$\\\[]*$")
 _SOURCE_CODE = re.compile(r"```(?!python|output|\s|$)")
+_NAMES_RESULT = re.compile(
+    r"""(?:\bis|\bgives(?: us)?|\bget|:) (["'“][^"'“”]{1,40}["'”]|\S{1,40}?)\.?$"""
+)
 _FACTS = ("number", "time", "person", "place", "thing", "stance")
 # Beyond these, an answer has so much else to say that it is checked claim by claim.
 _LONGEST_CHAT = 1000
@@ -163,7 +166,11 @@ class Finder:
             clause = facts.main_clause(sentences[-1 if concluded else 0], question)
             return clause.sentence.part(clause.start, clause.end) if len(sentences) > 1 else None
         if len(sentences) == 1 and not _WORDY.search(sentences[0].text):
-            is_chain = sentences[0].text.count("=") == 1 and re.match(r"\W*\d", sentences[0].text)
+            is_chain = (
+                question.is_problem
+                and "=" in sentences[0].text
+                and re.match(r"\W*\d", sentences[0].text)
+            )
             return working.value_in(sentences[0], question) if is_chain else None
         if self._is_working(reply):
             is_value = question.wants in ("number", "unknown", "open") or sentences[-1].values()
@@ -172,7 +179,15 @@ class Finder:
             return facts.answering(sentences[-1:], question).span
         if question.wants in _FACTS and not reply.is_list:
             return facts.answering(sentences, question).span
-        return None
+        return self._concluded(reply)
+
+    def _concluded(self, reply: _Reply) -> Span | None:
+        """For a task that is no question: the "x" of a closing 'So the word is "x".'"""
+        if self._question.wants != "unknown" or not self._question.prompt or not reply.concludes:
+            return None
+        last = reply.sentences[-1]
+        found = _NAMES_RESULT.search(last.text)
+        return last.part(*found.span(1)) if found else None
 
     def _is_plain_list(self, reply: _Reply) -> bool:
         is_steps = reply.calculates or reply.concludes
@@ -182,7 +197,7 @@ class Finder:
         question = self._question
         if not question.prompt:
             return reply.calculates and "=" in reply.visible
-        if question.wants == "number" and reply.concludes:
+        if question.wants == "number" and (reply.concludes or question.is_mathematics):
             return True
         if question.wants in ("number", "time") and question.has_premises:
             return question.is_problem and (question.wants == "number" or len(reply.sentences) > 1)
@@ -228,7 +243,7 @@ class Finder:
     def _is_chat(self, reply: _Reply) -> bool:
         question, sentences = self._question, reply.sentences
         if question.wants not in _FACTS:
-            return False
+            return len(reply.document.text) <= _LONGEST_CLOSING and bool(self._concluded(reply))
         is_reasoned = reply.concludes and question.has_premises
         is_long = len(reply.document.text) > _LONGEST_CHAT or len(sentences) > _MOST_SENTENCES
         if (is_long or _SECTIONS.search(reply.visible.lstrip())) and not is_reasoned:

@@ -20,6 +20,9 @@ _INTRODUCED = re.compile(
 )
 _NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|ch|ss|ic|eek)(?:-\w+)?")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
+_PREDICATE = re.compile(r" ?(?:\w+ly )?(?:\w+ed|of)\b")
+_MOST_WORDS = 5
+_PLAIN_OPENER = re.compile(r"\w+s|Many|Most|Few|People|Historically|Today")
 _LINKING = re.compile(r"\b(?:is|was|are|were|called|known as|stands for|est|es|ist|è|é)\b")
 _ADVERBS = re.compile(r"\b(?:actually|really|real|currently|now|located|called|known|named)\b")
 
@@ -50,8 +53,10 @@ def the_complement(text: str, start: int, end: int, question: Question) -> Range
         sides = (start, link.start()), (link.end(), end)
         news = [bool(question.news(_ADVERBS.sub("", text[a:b]))) for a, b in sides]
         repeats = terms_of(text[slice(*sides[news[0]])]).all & question.terms
+        side = text[slice(*sides[news[1]])]
         if news[0] != news[1] and repeats:
-            return sides[news[1]]
+            is_phrase = len(side.split()) <= _MOST_WORDS and not _PREDICATE.match(side)
+            return sides[news[1]] if is_phrase else None
     return None
 
 
@@ -65,14 +70,16 @@ def _person(text: str, start: int, names: list[Range], question: Question) -> Ra
     ]
     agents = [name for name in names if _AGENT.search(text, start, name[0])]
     doers = [name for name in names if not _SETTING.search(text[start : name[0]])]
-    found = agents[:1] if agents and agents[0] in doers else doers
+    # In "Lee was picked by the Browns", the agent is not the answer.
+    is_subject = bool(doers) and not text[start : doers[0][0]].strip()
+    found = agents[:1] if len(agents) == 1 and agents[0] in doers and not is_subject else doers
     if len(found) != 1 or not _is_whole(text, found[0], question):
         return None
     first, last = found[0]
     is_known = terms_of(text[first:last]).all & question.terms
     is_introduced = _INTRODUCED.search(text[start:first])
     # A lone word that opens a sentence has its capital anyway.
-    is_plain_word = first == start and text[first:last].isalpha() and text[first:last].endswith("s")
+    is_plain_word = first == start and bool(_PLAIN_OPENER.fullmatch(text, first, last))
     return found[0] if is_introduced and not is_known and not is_plain_word else None
 
 

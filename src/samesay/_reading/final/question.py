@@ -53,6 +53,8 @@ _BROAD = any_of(
     r"|significance|importance|effect|theory|concept|idea|process|relationship|(?<=the )point"
     r"|reason)\b",
     r"what (?:are|were)\b|what (?:do|does|did) .* (?:do|mean)\W*$|what .* (?:about|like)\W*$",
+    r".*\b(?:(?:known|famous) for\W*$|what(?:'s| is) new|(?:is|was) (?:\w+ ){1,3}like\b|you "
+    r"(?:recommend|suggest))",
     r"(?:wh\w+|how) and (?:wh\w+|how)\b|what (?:\w+ed|do you)\b|(?:is|are) there an?y? "
     r"(?:[\w-]+ ){0,2}(?:way|method)",
     r"(?:which|what) (?!does|series|species)[a-z]+[^aisu' ]s\b(?! (?:an?|the)\b)",
@@ -119,6 +121,11 @@ _INSTRUCTION = re.compile(
     r"\b(?:answer|reply|respond|question|concise\w*|brief\w*|assistant|trivia|you)\b"
 )
 _FORMULA = re.compile(r"\$[^$]+\$(?!\d)|\\[(\[]")
+_MATHEMATICS = re.compile(
+    r"\b(?:calculate|compute|solve|evaluate|simplify|convert|differentiate|integrate|expand"
+    r"|factor\w*"
+    r"|probability|perimeter|remainder|derivative|integral|(?:sum|product) of)\b"
+)
 _SUPPOSES = re.compile(r"(?:^|\. )(?:if|suppose|given)\b|step[ -]by[ -]step", re.IGNORECASE)
 _NAMES_SUBJECT = re.compile(
     r"[Ww]h(?:o|at)(?:'s| is| was| were) (?:[A-Z]\S*+ ?|(?:of|the|de|da|v[ao]n) (?=[A-Z])){1,6}\W*$"
@@ -195,6 +202,10 @@ class Question:
         told = (each.lower() for each in self._sentences if each.lower() != self.asked)
         is_told = any(len(each) > 15 and not _INSTRUCTION.search(each) for each in told)
         return is_told or bool(_SUPPOSES.search(self.text)) or len(self._values) > 2
+
+    @lazy
+    def is_mathematics(self) -> bool:
+        return bool(_MATHEMATICS.search(self.asked)) and bool(self._values)
 
     @lazy
     def is_problem(self) -> bool:

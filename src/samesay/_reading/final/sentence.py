@@ -18,7 +18,7 @@ CONCLUDES = re.compile(
     r"|donc|por lo tanto|portanto|quindi|daher|итак)\b[,:]? ?|\W*(?:所以|因此|综上(?:所述)?)[，,]?",
     re.IGNORECASE,
 )
-NEGATION = re.compile(r"\b(?:not|never|no|neither)\b(?! only|\. ?\d)|n['’]t\b|[不没]")
+NEGATION = re.compile(r"^Not |\b(?:not|never|no|neither)\b(?! only|\. ?\d)|n['’]t\b|[不没]")
 _BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
 _QUOTED = re.compile(r"""['"“‘「]#*+ *+([^'"“”‘’「」]*[^'"“”‘’「」.])\.?['"”’」]""")
 _QUALIFIER = re.compile(

@@ -19,10 +19,13 @@ _CHECK = re.compile(
     r"|(?:substituting|plugging) (?:\w+ )?back|for (?:comparison|reference))",
     re.IGNORECASE,
 )
-_REASON = re.compile(r",? (?:because|since|which|as there|given that|assuming)\b| \((?=[a-z\d])")
+_REASON = re.compile(
+    r",? (?:because|since|which|as there|given that|assuming)\b|: (?=[^=]*$)| \((?=[a-z\d])"
+)
 _OPENING_VALUE = re.compile(r"\s*+\W{0,3}\d[\d,./]*+%?(?:(?<=\.)|!| [–—-]) (?=[A-Z])")
 _BOLD_RESULT = re.compile(r"[^\s=≈:]*\d[^\s=≈:]*(?: [^\s=≈]+){0,2}")
 _PLANS = re.compile(r"(?:to|first|let|we|step|given|start|\w+ing|find|calculate)\b", re.IGNORECASE)
+_NEXT_CLAUSE = re.compile(r", (?:so|and|or|it|he|she|they|we|you|the|there)\b|，")
 _STATED = re.compile(r"(?:\b(?:is|are|be|was|of|equals)|:)(?: (?:about|approximately))? $")
 _UNKNOWNS = re.compile(
     r"\b[a-z](?:_?\d)? ?=[^=,]{1,30}?(?:,? (?:or|and)|,) [a-z](?:_?\d)? ?=(?![^=]*=.*=)"
@@ -116,7 +119,11 @@ def value_in(sentence: Sentence, question: Question) -> Span | None:
         return bold
     end = len(text)
     reason = _REASON.search(text)
-    if reason and sentence.values(0, reason.start()):
+    if (
+        reason
+        and not all(map(question.gives, sentence.values(0, reason.start())))
+        and not text.startswith("Step")
+    ):
         is_term = reason[0] == " (" and _EQUALS.search(text, text.find(")", reason.end()) + 1)
         end = end if is_term else reason.start()
     if unknowns := _UNKNOWNS.search(text, 0, end):
@@ -126,7 +133,8 @@ def value_in(sentence: Sentence, question: Question) -> Span | None:
     found = sentence.values(start, end)
     new = [value for value in found if not question.gives(value)]
     stated = [v for v in found if _STATED.search(text, max(v.start - 24, 0), v.start)]
-    if signs and not re.search(r", (?:so|and|or) |，", text[start:end]):
+    goes_on = _NEXT_CLAUSE.search(text, start, end)
+    if signs and not (goes_on and any(value.start > goes_on.start() for value in new)):
         best = found[:1]
     elif len(new) == 1 or len(found) == 1:
         best = new or found
@@ -153,7 +161,9 @@ def _opening(first: Sentence, last: Sentence, question: Question) -> Span | None
     """A first sentence that gives one new value, and speaks more to the question than the last."""
     if found := _OPENING_VALUE.match(first.text):
         return first.part(0, found.end())
-    new = [value for value in first.values() if not question.gives(value)] or first.values()
+    new = [value for value in first.values() if not question.gives(value)]
+    # An answer that is read off a passage is a value of the prompt.
+    new = new or ([] if has_calculation(first.source) else first.values())
     if len(new) != 1 or has_calculation(first.text) or _PLANS.match(first.text):
         return None
     is_bare = first.text.count(" ") < 2 or (first.bold(question) and not last.bold(question))
