@@ -8,7 +8,7 @@ import numpy as np
 from samesay._arrays import Bools, Floats, Ints
 from samesay._evaluation.metrics import auroc
 from samesay._fitting.regression import SHIFT, refit
-from samesay._risk.reweighing import HIGHEST, LOWEST, Features, risks_under
+from samesay._risk.reweighing import LIMITS, Features, risks_under
 from samesay._weights import Linear
 from samesay._weights.additions import LOGPROBS, METHOD
 
@@ -112,7 +112,7 @@ class Table:
         lines = lines & self.known
         if not lines.any():
             return prior
-        features = {n: of[lines] for n, of in self.features.items() if n not in (LOWEST, HIGHEST)}
+        features = {n: of[lines] for n, of in self.features.items() if n not in LIMITS}
         # Nothing is known of a method's weight beforehand.
         freedoms = [_WIDE if name.startswith((METHOD, LOGPROBS)) else freedom for name in features]
         return refit(prior, features, self.wrong[lines], self._mass(lines), np.array(freedoms))

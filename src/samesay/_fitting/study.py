@@ -146,7 +146,7 @@ class Study:
             known = ~np.isnan(each.wrong) | (each.correct is not None)
             if weighs_any(self._part, known.sum()):
                 whole = {name: each.stored.whole[name] for name in extra}
-                features.append(any_line(risks[known]) | whole)
+                features.append(any_line(risks[known], each.stored.features) | whole)
                 label = each.wrong[known].max() if each.correct is None else 1 - each.correct
                 wrong.append(np.array([label], dtype=float))
                 places.append(place)

@@ -13,7 +13,8 @@ from samesay._risk.claims import any_features
 from samesay._weights import Linear, Weights
 from samesay._weights.additions import LOGPROBS, METHOD, MISSING_FEATURE, Additions
 
-LOWEST, HIGHEST = "lowest_risk", "highest_risk"
+# Stored among the features, but they are limits on the risks.
+LOWEST, HIGHEST, LOWEST_ANY = LIMITS = "lowest_risk", "highest_risk", "lowest_risk_any"
 # For each part that weighs claims, the part that turns their risks into `risk_any`.
 ANY_PARTS = {"claim": "any_claim", "context_claim": "context_any"}
 _DIGITS = 6
@@ -68,9 +69,9 @@ def risks_under(model: Linear, features: Mapping[str, Floats]) -> Floats:
     return model.probability(features).clip(features.get(LOWEST, 0), features.get(HIGHEST, 1))
 
 
-def any_line(risks: Floats) -> dict[str, float]:
+def any_line(risks: Floats, features: Features) -> dict[str, float]:
     """The features of `risk_any`, which is never under the risk of the worst claim."""
-    return {**any_features(risks), LOWEST: float(risks.max())}
+    return {**any_features(risks), LOWEST: float(max(risks.max(), *features.get(LOWEST_ANY, [0])))}
 
 
 def reweighed(
@@ -97,7 +98,10 @@ def reweighed(
     risks = risks_under(models[0], features).round(_DIGITS)
     risk = risk_any = float(risks.mean())
     if len(models) > 1:
-        line = {name: np.array(value) for name, value in (any_line(risks) | stored.whole).items()}
+        line = {
+            name: np.array(value)
+            for name, value in (any_line(risks, features) | stored.whole).items()
+        }
         risk_any = float(risks_under(models[1], line))
     lines = [
         {n: round(float(of[i]), _DIGITS) for n, of in features.items()} for i in range(len(risks))
