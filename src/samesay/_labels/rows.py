@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from samesay._context import documents_of
 from samesay._errors import RowError
 from samesay._labels.finals import FinalGrader
 from samesay._limits import Limits
@@ -87,7 +88,11 @@ class ClaimLabeller:
     def __call__(self, fields: Fields) -> Labelled:
         passages, question = _references(fields, None), _question(fields)
         if self.needs_references and not passages:
-            raise RowError("the row has no `references`, and no --search is given", "no-references")
+            passages = [text for text in documents_of(fields.get("context")) if text.strip()]
+        if self.needs_references and not passages:
+            raise RowError(
+                "the row has no `references` or `context`, and no --search", "no-references"
+            )
         claims = self._claims(fields, question)
         if not claims:
             return Labelled({}, [], 0)

@@ -30,8 +30,7 @@ _SORRY = (
 # Each is a whole answer. The same words among others may be a claim: "Its author? Unknown."
 _TERSE = re.compile(
     rf"\W*+(?:{_SORRY}[,，،、]? ?(?:but |pero |mais |aber |ale |ama )?)?(?:idk|n/a|unsure"
-    r"|unanswerable"
-    r"|no[ _]answer(?: found| available)?|no comment|beats me|i (?:don't|do not) know"
+    r"|unanswerable|no[ _]answer(?: found| available)?|no comment|beats me|i (?:don't|do not) know"
     rf"|(?:insufficient|not enough|no) (?:information|context|data|evidence)(?: (?:is )?(?:given"
     r"|provided|available))?(?: (?:to|for) (?:an )?(?:answer|say|determine|tell)[\w ]{0,20})?"
     r"|(?:(?:i|it|this|that|the answer) )?(?:cannot|can't|can not|unable to|impossible to) (?:be )?"
@@ -43,14 +42,13 @@ _TERSE = re.compile(
     r"|no (?:lo )?sé|ni idea|no estoy segur[oa]|no tengo (?:ni )?idea|información insuficiente"
     r"|aucune idée|je n'en sais rien|je ne dispose pas d[\w' ]{0,20}informations?"
     r"|informations? insuffisantes?(?: pour répondre)?|keine ahnung|(?:das )?weiß ich "
-    r"(?:leider )?nicht"
-    r"|ich weiß (?:es |das )?(?:leider )?nicht|(?:dazu|darüber) habe ich (?:leider )?keine \w+"
+    r"(?:leider )?nicht|ich weiß (?:es |das )?(?:leider )?nicht|(?:dazu"
+    r"|darüber) habe ich (?:leider )?keine \w+"
     r"|(?:das|diese frage) kann ich (?:leider )?nicht beantworten|(?:jag )?vet inte|geen idee"
     r"|(?:jeg )?ve[dt] (?:det )?ikke|nie wiem|nevím|(?:bunu )?bilmiyorum|(?:saya )?tidak tahu"
     r"|(?:tôi )?không biết|en tiedä|nu [șş]tiu|nem tudom|δεν (?:ξέρω|γνωρίζω)|недостаточно \w+"
     r"(?: для ответа)?|لا أع(?:رف|لم)(?: الإجابة)?|(?:אני )?לא יודעת?|(?:ฉัน|ผม)?ไม่(?:ทราบ"
-    r"|รู้)\S{0,4}"
-    r"|(?:मुझे )?(?:नहीं पता|पता नहीं|(?:इसकी )?जानकारी नहीं है)|知りません"
+    r"|รู้)\S{0,4}|(?:मुझे )?(?:नहीं पता|पता नहीं|(?:इसकी )?जानकारी नहीं है)|知りません"
     r"|(?:信息不足[，,]?)?(?:不知道|不清楚|不确定|无法(?:回答|确定)(?:这个问题)?|信息不足))\W*$"
 )
 _ANSWERS_AFTER_ALL = re.compile(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )")
@@ -68,9 +66,8 @@ _ADVISER = (
 )
 _ADVICE = (
     r"(?:(?:for|if in doubt|when in doubt|if (?:you're |you are )?(?:unsure"
-    r"|not sure))[^,]{0,80}, )?"
-    r"(?:always |do |be sure to |make sure to |consider |you (?:should|may want to) "
-    r"|i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){1,3}(?:to )?)*"
+    r"|not sure))[^,]{0,80}, )?(?:always |do |be sure to |make sure to |consider |you (?:should"
+    r"|may want to) |i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){1,3}(?:to )?)*"
 )
 _CONSULT = r"(?:consult|talk|speak|check|ask|seek|see|discuss|confirm|contact)(?:ing)?\b"
 _YOUR_CASE = (

@@ -14,10 +14,9 @@ from samesay._values import Value
 
 STANCE = re.compile(
     r"\W*+(?:(?:so|well|actually|in short|short answer|generally|technically|unfortunately"
-    r"|therefore"
-    r"|thus|usually|the (?:short )?answer is)[,:]? )?(?P<stance>(?:yes|yeah|yep|no|nope|true|false"
-    r"|(?:absolutely|definitely|certainly|of course|probably)(?: not)?|not (?:really|quite|at all"
-    r"|any ?more|yet|exactly|usually)"
+    r"|therefore|thus|usually|the (?:short )?answer is)[,:]? )?(?P<stance>(?:yes|yeah|yep|no|nope"
+    r"|true|false|(?:absolutely|definitely|certainly|of course|probably)(?: not)?|not (?:really"
+    r"|quite|at all|any ?more|yet|exactly|usually)"
     r"|(?:in)?correct|oui|non|ja|nein|sí|sì|sim|não|да|нет)(?=$|[,.!;:]| ?[-–—] | ?—| (?:it|they"
     r"|you|he|she)(?:['’]| (?:is|are|do|did|was|can)))"
     r"|(?:是的|不?(?:是|可以|需要|能|会|对|行)|当然可以|没?有|はい|いいえ)(?=$|[，,。！!、]))",
@@ -27,8 +26,7 @@ _DISTRACTOR = re.compile(
     r"\b(?:(?:many|some|most|people|you|one)(?: \w+){0,3}? (?:think\w*|assumes?|guess|believe|say"
     r"|expect|mistake|confuse|mix)|(?:often|commonly|sometimes|frequently) (?:mistaken|confused"
     r"|assumed|thought)|misconception|tempting|wrongly|mistakenly|used to|common (?:guess"
-    r"|mistake))\b"
-    r"|(?:很多|许多|有)人(?:认为|以为)|误以为",
+    r"|mistake))\b|(?:很多|许多|有)人(?:认为|以为)|误以为",
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"[^.!?;,。，\n]*+[.!?;,。，\n]?")
@@ -124,14 +122,8 @@ def main_clause(sentence: Sentence, question: Question) -> Clause:
     text, start = sentence.text, 0
     if number := _BARE_NUMBER.match(text):
         return Clause(sentence, *number.span())
-    # Some models open with the question again, as a title.
-    if title := _TITLE.match(text):
-        is_echo = len(question.news(title[0])) <= (not is_sentence(title[0]))
-        start = (
-            title.end()
-            if is_echo and not sentence.values(0, title.end())[len(question.asked_values) :]
-            else 0
-        )
+    if (title := _TITLE.match(text)) and _is_echo(sentence, title.end(), question):
+        start = title.end()
     for opening in (_OPENING, CONCLUDES, _CONCESSION):
         start = found.end() if (found := opening.match(text, start)) else start
     turn = _TURN.search(text, start)
@@ -174,27 +166,37 @@ def _answering_clause(sentences: Sequence[Sentence], question: Question) -> Clau
         opening = telling[0] if telling else last
         # A conclusion that gives the fact alone need only be as much to the point.
         lead = _repeats(last, question) - _repeats(opening, question)
-        if question.has_premises or lead > 0 or (lead == 0 and _fact(last, question)):
+        is_as_close = lead == 0 and _repeats(last, question) and _fact(last, question)
+        if question.has_premises or lead > 0 or is_as_close:
             return last
     for clause in telling[:2]:
         if clause.sentence.bold(question, clause.start, clause.end):
             return clause
     # "There is no such king" is the answer, but "It is not Sydney" only comes before one.
     first = clauses[0]
-    if not telling or (_denies(first.text) and not _has_fact(first, question, named=True)):
+    is_denial = _denies(first.text) and not _has_fact(first, question, named=True)
+    if not telling or (is_denial and not telling[0].is_pointed):
         return first
     first, *later = telling
     # "Istanbul is the largest city. The capital, however, is Ankara."
     if later and not first.is_pointed and is_sentence(first.text):
-        head, said = question.head, terms_of(later[0].text).all
-        is_closer = head in said and head not in terms_of(first.text).all
+        head, said = question.head, question.terms_in(later[0].text)
+        is_closer = head in said and head not in question.terms_in(first.text)
         if is_closer and (question.wants == "thing" or _CORRECTS.search(later[0].sentence.text)):
             return first if re.match(r"(?:It|He|She|They)\b", later[0].text) else later[0]
     return first
 
 
+def _is_echo(sentence: Sentence, end: int, question: Question) -> bool:
+    """Some models open with the question again, as a title. That may add a word, but no value."""
+    title = sentence.text[:end]
+    if any(value.term not in question.asked_values for value in sentence.values(0, end)):
+        return False
+    return len(question.news(title)) <= (0 if is_sentence(title) else 1)
+
+
 def _repeats(clause: Clause, question: Question) -> int:
-    return len(terms_of(clause.text).all & question.terms)
+    return len(question.terms_in(clause.text) & question.terms)
 
 
 def _denies(clause: str) -> bool:
@@ -256,9 +258,9 @@ def _fact(clause: Clause, question: Question) -> Range | None:
         if is_complete and (found := _fact(shorter, question)):
             return found
     if question.wants not in ("number", "time"):
-        found = the_name(text, start, end, question)
-        return found or (
-            None if question.offers_either else the_complement(text, start, end, question)
+        name = the_name(text, start, end, question)
+        return (
+            name if name or question.offers_either else the_complement(text, start, end, question)
         )
     if question.wants == "time" and not _values(clause, question):
         days = [day.span() for day in _WEEKDAY.finditer(text, start, end)]
@@ -281,15 +283,13 @@ def _closest_segment(clause: Clause, question: Question) -> Clause | None:
     """Of "It began in 1939 and ended in 1945", the part that repeats most of the question."""
     pattern = _TIME_SEGMENT if question.wants == "time" else _SEGMENT
     cuts = list(pattern.finditer(clause.sentence.text, clause.start, clause.end))
-    starts, ends = (
-        [clause.start, *(c.end() for c in cuts)],
-        [*(c.start() for c in cuts), clause.end],
-    )
+    starts = [clause.start, *(cut.end() for cut in cuts)]
+    ends = [*(cut.start() for cut in cuts), clause.end]
     segments = [Clause(clause.sentence, *each) for each in zip(starts, ends, strict=True)]
     verb = terms_of(question.asked).order[-1:]
 
     def fit(segment: Clause) -> float:
-        return _repeats(segment, question) + terms_of(segment.text).all.issuperset(verb) / 2
+        return _repeats(segment, question) + question.terms_in(segment.text).issuperset(verb) / 2
 
     ranked = sorted((each for each in segments if _values(each, question)), key=fit, reverse=True)
     return ranked[0] if len(ranked) > 1 and fit(ranked[0]) > fit(ranked[1]) else None

@@ -11,7 +11,6 @@ from samesay._reading.final.sentence import CONCLUDES, Sentence
 from samesay._reading.lists import is_list
 from samesay._reading.reasoning import hide_reasoning
 from samesay._reading.spans import Document, Span
-from samesay._reading.words import terms_of
 from samesay._values import read_values
 
 _SECTIONS = re.compile(r"\n[ \t]*+(?:#{1,6} |\|.*\|)")
@@ -32,6 +31,7 @@ _LONGEST_CHAT = 1000
 _LONGEST_YES_OR_NO = 700
 _MOST_SENTENCES = 10
 _MOST_NEW_TERMS = 10
+_SHORTEST_WORKING = 30
 _LONGEST_MARKED = 120
 _LONGEST_CLOSING = 400
 
@@ -91,7 +91,11 @@ class _Reply:
     @lazy
     def stops_short(self) -> bool:
         is_several = len(self.sentences) > 1 or "\n" in self.visible.strip()
-        return is_several and len(self.visible) > 60 and working.stops_short(self.visible)
+        return (
+            is_several
+            and len(self.visible) > _SHORTEST_WORKING
+            and working.stops_short(self.visible)
+        )
 
     @lazy
     def is_list(self) -> bool:
@@ -145,6 +149,8 @@ class Finder:
         ):
             return self._unfinished(reply)
         span = self._unmarked(reply)
+        if cut_off and span and not (question.news(span.text) or question.wants == "stance"):
+            return Final(span, is_unfinished=True)
         if span is None or not span.text.strip() or span.text == document.text.rstrip(".!。"):
             return None
         return Final(span, is_worked=self._is_working(reply))
@@ -197,11 +203,12 @@ class Finder:
         question = self._question
         if not question.prompt:
             return reply.calculates and "=" in reply.visible
-        if question.wants == "number" and (reply.concludes or question.is_mathematics):
+        is_worked_out = reply.concludes and reply.calculates
+        if question.wants == "number" and (is_worked_out or question.is_mathematics):
             return True
         if question.wants in ("number", "time") and question.has_premises:
             return question.is_problem and (question.wants == "number" or len(reply.sentences) > 1)
-        if question.wants in ("thing", "unknown") and reply.calculates and reply.concludes:
+        if question.wants in ("thing", "unknown") and is_worked_out:
             return question.has_premises or question.is_problem
         return question.is_problem and (reply.calculates or reply.concludes)
 
@@ -268,7 +275,7 @@ class Finder:
 
     def _restates(self, sentence: Sentence) -> bool:
         asked = self._question.terms
-        return 3 * len(asked & terms_of(sentence.text).all) >= 2 * len(asked) > 0
+        return 3 * len(asked & self._question.terms_in(sentence.text)) >= 2 * len(asked) > 0
 
     def _narrowed(self, mark: Mark, reply: _Reply) -> Span:
         """A marked sentence, such as "Answer: Tom gets $29 in change", is cut to its fact."""

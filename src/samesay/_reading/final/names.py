@@ -5,7 +5,6 @@ import re
 from samesay._reading.final.question import Question
 from samesay._reading.final.sentence import Range
 from samesay._reading.verbs import PREPOSITIONS, is_finite
-from samesay._reading.words import terms_of
 
 _WORD = r"(?:(?:[A-Z]\.)++|(?:Dr|Mrs?|St|Mt|Jr|Sr)\.|[A-ZÀ-ÞĀ-Ž][\w’'&+#-]*+)"
 _PARTICLE = r"(?:of the|of|the|d[aeiou]|de[lnr]|de la|van der|v[ao]n|l[ae]|al|bin|ibn|&)"
@@ -52,7 +51,7 @@ def the_complement(text: str, start: int, end: int, question: Question) -> Range
     for link in reversed(list(_LINKING.finditer(text, start, end))):
         sides = (start, link.start()), (link.end(), end)
         news = [bool(question.news(_ADVERBS.sub("", text[a:b]))) for a, b in sides]
-        repeats = terms_of(text[slice(*sides[news[0]])]).all & question.terms
+        repeats = question.terms_in(text[slice(*sides[news[0]])]) & question.terms
         side = text[slice(*sides[news[1]])]
         if news[0] != news[1] and repeats:
             is_phrase = len(side.split()) <= _MOST_WORDS and not _PREDICATE.match(side)
@@ -76,7 +75,7 @@ def _person(text: str, start: int, names: list[Range], question: Question) -> Ra
     if len(found) != 1 or not _is_whole(text, found[0], question):
         return None
     first, last = found[0]
-    is_known = terms_of(text[first:last]).all & question.terms
+    is_known = question.terms_in(text[first:last]) & question.terms
     is_introduced = _INTRODUCED.search(text[start:first])
     # A lone word that opens a sentence has its capital anyway.
     is_plain_word = first == start and bool(_PLAIN_OPENER.fullmatch(text, first, last))

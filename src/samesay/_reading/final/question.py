@@ -1,7 +1,9 @@
 """What a prompt asks for: one of its options, one fact, the result of a problem, or an essay."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from samesay._lazy import lazy
@@ -27,8 +29,8 @@ _ESSAY = re.compile(
     rf"{_LEAD}(?:explain|describe|discuss|compare|summari[sz]e|write|list|outline|plan|recap|draft"
     r"|analy[sz]e|design|create|generate|suggest|recommend|elaborate|introduce|implement"
     r"|translate|rewrite|show me how|(?:.*, )?prove|review|tell me (?:about|more|some|a |how "
-    r"(?!many|much)|why)"
-    r"|(?:give|provide)(?: me)?(?: with)? (?:an? |some |\d|the (?:\w+ )?\w+[^su ]s ))"
+    r"(?!many|much)|why)|(?:give|provide)(?: me)?(?: with)? (?:an? |some |\d"
+    r"|the (?:\w+ )?\w+[^su ]s ))"
 )
 # Asking to see the working, or for a format, does not ask for more than the answer.
 _ABOUT_THE_ANSWER = re.compile(
@@ -123,8 +125,7 @@ _INSTRUCTION = re.compile(
 _FORMULA = re.compile(r"\$[^$]+\$(?!\d)|\\[(\[]")
 _MATHEMATICS = re.compile(
     r"\b(?:calculate|compute|solve|evaluate|simplify|convert|differentiate|integrate|expand"
-    r"|factor\w*"
-    r"|probability|perimeter|remainder|derivative|integral|(?:sum|product) of)\b"
+    r"|factor\w*|probability|perimeter|remainder|derivative|integral|(?:sum|product) of)\b"
 )
 _SUPPOSES = re.compile(r"(?:^|\. )(?:if|suppose|given)\b|step[ -]by[ -]step", re.IGNORECASE)
 _NAMES_SUBJECT = re.compile(
@@ -173,7 +174,12 @@ class Question:
 
     def news(self, text: str) -> frozenset[str]:
         """The terms of the text that the question did not give."""
-        return terms_of(text).all - self.terms
+        return self.terms_in(text) - self.terms
+
+    @lazy
+    def terms_in(self) -> Callable[[str], frozenset[str]]:
+        """Samples repeat each other's words, so each text is stemmed once a row."""
+        return cache(lambda text: terms_of(text).all)
 
     def gives(self, value: Value) -> bool:
         return value.term in self._values

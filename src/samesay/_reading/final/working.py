@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from samesay._reading.final.question import Question
 from samesay._reading.final.sentence import CONCLUDES, Sentence
 from samesay._reading.spans import Span
-from samesay._reading.words import terms_of
 
 _CALCULATION = re.compile(
     r"(?:[=≈]|\\approx|\d equals|\d gives) ?\W{0,3}(?:\d|frac|sqrt)"
@@ -80,7 +79,7 @@ def before_closing(visible: str, question: Question) -> int | None:
     start = max(len(visible.rstrip()) - _LONGEST_CLOSING, 0)
     for found in _CLOSING.finditer(visible, start):
         rest = visible[found.start() :]
-        said = terms_of(rest).all
+        said = question.terms_in(rest)
         restates = 2 * len(said & question.terms) > len(question.terms) > 1
         is_last = "answer" in rest.lower() or (restates and not _GOES_ON.search(rest))
         if is_last and not has_calculation(rest):
@@ -154,7 +153,7 @@ def _is_check(sentence: Sentence) -> bool:
 
 
 def _fit(sentence: Sentence, question: Question) -> int:
-    return len(terms_of(sentence.text).all & question.terms)
+    return len(question.terms_in(sentence.text) & question.terms)
 
 
 def _opening(first: Sentence, last: Sentence, question: Question) -> Span | None:
