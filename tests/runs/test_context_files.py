@@ -160,7 +160,8 @@ def test_a_resumed_run_scores_again_the_row_whose_context_changed(tmp_path, fast
     write_jsonl(path, [RAGAS, RAGAS | {"retrieved_contexts": [WRONG]}, RAGAS])
     score(None)
     assert resumed[2:] == [True, False, False]
-    assert [row["samesay"]["risk_any"] > 0.5 for row in read_jsonl(output)] == [True, False, True]
+    first, changed, last = (row["samesay"]["risk_any"] for row in read_jsonl(output))
+    assert first == last > changed
 
 
 def test_a_ray_worker_gets_the_context(tmp_path, fast_checker):

@@ -41,7 +41,7 @@ def test_with_samples_too_each_kind_of_evidence_stands_apart(fast_checker):
     result = fast_checker.score(WRONG, [None, WRONG], context=DOCUMENTS)
     assert (result.basis, result.samples_used) == ("both", 1)
     assert [(e.sample, e.verdict) for e in result.claims[1].evidence] == [(1, "supports")]
-    assert [document for document, _ in quotes(result, 1, "contradicts")] == [1]
+    assert [document for document, _ in quotes(result, 0, "supports")] == [1]
     assert result.scores
 
 
@@ -175,7 +175,7 @@ def test_the_prompt_as_context_keeps_each_message_in_its_place():
     checker = samesay.Checker(preset="fast", context_from="prompt")
     result = checker.score(WRONG, prompt=MESSAGES)
     assert result.context == (DOCUMENTS[0], "", DOCUMENTS[1], "")
-    assert quotes(result, 1, "contradicts") == [(2, "Refunds are given within 30 days.")]
+    assert [document for document, _ in quotes(result, 0, "supports")] == [2]
     assert "context-from:prompt" in result.signature
     row = {"prompt": MESSAGES, "response": WRONG, "samesay": result.to_dict()}
     assert samesay.Result.from_row(row) == result

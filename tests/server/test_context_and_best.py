@@ -32,9 +32,11 @@ def test_the_proxy_gives_the_best_answer(mock):
         serving("--preset", "fast", "--best", "--upstream", mock.url, "-n", 3) as server,
         openai.OpenAI(base_url=f"{server.url}/v1", api_key="key", max_retries=0) as client,
     ):
-        reply = client.chat.completions.create(model="m", messages=MESSAGES)
+        tools = [{"type": "function", "function": {"name": "lookup"}}]
+        reply = client.chat.completions.create(model="m", messages=MESSAGES, tools=tools)
         chunks = list(client.chat.completions.create(model="m", messages=MESSAGES, stream=True))
     assert reply.choices[0].message.content == FAITHFUL
+    assert [request.body.get("tool_choice") for request in mock.requests[:2]] == [None, "none"]
     assert reply.samesay["samples"] == [WRONG, FAITHFUL, FAITHFUL]
     assert reply.samesay["best"] == {"sample": None, "risk": reply.samesay["risk"]}
     assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == FAITHFUL

@@ -71,7 +71,9 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
     names = tuple(name for name in values if name not in taken and _may_serve(name, values[name]))
     lists = frozenset(name for name in names if _is_list(name, values[name], in_cells))
     sources = {**_usual_sources(names, lists, frozenset({*chosen, "context"})), **sources}
-    spare = {name: value for name, value in values.items() if name not in taken}
+    # The documents may serve as the references too.
+    others = taken - set(sources.get("references", ()))
+    spare = {name: value for name, value in values.items() if name not in others}
     if "context" not in chosen and (column := context_column(spare)):
         sources["context"] = (column,)
         # What LangChain's RetrievalQA calls its answer is too common a name to count alone.

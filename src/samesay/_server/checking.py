@@ -80,6 +80,9 @@ class AnswerChecker:
         if not answer.text.strip():
             return self._checker.failed(Notice("no-response", "the reply has no text to judge"))
         fields = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
+        if self._checker.options.best and fields.get("tools"):
+            # A sample may replace the answer, which is text, so it must be text too.
+            fields["tool_choice"] = "none"
         _, result = await sample_and_score(
             body["messages"],
             llm=self._upstream.llm(
