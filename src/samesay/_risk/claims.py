@@ -30,6 +30,7 @@ def assess(answers: Answers, grid: Grid, inference: Inference, weights: Weights)
     risk_any = max(float(weights.any_claim.probability(any_features(risks))), float(risks.max()))
     if lacking := omission(answers):
         risk_any = max(risk_any, lacking.risk)
+        features["lowest_risk_any"] = np.full(len(risks), lacking.risk)
     features |= {"lowest_risk": lowest, "highest_risk": highest}
     return Assessment(risks, risk_any, findings(answers, grid, risks, inference), features)
 
