@@ -254,7 +254,7 @@ class Checker:
             fields,
             self.limits,
             options.max_samples,
-            reads_context=options.recipe > 1,
+            recipe=options.recipe,
             context_from=options.context_from,
         )
 

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from samesay._completions import message_text
+from samesay._completions import CALLS_OPENING, message_text
 from samesay._context import documents_of, prompt_documents
 from samesay._errors import RowError
 from samesay._limits import Limits
+from samesay._recipe import LATEST_RECIPE
 
 Prompt = str | Sequence[Mapping[str, Any]]
 
@@ -46,11 +47,13 @@ def parse_row(
     limits: Limits,
     max_samples: int | None = None,
     *,
-    reads_context: bool = True,
+    recipe: int = LATEST_RECIPE,
     context_from: str | None = None,
 ) -> Row:
     if not isinstance(fields, Mapping):
         raise RowError(f"a row must be an object with `samples`, not {_kind(fields)}")
+    reads_context = recipe > 1
+    fields = fields if recipe > 1 else _without_bare_calls(fields)
     samples = tuple(answer_texts(fields.get("samples"), "samples"))
     index = response_index(fields)
     first = 0 if index is None else index + 1
@@ -105,6 +108,19 @@ def parse_row(
         context=context,
         response_info=response_info if isinstance(response_info, Mapping) else {},
     )
+
+
+def _without_bare_calls(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """To recipe 1, a message that only calls tools is a failed draw, and the next is judged."""
+
+    def is_bare(answer: object) -> bool:
+        return (message_text(answer) or "").startswith(CALLS_OPENING)
+
+    kept = {name: value for name, value in fields.items() if name != "response"}
+    if not is_bare(fields.get("response")):
+        kept = dict(fields)
+    samples = _list(fields.get("samples"), "samples") or ()
+    return kept | {"samples": [None if is_bare(sample) else sample for sample in samples]}
 
 
 def context_of(fields: Mapping[str, Any], context_from: str | None) -> tuple[str, ...] | None:

@@ -45,3 +45,11 @@ def test_a_stored_policy_scores_decides_and_trims_as_it_did(name):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_other_options_score_as_they_did(name):
     assert_as_recorded(name, samesay.Checker(recipe=1, **VARIANTS[name]))
+
+
+def test_a_logged_choice_that_only_calls_a_tool_is_still_a_failed_draw():
+    call = {"role": "assistant", "tool_calls": [{"function": {"name": "f", "arguments": "{}"}}]}
+    checker = samesay.Checker(preset="fast", recipe=1)
+    result = checker.score_row({"response": call, "samples": ["Bern", call, "Bern", "Basel"]})
+    plain = checker.score("Bern", [None, "Bern", "Basel"])
+    assert (result.response, result.risk, result.samples_used) == ("Bern", plain.risk, 2)

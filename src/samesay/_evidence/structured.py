@@ -1,7 +1,7 @@
 """Whether two lists, JSON answers, tool calls or programs are the same."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from samesay._evidence.answers import Answer
 from samesay._evidence.records import Alignment, SameText, agreement, align, leaf_text, leaves_of
@@ -95,6 +95,8 @@ def calls_tools(answer: Answer) -> bool:
     return next(iter(answer.leaves), "").startswith("tool_calls[")
 
 
+# An answer is compared with each of the others.
+@lru_cache(maxsize=32)
 def code_of(answer: Answer, question: str) -> Code | None:
     if answer.kind not in ("code", "prose"):
         return None
@@ -126,6 +128,7 @@ def items_of(answer: Answer, question: str) -> frozenset[str]:
     return frozenset(normalised_answer(leaf_text(leaf)) for leaf in leaves)
 
 
+@lru_cache(maxsize=32)
 def _structure(answer: Answer, question: str) -> tuple[Nested, bool] | None:
     """The answer's leaves or items, and whether more than commas set them apart."""
     if answer.leaves:

@@ -15,9 +15,10 @@ _MOST_WORDS = 6
 _PARTICLES = frozenset(["the", "of", "de", "da", "van", "von", "der", "la", "le"])
 _LONGEST_INLINE = 2000
 _MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
-# A comma separates, unless it stands in brackets, a number, a date, or before "Jr.".
+# A comma separates, unless it stands in brackets, quotes, a number, a date, or before "Jr.".
 _SEPARATOR = re.compile(
-    rf"\([^()]*+\)|\[[^\[\]]*+\]|\{{[^{{}}]*+\}}|“[^“”]*+”|\"[^\"]*+\""
+    rf"\([^()]*+\)|\[[^\[\]]*+\]|\{{[^{{}}]*+\}}|\"[^\"]*+\""
+    r"|“[^“”]*+”|„[^„“]*+“|«[^«»]*+»|《[^《》]*+》"
     rf"|(?<![\d,])\d{{1,3}}(?:,\d{{3}})++(?![\d,]\d)"
     rf"|\b{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?, ?\d{{4}}\b|, (?:[JS]r|Inc|Ltd|D\.C)\b"
     r"|(?P<joint>(?:[,;] *+| )(?:and|&|und|et|и|as well as) (?:then |finally )?|,? then "
