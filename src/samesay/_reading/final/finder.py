@@ -216,13 +216,15 @@ class Finder:
         """Whether unmarked working surely comes to this, as opposed to ending in a discussion."""
         question = self._question
         is_asked = question.wants in ("number", "time") or bool(question.options)
-        if final.is_unfinished or (is_asked and len(reply.document.text) <= _LONGEST_CLOSING):
-            return is_asked
+        if final.is_unfinished:
+            return is_asked or (question.asked.endswith("?") and "=" in reply.visible)
+        if is_asked and len(reply.document.text) <= _LONGEST_CLOSING:
+            return True
         span, last = final.span, reply.sentences[-1]
         if span.text.count(" ") > _MOST_NEW_TERMS or _SOURCE_CODE.search(reply.raw):
             return False
         if reply.stops_short or (is_asked and reply.sentences[0].end >= (span.end or 0)):
-            return is_asked
+            return is_asked or reply.stops_short
         values = read_values(span.text)
         is_new = not values or not all(map(question.gives, values))
         is_stated = reply.concludes or (is_new and (is_asked or "=" in last.text))
