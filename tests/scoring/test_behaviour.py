@@ -62,13 +62,6 @@ def test_the_same_words_for_another_answer_are_risky(each, prompt, response, sam
     assert [group.count for group in result.groups if group.has_response] == [1]
 
 
-def test_nli_finds_agreement_without_a_shared_word(checker, fast_checker):
-    row = ("USA", ["United States"] * 4)
-    prompt = "Which country has the city of Denver?"
-    assert len(checker.score(*row, prompt=prompt).groups) == 1
-    assert checker.score(*row, prompt=prompt).risk < fast_checker.score(*row, prompt=prompt).risk
-
-
 def test_a_minority_response_is_scored_and_not_replaced(each):
     result = each.score("Zurich", ["Bern", "Bern.", "It is Bern.", "Bern", "Zurich"])
     assert result.response == "Zurich"

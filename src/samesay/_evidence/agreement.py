@@ -1,7 +1,7 @@
 """Whether two short answers mean the same: by rule where one applies, else by the judge."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,22 +10,33 @@ from samesay._arrays import ENTAILS, Floats
 from samesay._evidence.answer_pairs import answer_pair
 from samesay._evidence.answers import Answer, Answers
 from samesay._evidence.inference import Inference, stop_if
-from samesay._evidence.structured import compare_structured
+from samesay._evidence.structured import code_of, compare_structured
 from samesay._evidence.wording import DIFFERENT, SAME, Likeness, Wording
 from samesay._options import ENGLISH_NLI, Options
 from samesay._results import Group
 
-# Answers that share no word are worth asking the judge about from this cosine up.
-_MAYBE_ALIASES = 0.5
+# Where words see two answers, the judge is asked from this cosine up. Any two names are somewhat
+# close, and most pairs are of names.
+_MAYBE_PARAPHRASES, _MAYBE_ALIASES = 0.4, 0.55
+# Pairs of other answers are many, and hardly move the risk.
+_MAYBE_ONE_GROUP = 0.65
 # The judge's entailment counts as "different" up to the first, and as "the same" from the second.
 _UNDECIDED = (0.3, 0.7)
 
 
+_Identity = tuple[str, str]
+
+
 class Agreement(NamedTuple):
-    """For each of the other answers, from 0 to 1. `overlap` is the share of parts in common."""
+    """For each sample, from 0 to 1.
+
+    `mention` is how much of either's final answer the other holds anywhere, and at least
+    `meaning`. `wording` is the share of words, or of parts, that the whole answers have in common.
+    """
 
     meaning: Floats
-    overlap: Floats
+    mention: Floats
+    wording: Floats
 
 
 class Comparer:
@@ -37,22 +48,15 @@ class Comparer:
     def __init__(self, question: str, inference: Inference, options: Options) -> None:
         self._question, self._inference, self._gate = question, inference, options.gate
         self._judges_any_language = options.nli not in ENGLISH_NLI
-        self._wording = Wording(question, inference.words)
+        self.wording = Wording(question, inference.words)
+        self._structures: dict[_Identity, bool] = {}
 
-    def agreement(self, anchor: Answer, others: Sequence[Answer]) -> Agreement:
-        stop_if(self._inference.cancelled)
-        distinct = {_identity(other): other for other in others}
-        alike = {key: self._by_rule(anchor, other) for key, other in distinct.items()}
-        unsure = {key: _text(distinct[key]) for key, it in alike.items() if not it.is_plain}
-        asked = self._worth_asking(_text(anchor), unsure, alike)
-        if asked:
-            own = self._plainly(_text(anchor))
-            pairs = [answer_pair(self._question, own, self._plainly(unsure[key])) for key in asked]
-            entailments = self._inference.classify(pairs)[:, ENTAILS]
-            for key, meaning in zip(asked, np.interp(entailments, _UNDECIDED, (0, 1)), strict=True):
-                alike[key] = Likeness(alike[key].overlap, meaning, True)
-        found = [alike[_identity(other)] for other in others]
-        return Agreement(np.array([f.meaning for f in found]), np.array([f.overlap for f in found]))
+    def agreement(self, response: Answer, samples: Sequence[Answer]) -> Agreement:
+        lines = [
+            (likeness.meaning, *self._in_words(response, sample, likeness))
+            for sample, likeness in zip(samples, self._compare(response, samples), strict=True)
+        ]
+        return Agreement(*np.array(lines).reshape(-1, 3).T)
 
     def groups(self, answers: Answers, with_response: Floats) -> tuple[Group, ...]:
         """Largest first. The response's is the one that `risk` counts; a refusal is in none."""
@@ -62,9 +66,47 @@ class Comparer:
         rest.sort(key=lambda answer: (-counts[answer.text], len(answer.text), _identity(answer)))
         while rest:
             leader = rest.pop(0)
-            members, rest = _split(rest, self.agreement(leader, rest).meaning)
+            alike = self._compare(leader, rest, least_cosine=_MAYBE_ONE_GROUP)
+            members, rest = _split(rest, [likeness.meaning for likeness in alike])
             groups.append(_group([leader, *members], has_response=False))
         return tuple(sorted(groups, key=lambda group: -group.count))
+
+    def _compare(
+        self, anchor: Answer, others: Sequence[Answer], least_cosine: float = _MAYBE_PARAPHRASES
+    ) -> list[Likeness]:
+        stop_if(self._inference.cancelled)
+        distinct = {_identity(other): other for other in others}
+        alike = {key: self._by_rule(anchor, other) for key, other in distinct.items()}
+        unsure = {key: _text(distinct[key]) for key, it in alike.items() if not it.is_plain}
+        if asked := self._worth_asking(_text(anchor), unsure, alike, least_cosine):
+            own = self._plainly(_text(anchor))
+            pairs = [answer_pair(self._question, own, self._plainly(unsure[key])) for key in asked]
+            entailments = self._inference.classify(pairs)[:, ENTAILS]
+            for key, meaning in zip(asked, np.interp(entailments, _UNDECIDED, (0, 1)), strict=True):
+                alike[key] = Likeness(alike[key].overlap, meaning, True)
+        return [alike[_identity(other)] for other in others]
+
+    def _in_words(self, first: Answer, second: Answer, likeness: Likeness) -> tuple[float, float]:
+        """The `mention` and the `wording` of an `Agreement`."""
+        least = max(likeness.meaning, likeness.overlap)
+        if second.refuses or any(
+            it.leaves or code_of(it, self._question) for it in (first, second)
+        ):
+            return least, likeness.overlap
+        terms = self._inference.terms
+
+        def own(text: str) -> frozenset[str]:
+            return terms(text).all - terms(self._question).all or terms(text).all
+
+        def held(answer: Answer, other: Answer) -> float:
+            return len(own(answer.text) & terms(other.whole).all) / max(len(own(answer.text)), 1)
+
+        # A reply to a choice may go through all the options.
+        mention = least if first.choice else max(least, held(first, second), held(second, first))
+        if first.whole == second.whole or not (first.is_final or second.is_final):
+            return mention, likeness.overlap
+        one, two = own(first.whole), own(second.whole)
+        return mention, (likeness.overlap + len(one & two) / max(len(one | two), 1)) / 2
 
     def _by_rule(self, first: Answer, second: Answer) -> Likeness:
         if second.refuses:
@@ -73,41 +115,54 @@ class Comparer:
             return SAME if first.choice == second.choice else DIFFERENT
         if _identity(first) == _identity(second):
             return SAME
-        if not (first.choice or second.choice):
+        if not (first.choice or second.choice) and any(map(self._is_structured, (first, second))):
             found = compare_structured(first, second, self._question, self._same_text)
             if found:
                 return Likeness(found.overlap, found.meaning, True)
-        return self._wording.compare(_text(first), _text(second))
+        return self.wording.compare(_text(first), _text(second))
+
+    def _is_structured(self, answer: Answer) -> bool:
+        if (key := _identity(answer)) not in self._structures:
+            found = compare_structured(answer, answer, self._question, self._same_text)
+            self._structures[key] = found is not None
+        return self._structures[key]
 
     def _same_text(self, first: str, second: str) -> float:
-        return self._wording.compare(first, second).meaning
+        return self.wording.compare(first, second).meaning
 
     def _plainly(self, text: str) -> str:
         """Whatever is known to say yes or no reaches the judge as just that."""
-        stance = self._wording.stance(text) if self._wording.asks_yes_or_no else None
+        stance = self.wording.stance(text) if self.wording.asks_yes_or_no else None
         return text if stance is None else "Yes." if stance else "No."
 
     def _worth_asking(
-        self, anchor: str, unsure: dict["_Identity", str], alike: dict["_Identity", Likeness]
-    ) -> list["_Identity"]:
+        self,
+        anchor: str,
+        unsure: dict[_Identity, str],
+        alike: dict[_Identity, Likeness],
+        least_cosine: float,
+    ) -> list[_Identity]:
         if self._gate == "words":
             return []
         keys = [
             key
             for key, text in unsure.items()
-            if self._judges_any_language or self._wording.is_english(anchor, text)
+            if self._judges_any_language or all(map(self.wording.is_english, (anchor, text)))
         ]
-        if self._gate != "cascade" or not keys or self._wording.asks_yes_or_no:
+        if self._gate != "cascade" or not keys or self.wording.asks_yes_or_no:
             return keys
         apart = [key for key in keys if alike[key].meaning < 0.5]
         if not apart:
             return keys
-        vectors = self._inference.embed([anchor, *(unsure[key] for key in apart)])
-        cosines = dict(zip(apart, vectors[1:] @ vectors[0], strict=True))
-        return [key for key in keys if cosines.get(key, 1.0) >= _MAYBE_ALIASES]
-
-
-_Identity = tuple[str, str]
+        own, *gists = map(self.wording.gist, (anchor, *(unsure[key] for key in apart)))
+        vectors = self._inference.embed([own, *gists])
+        far = {
+            key
+            for key, gist, cosine in zip(apart, gists, vectors[1:] @ vectors[0], strict=True)
+            if cosine < least_cosine
+            or (cosine < _MAYBE_ALIASES and own.istitle() and gist.istitle())
+        }
+        return [key for key in keys if key not in far]
 
 
 def _identity(answer: Answer) -> _Identity:
@@ -120,7 +175,9 @@ def _text(answer: Answer) -> str:
     return answer.text.partition(". ")[2] or answer.text if answer.choice else answer.text
 
 
-def _split(answers: Sequence[Answer], meanings: Floats) -> tuple[list[Answer], list[Answer]]:
+def _split(
+    answers: Sequence[Answer], meanings: Iterable[float]
+) -> tuple[list[Answer], list[Answer]]:
     inside: list[Answer] = []
     outside: list[Answer] = []
     for answer, meaning in zip(answers, meanings, strict=True):

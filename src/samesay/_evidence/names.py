@@ -51,11 +51,11 @@ def same_name(first: str, second: str) -> bool | None:
 
 
 def fits_initials(first: str, second: str) -> bool:
-    """Whether they share a surname, and one's given names may be short for the other's."""
+    """Whether they share a surname, and one has the initials of the other's given names."""
     few, many = sorted((_parts(first), _parts(second)), key=lambda parts: (len(parts), *parts))
     if len(few) < 2 or len(many) > _MOST_WORDS or few[-1] != many[-1]:
         return False
-    return all(a.startswith(b) or b.startswith(a) for a, b in zip(few[:-1], many, strict=False))
+    return all(a in (b, b[0]) or b == a[0] for a, b in zip(few[:-1], many, strict=False))
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from samesay._lazy import lazy
 from samesay._reading import detect_language
 from samesay._reading.final.facts import STANCE
 from samesay._reading.final.question import Question
-from samesay._reading.negation import negations
+from samesay._reading.negation import is_english_negation, negations
 from samesay._reading.words import Word, tokens
 from samesay._values import Value, compare, compare_answers, read_values
 
@@ -37,6 +37,9 @@ _UNSURE = re.compile(
     r"\b(?:depends?|maybe|perhaps|possibly|unclear|unknown|sometimes|may|might)\b", re.IGNORECASE
 )
 _NEGATING_PREFIX = re.compile(r"(?:un|non|dis|anti|in(?!flamm|valu)|i(?=ll|rr|mm|mp).)(?=\w{4})")
+_TURN = re.compile(
+    r"\b(?:but|although|though|than|instead|or|wrong|false|except|before|after|near|outside|of)\b|['’]s"
+)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
@@ -57,11 +60,12 @@ class _Text:
     """`words` are those that are neither part of a value nor a negation."""
 
     text: str
+    question: str
     words_of: WordsOf
 
     @lazy
     def values(self) -> Sequence[Value]:
-        return read_values(self.text)[:_MOST_VALUES]
+        return read_values(self.text, prompt=self.question)[:_MOST_VALUES]
 
     @lazy
     def negations(self) -> list[tuple[int, int]]:
@@ -83,6 +87,18 @@ class _Text:
         return frozenset(part.term for part in (*self.words, *self.values))
 
     @lazy
+    def names(self) -> frozenset[str]:
+        return frozenset(word.term for word in self.words if self.text[word.start].isupper())
+
+    @lazy
+    def specifics(self) -> frozenset[str]:
+        return self.names | {value.term for value in self.values}
+
+    @lazy
+    def spellings(self) -> frozenset[str]:
+        return frozenset(self.text[word.start : word.end].lower() for word in self.words)
+
+    @lazy
     def symbols(self) -> list[str]:
         found = _SYMBOL.findall(self._rest) if len(self.text) <= _LONGEST_FORMULA else []
         return [symbol.strip() for symbol in found]
@@ -97,19 +113,25 @@ class Wording:
 
     def __init__(self, question: str, words_of: WordsOf) -> None:
         self._question = question
-        self._read = cache(lambda text: _Text(text, words_of))
+        self._read = cache(lambda text: _Text(text, question, words_of))
         self._asked = self._read(question)
         # A row has many more pairs than answers, so whatever concerns one answer is kept.
         self._is_value = cache(lambda text: bool(compare_answers(text, text, prompt=question)))
-        self.stance = cache(self._stance)
-        self._language = cache(lambda text: detect_language(f"{question[-200:]} {text}"))
+        self.stance, self.gist = cache(self._stance), cache(self._gist)
+        self.is_english = cache(self._is_english)
 
     @lazy
-    def asks_yes_or_no(self) -> bool:
-        return Question(self._question).wants == "stance"
+    def wants(self) -> str:
+        return Question(self._question).wants
 
-    def is_english(self, first: str, second: str) -> bool:
-        return self._language(first) == self._language(second) == "en"
+    @property
+    def asks_yes_or_no(self) -> bool:
+        return self.wants == "stance"
+
+    def gives_only_values(self, text: str) -> bool:
+        own = self._read(text)
+        added = own.terms - self._asked.terms
+        return bool(added) and added <= {value.term for value in own.values}
 
     def compare(self, first: str, second: str) -> Likeness:
         if first == second:
@@ -123,7 +145,9 @@ class Wording:
             return DIFFERENT
         one, two = self._read(first), self._read(second)
         stances = self.stance(first), self.stance(second)
-        if None not in stances:
+        # To another kind of question, what follows the "No," is the answer.
+        goes_on = not self.asks_yes_or_no and min(len(one.terms), len(two.terms)) > 1
+        if None not in stances and not (goes_on and stances[0] == stances[1]):
             return SAME if stances[0] == stances[1] else DIFFERENT
         likeness = self._by_terms(one, two)
         if self.asks_yes_or_no and not likeness.is_plain:
@@ -131,6 +155,16 @@ class Wording:
             if None not in leanings:
                 return Likeness(likeness.overlap, float(leanings[0] == leanings[1]), False)
         return likeness
+
+    def _is_english(self, text: str) -> bool:
+        """A few words seldom show their language, so the question and any negation count too."""
+        if (
+            detect_language(text) != "en"
+            or detect_language(f"{self._question[-200:]} {text}") != "en"
+        ):
+            return False
+        said = (text[start:end] for start, end in self._read(text).negations)
+        return all(word.istitle() or is_english_negation(word) for word in said)
 
     def _stance(self, text: str) -> bool | None:
         """Yes or no, if the answer says so, or only repeats the question as a statement."""
@@ -158,38 +192,41 @@ class Wording:
     def _by_terms(self, one: _Text, two: _Text) -> Likeness:
         orders, values, clash = self._aligned(one, two)
         everything = [frozenset(order) for order in orders]
-        own, said, is_echo = self._own_terms(*everything)
+        own, said, is_echo = self._own_terms(everything[0], everything[1], one.names | two.names)
 
         def size(terms: frozenset[str]) -> float:
             return len(terms) + (_VALUE_WEIGHT - 1) * len(terms & values)
 
-        shared = size(own & said)
-        overlap = shared / max(size(own | said), 1)
+        overlap = size(own & said) / max(size(own | said), 1)
         is_alike = everything[0] <= everything[1] or everything[1] <= everything[0]
         if clash or (one.symbols != two.symbols and _is_formula(one, two, is_alike)):
             return Likeness(overlap, 0.0, True)
         if self._is_negated(one, is_echo) != self._is_negated(two, is_echo):
             return Likeness(0.0, 0.0, everything[0] == everything[1] != frozenset())
-        if _is_opposite(everything[0] - everything[1], everything[1] - everything[0]):
+        if _is_opposite(one, two):
             return Likeness(0.0, 0.0, len(everything[0] ^ everything[1]) == 2)
-        names = self._name(one), self._name(two)
-        if not is_echo and (verdict := same_name(*names)) is not None:
+        named = one.names & two.names & self._asked.names
+        keeps_roles = _in_order([t for t in orders[0] if t in named], orders[1])
+        names = self.gist(one.text), self.gist(two.text)
+        if not is_echo and keeps_roles and (verdict := same_name(*names)) is not None:
             return Likeness(overlap, float(verdict), True)
         if not own or not said:
             return Likeness(0.0, 0.0, False)
-        in_order = _in_order(*([t for t in order if t in own & said] for order in orders))
+        in_order = keeps_roles and _in_order([t for t in orders[0] if t in own], orders[1])
         if own == said and in_order:
             is_plain = len(own) < 2 or one.relations == two.relations
             return Likeness(1.0, 1.0, is_plain and not (is_echo and everything[0] != everything[1]))
-        contained = shared / min(size(own), size(said))
-        if not self.is_english(one.text, two.text):
-            return Likeness(overlap, float(self._holds(one, two, contained == 1, in_order)), False)
-        if contained == 1:
-            return Likeness(overlap, 1.0 if in_order else 0.5, False)
-        if fits_initials(*names):
-            return Likeness(overlap, 1.0, False)
-        has_rivals = _has_name(one, own - said) and _has_name(two, said - own)
-        return Likeness(overlap, contained**2 / (2 if has_rivals else 1), False)
+        is_contained = own <= said or said <= own
+        if not (self.is_english(one.text) and self.is_english(two.text)):
+            return Likeness(overlap, float(self._holds(one, two, is_contained, in_order)), False)
+        if is_contained:
+            is_plain = (
+                in_order and not is_echo and _only_fills_out(one, two, own & said, own ^ said)
+            )
+            is_swapped = own == said or not keeps_roles
+            return Likeness(overlap, 1.0 if in_order else 0.0 if is_swapped else 0.5, is_plain)
+        # One changed word can change it all, so shared words alone are no agreement.
+        return Likeness(overlap, float(not is_echo and fits_initials(*names)), False)
 
     def _aligned(self, one: _Text, two: _Text) -> tuple[list[list[str]], frozenset[str], bool]:
         """Each answer's terms in order, with equal values as one term; those terms that are
@@ -222,13 +259,14 @@ class Wording:
         return orders, values, clash
 
     def _own_terms(
-        self, one: frozenset[str], two: frozenset[str]
+        self, one: frozenset[str], two: frozenset[str], names: frozenset[str]
     ) -> tuple[frozenset[str], frozenset[str], bool]:
         """The question's words are the answer when it offers a choice, or there are no others."""
         asked = self._asked.terms
-        is_choice = bool(one & asked - two and two & asked - one)
-        is_echo = one <= asked or two <= asked
-        if is_echo or (is_choice and _OFFERS_CHOICE.search(self._question)):
+        options = (
+            asked if _OFFERS_CHOICE.search(self._question) else asked & names & self._asked.names
+        )
+        if one <= asked or two <= asked or (one & options - two and two & options - one):
             return one, two, True
         return one - asked, two - asked, False
 
@@ -240,8 +278,9 @@ class Wording:
         quotes = (text[start : end + 5] for start, end in own.negations)
         return any(quote not in question for quote in quotes)
 
-    def _name(self, own: _Text) -> str:
+    def _gist(self, text: str) -> str:
         """The answer without the words that it takes from the question at either end."""
+        own = self._read(text)
         parts: list[Word | Value] = [*own.words, *own.values]
         new = [part for part in parts if part.term not in self._asked.terms]
         if not new or (len(new) == len(parts) and own.text.count(" ") <= len(parts)):
@@ -269,17 +308,21 @@ def _in_order(first: Sequence[str], second: Sequence[str]) -> bool:
     return one == two
 
 
-def _is_opposite(own: frozenset[str], said: frozenset[str]) -> bool:
+def _is_opposite(one: _Text, two: _Text) -> bool:
     """Whether a word of one is a word of the other with a prefix that negates it."""
+    own, said = one.spellings - two.spellings, two.spellings - one.spellings
     return any(
-        (found := _NEGATING_PREFIX.match(term)) and term[found.end() :] in others
-        for terms, others in ((own, said), (said, own))
-        for term in terms
+        (found := _NEGATING_PREFIX.match(word)) and word[found.end() :] in others
+        for words, others in ((own, said), (said, own))
+        for word in words
     )
 
 
-def _has_name(side: _Text, terms: frozenset[str]) -> bool:
-    return any(w.term in terms and side.text[w.start].isupper() for w in side.words)
+def _only_fills_out(one: _Text, two: _Text, shared: frozenset[str], added: frozenset[str]) -> bool:
+    """Whether both give a name or a value, and the longer adds neither, nor any turn of thought."""
+    if any(side.negations or _TURN.search(side.text) for side in (one, two)):
+        return False
+    return all(side.specifics & shared and not side.specifics & added for side in (one, two))
 
 
 def _differ_in_unit(a: Value, b: Value) -> bool:

@@ -14,6 +14,10 @@ def alias_key(name: str) -> str:
     return normalised_answer(name).replace(" ", "")
 
 
+def is_known(name: str) -> bool:
+    return bool(_things(name))
+
+
 def are_aliases(first: str, second: str) -> bool:
     return not _things(first).isdisjoint(_things(second))
 
@@ -21,8 +25,8 @@ def are_aliases(first: str, second: str) -> bool:
 def are_distinct(first: str, second: str) -> bool:
     """Whether each is the name of a person, a place or the like, and never of the same one."""
     both = _things(first), _things(second)
-    is_known = all(any(thing.startswith("!") for thing in things) for things in both)
-    return is_known and both[0].isdisjoint(both[1])
+    are_unique = all(any(thing.startswith("!") for thing in things) for things in both)
+    return are_unique and both[0].isdisjoint(both[1])
 
 
 def _things(name: str) -> frozenset[str]:

@@ -2,8 +2,8 @@
 
 import re
 
+_ENGLISH = "not|never|neither|nor|cannot|without|none|nobody|nothing|no|non|[a-z]{1,6}n['’]t"
 _WORDS = """
-    not never neither nor cannot without none nobody nothing no non
     nicht nichts nie niemals kein keine keinen keinem keiner keines ohne weder niet geen nooit
     ne pas jamais aucun aucune sans nunca jamás ningún ninguna ninguno tampoco não nenhum nenhuma
     mai nessun nessuno nessuna senza inte ej aldrig ingen ikke aldri ekki ei eivät älä nem nincs
@@ -18,7 +18,7 @@ _PARTS = """
 _EDGE = r"[\w\u0900-\u09ff]"
 _NEGATION = re.compile(
     rf"(?<!{_EDGE})(?:not (?:only|just)|no(?=\.? ?\d)|(?P<word>{'|'.join(_WORDS.split())}"
-    rf"|[a-z]{{1,6}}n['’]t))(?!{_EDGE})|(?P<part>\bn['’](?=[aeéèiouy])|{_PARTS})",
+    rf"|{_ENGLISH}))(?!{_EDGE})|(?P<part>\bn['’](?=[aeéèiouy])|{_PARTS})",
     re.IGNORECASE,
 )
 
@@ -26,3 +26,7 @@ _NEGATION = re.compile(
 def negations(text: str) -> list[tuple[int, int]]:
     """Where each stands. "Not only" and "No. 5" negate nothing."""
     return [found.span() for found in _NEGATION.finditer(text) if found.lastgroup]
+
+
+def is_english_negation(word: str) -> bool:
+    return re.fullmatch(_ENGLISH, word, re.IGNORECASE) is not None
