@@ -13,6 +13,9 @@ from support import ROOT, read_jsonl, run_samesay, write_jsonl
 
 import samesay
 from samesay import Checker, Method, Policy, SamesayError, calibrate, fit
+from samesay._risk.reweighing import reweighed
+from samesay._weights import load_weights
+from samesay._weights.additions import Additions
 
 EXAMPLES = read_jsonl(ROOT / "examples" / "labelled.jsonl")
 SHORT, LONG = EXAMPLES[:300], EXAMPLES[300:]
@@ -96,6 +99,32 @@ def test_calibrating_under_weights_needs_no_second_scoring(easier, fitted):
     direct = calibrate(easier[150:], 0.2, weights=fitted)
     rescored = calibrate(scored(easier[150:], weights=fitted), 0.2)
     assert (direct.setup, direct.summary) == (rescored.setup, rescored.summary)
+
+
+def test_stored_features_give_the_risks_that_scoring_gives_for_every_kind_of_row(fitted):
+    record, fuller = (
+        '{"name": "Ida", "born": 1901}',
+        '{"name": "Ida", "born": 1901, "town": "Kiel"}',
+    )
+    text = "Ida was born in Kiel. She built bridges in 1930."
+    rows = [
+        *read_jsonl(ROOT / "examples" / "answers.jsonl"),
+        {"response": record, "samples": [fuller] * 5},
+        {"response": "Kiel", "samples": ["Bonn"] * 5, "context": text},
+        {"response": text, "samples": ["Ida was born in Bonn."] * 5, "context": text},
+    ]
+    stated = json.loads(fitted.content)
+    moved = {
+        k: {**v, "bias": v["bias"] - 1} for k, v in stated.items() if "claim" in k or "any" in k
+    }
+    weights = replace(fitted, content=json.dumps(stated | moved).encode())
+
+    def risks(result):
+        return [result.risk, result.risk_any, *(claim.risk for claim in result.claims)]
+
+    for before, after in zip(scored(rows), scored(rows, weights=weights), strict=True):
+        found = reweighed(before["samesay"], None, load_weights(weights), Additions())
+        assert risks(found) == pytest.approx(risks(after["samesay"]), abs=1e-4)
 
 
 def test_a_policy_works_alone_on_another_machine(easier, fitted, tmp_path, monkeypatch):
