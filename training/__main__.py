@@ -1,9 +1,11 @@
-"""Trains the judge in five stages, which docs/judge.md describes."""
+"""Trains the judge in six stages, which docs/judge.md describes."""
 
 import argparse
 import logging
 from pathlib import Path
 from typing import NamedTuple
+
+import torch
 
 from samesay._evidence.retrieval import Lexicon
 from samesay._models import Runtime, open_embedder, open_nli
@@ -53,13 +55,11 @@ def chosen_premises(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[s
     }
 
 
-def minimal_edits(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[str, list[Group]]:
-    edits = {
+def swaps(data: Path, topics: list[Topic], lexicon: Lexicon) -> dict[str, list[Group]]:
+    return {
         "topic_swaps": [group for topic in topics for group in topic_swaps(topic, lexicon)],
         "public_swaps": list(public_swaps(data, lexicon)),
-        "topics": [g for topic in topics for g in clear_cases(topic, lexicon, "again")][::2],
     }
-    return {name: list(with_asides(groups)) for name, groups in edits.items()}
 
 
 def stages(data: Path, topics: list[Topic], lexicon: Lexicon) -> list[Stage]:
@@ -67,15 +67,18 @@ def stages(data: Path, topics: list[Topic], lexicon: Lexicon) -> list[Stage]:
     first = given_premises(data)
     second = _thinned(first, 5) | {"nq301": first["nq301"]} | chosen_premises(data, topics, lexicon)
     clear = [group for topic in topics for group in clear_cases(topic, lexicon)]
-    fourth = _thinned(first, 8) | minimal_edits(data, topics, lexicon)
+    again = [group for topic in topics for group in clear_cases(topic, lexicon, "again")]
+    edits = swaps(data, topics, lexicon) | {"topics": again[::2]}
+    fourth = _thinned(first, 8) | {name: list(with_asides(own)) for name, own in edits.items()}
+    other_uses = {"short": list(short_pairs(data)), "context": list(context_pairs(data, lexicon))}
     fifth = {name: groups for name, groups in _thinned(fourth, 2).items() if name != "nq301"}
-    fifth |= {"short": list(short_pairs(data)), "context": list(context_pairs(data, lexicon))}
     return [
         Stage(first, rate=1.0, decay=0.3),
         Stage(second, rate=1.0, decay=0.7),
         Stage(_thinned(second, 2) | {"topics": clear}, rate=0.4, decay=0.8),
         Stage(fourth, rate=0.5, decay=0.8),
-        Stage(fifth, rate=0.6, decay=0.8),
+        Stage(fifth | other_uses, rate=0.6, decay=0.8),
+        Stage(_thinned(other_uses, 4) | {"topics": again}, rate=0.35, decay=0.8),
     ]
 
 
@@ -107,6 +110,8 @@ def main() -> None:
     def encode(*pair: str) -> list[int]:
         return list(tokeniser.join(*map(tokeniser.encode, pair)).ids.tolist())
 
+    # Twice as fast on a processor that has bf16, and ignored on others.
+    torch.backends.mkldnn.matmul.fp32_precision = "bf16"
     student = Student(checkpoint.folder, rank=16, frozen_layers=3, seed=arguments.seed)
     for stage, rate, decay in plan:
         log.info("pairs: %s", {name: sum(map(len, groups)) for name, groups in stage.items()})

@@ -54,7 +54,7 @@ def fm2(data: Path) -> Iterator[Group]:
             group = [Example(evidence, claim, _FM2[row["correct"]])]
             other = draw.choice(rows)["context"][0]
             # The page's title is in both. Evidence that shares more may settle the claim too.
-            shared = _words(other) & _words(f"{claim} {evidence}") - _words(row["source_id"])
+            shared = word_set(other) & word_set(f"{claim} {evidence}") - word_set(row["source_id"])
             if len(other) <= _LONGEST_PASSAGE and all(len(word) <= 3 for word in shared):
                 group.append(Example(other, claim, NEUTRAL))
             yield group
@@ -85,17 +85,25 @@ def factcheck_gpt(data: Path) -> Iterator[Group]:
 
 def nq301(data: Path) -> Iterator[Group]:
     """Two short answers, each after its question, with the longer as the premise."""
-    measured = {frozenset(_words(question)) for question in _measured_questions(data)}
+    for question, one, two, same in graded_answers(data):
+        long, short = sorted((one, two), key=lambda text: (-len(text), text))
+        target = _FM2[1] if same else _OTHER_ANSWER
+        yield [Example(f"{question} {long}", f"{question} {short}", target)]
+
+
+def graded_answers(data: Path) -> Iterator[tuple[str, str, str, bool]]:
+    """A question of nq301, two answers, and whether they are the same."""
+    measured = {word_set(question) for question in measured_questions(data)}
     for rows in grouped(read_rows(data / "support/nq301.jsonl"), "prompt"):
         question, references = rows[0]["prompt"], rows[0]["references"]
-        if frozenset(_words(question)) in measured:
+        if word_set(question) in measured:
             continue
         pairs = []
         for row in rows:
             answer = row["response"]
-            nearest = max(references, key=lambda text: len(_words(text) & _words(answer)))
+            nearest = max(references, key=lambda text: len(word_set(text) & word_set(answer)))
             # Where several answers are right, two right ones need not be the same.
-            if len(references) == 1 or not row["correct"] or _words(nearest) & _words(answer):
+            if len(references) == 1 or not row["correct"] or word_set(nearest) & word_set(answer):
                 pairs.append((answer, nearest, row["correct"]))
         pairs += [
             (one["response"], two["response"], one["correct"] and two["correct"])
@@ -103,11 +111,7 @@ def nq301(data: Path) -> Iterator[Group]:
             if one["correct"] + two["correct"] == 1
             or (one["correct"] and two["correct"] and len(references) == 1)
         ]
-        for one, two, same in pairs:
-            if one != two:
-                long, short = sorted((one, two), key=lambda text: (-len(text), text))
-                target = _FM2[1] if same else _OTHER_ANSWER
-                yield [Example(f"{question} {long}", f"{question} {short}", target)]
+        yield from ((question, one, two, bool(same)) for one, two, same in pairs if one != two)
 
 
 def summedits(data: Path, lexicon: Lexicon) -> Iterator[Group]:
@@ -123,8 +127,8 @@ def summedits(data: Path, lexicon: Lexicon) -> Iterator[Group]:
             premise = Query(claims, "", lexicon).premises(passages)[claims.index(edited[0])]
             twin = most_alike(edited[0].text, faithful)
             # The edit is a conflict only if the premise has the words that it replaced.
-            replaced = _words(twin) - _words(edited[0].text)
-            is_conflict = len(replaced & _words(premise.text)) > len(replaced) / 2
+            replaced = word_set(twin) - word_set(edited[0].text)
+            is_conflict = len(replaced & word_set(premise.text)) > len(replaced) / 2
             if is_conflict and premise.coverage >= 0.5 and len(premise.text) <= _LONGEST_PASSAGE:
                 yield [
                     Example(premise.text, edited[0].text, _IN_CONFLICT),
@@ -174,13 +178,13 @@ def ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
 
 def refchecker(data: Path, lexicon: Lexicon) -> Iterator[Draft]:
     """Claims from memory against other models' answers, which often give a rival name or date."""
-    measured = [{w for w in _words(text) if len(w) > 3} for text in _measured_questions(data)]
+    measured = [{w for w in word_set(text) if len(w) > 3} for text in measured_questions(data)]
     rows = [
         row for row in read_rows(data / "support/refchecker.jsonl") if row["source_set"] == "nq"
     ]
     for same in grouped(rows, "source_question_id"):
         # The file has no questions, but answers repeat their question's words.
-        said = _words(" ".join(row["response"][:300] for row in same))
+        said = word_set(" ".join(row["response"][:300] for row in same))
         if not any(len(asked) > 1 and len(asked & said) >= 0.8 * len(asked) for asked in measured):
             for row in same:
                 yield from _against_samples(row, lexicon, count=7, trust=1.0)
@@ -229,7 +233,7 @@ def _claims(text: str) -> tuple[Span, ...]:
     return read_document(text).claims
 
 
-def _measured_questions(data: Path) -> list[str]:
+def measured_questions(data: Path) -> list[str]:
     """The questions of the short-answer benchmarks, which the judge must not have seen."""
     paths = [*sorted(data.glob("short_*.jsonl")), data / "chatty_evouna_nq.jsonl"]
     return [row["prompt"] for path in paths for row in read_rows(path)]
@@ -247,8 +251,8 @@ def grouped(rows: list[Row], field: str) -> list[list[Row]]:
     return list(groups.values())
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.casefold()))
 
 
 def _untokenised(text: str) -> str:

@@ -5,19 +5,16 @@ Answers between the same bars mean the same, and the sentence, which is optional
 them. In yes_no.txt the first answers mean yes and the second no. All of it is model-written.
 """
 
-import json
 import random
 import re
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 from samesay._evidence.answer_pairs import answer_pair
 from training.examples import Example, Group, Verdict
+from training.public import graded_answers, measured_questions, word_set
 
 FOLDER = Path(__file__).with_name("short_answers")
 
@@ -63,16 +60,12 @@ class Question:
 
 def short_pairs(data: Path) -> Iterator[Group]:
     """All that the judge learns from. The benchmarks' questions stay unseen."""
-    measured = {_words(question) for question in measured_questions(data)}
+    measured = {word_set(question) for question in measured_questions(data)}
     for question in read_questions():
-        if not question.is_held_out and _words(question.text) not in measured:
+        if not question.is_held_out and word_set(question.text) not in measured:
             yield from combined(question)
-    graded = defaultdict(list)
-    for row in _read(data / "support/nq301.jsonl"):
-        if _words(row["prompt"]) not in measured:
-            graded[row["prompt"]].append(row)
-    for rows in graded.values():
-        yield from _graded_pairs(rows)
+    for asked, one, two, same in graded_answers(data):
+        yield [Example(*answer_pair(asked, one, two), _GRADED[same])]
 
 
 def read_questions() -> Iterator[Question]:
@@ -99,12 +92,6 @@ def combined(question: Question) -> Iterator[Group]:
         seen |= {frozenset((anchor, other)) for other, _ in others}
         if group:
             yield group
-
-
-def measured_questions(data: Path) -> list[str]:
-    """The questions of the short-answer benchmarks, which the judge must not have seen."""
-    paths = [*sorted(data.glob("short_*.jsonl")), data / "chatty_evouna_nq.jsonl"]
-    return [row["prompt"] for path in paths for row in _read(path)]
 
 
 def _answers(question: Question, draw: random.Random) -> tuple[str, list[tuple[str, Verdict]]]:
@@ -151,32 +138,3 @@ def _yes_or_no(question: Question, draw: random.Random) -> tuple[str, list[tuple
     if draw.random() < 0.08:
         others.append((draw.choice(_HEDGES), _UNDECIDED))
     return anchor, others
-
-
-def _graded_pairs(rows: list[dict[str, Any]]) -> Iterator[Group]:
-    question, references = rows[0]["prompt"], rows[0]["references"]
-    pairs = []
-    for row in rows:
-        answer = row["response"]
-        nearest = max(references, key=lambda text: len(_words(text) & _words(answer)))
-        # Where several answers are right, two right ones need not be the same.
-        if len(references) == 1 or not row["correct"] or _words(nearest) & _words(answer):
-            pairs.append((answer, nearest, row["correct"]))
-    pairs += [
-        (one["response"], two["response"], one["correct"] and two["correct"])
-        for one, two in combinations(rows[:5], 2)
-        if one["correct"] + two["correct"] == 1
-        or (one["correct"] and two["correct"] and len(references) == 1)
-    ]
-    for one, two, same in pairs:
-        if one != two:
-            yield [Example(*answer_pair(question, one, two), _GRADED[bool(same)])]
-
-
-def _read(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text.casefold()))

@@ -74,8 +74,6 @@ def train(
 
     log.info("%d tokens in %d steps", sum(len(ids) for b in batches for ids, _ in b), len(steps))
     torch.set_num_threads(1)
-    # Twice as fast on a processor that has bf16, and ignored on others.
-    torch.backends.mkldnn.matmul.fp32_precision = "bf16"
     started, losses = time.monotonic(), []
     with ThreadPoolExecutor(_BATCHES_PER_STEP) as pool:
         for number, step in enumerate(steps, 1):

@@ -6,7 +6,7 @@ transformers = pytest.importorskip("transformers")
 import tiny_models  # noqa: E402
 from safetensors import safe_open  # noqa: E402
 
-from training.examples import CONTRADICTED, ENTAILED, NEUTRAL, Example  # noqa: E402
+from training.examples import CONTRADICTED, ENTAILED, NEUTRAL, Example, at_least  # noqa: E402
 from training.student import Student  # noqa: E402
 from training.train import save_adapter, train  # noqa: E402
 
@@ -38,9 +38,9 @@ def encode(premise, hypothesis):
     return tiny_models.tokenizer().encode(premise, hypothesis).ids
 
 
-def trained(folder, repeats):
+def trained(folder, repeats, examples=EXAMPLES):
     student = Student(folder, rank=4, frozen_layers=1, seed=0)
-    for _ in train(student, [EXAMPLES] * repeats, encode, rate=1, decay=0.5, seed=0):
+    for _ in train(student, [examples] * repeats, encode, rate=1, decay=0.5, seed=0):
         pass
     return student
 
@@ -80,6 +80,17 @@ def test_the_adapter_file_merges_into_a_model_that_has_learned_its_examples(mode
         elif ".lora_B" not in name:
             weights[name].copy_(tensor)
     torch.testing.assert_close(verdicts(), targets, atol=0.1, rtol=0)
+
+
+def test_a_partial_label_is_a_floor_under_entailment(model, tmp_path):
+    examples = [example._replace(target=at_least(0.6)) for example in EXAMPLES]
+    inputs = [encode(*example[:2]) for example in examples]
+    before = Student(tmp_path, rank=4, frozen_layers=1, seed=0).logits(inputs).softmax(-1)
+    after = trained(tmp_path, 2000, examples).logits(inputs).softmax(-1)
+
+    assert before[:, 1].min() < 0.4
+    assert after[:, 1].min() > 0.5
+    assert after[:, 0].max() < 0.1
 
 
 def test_training_twice_gives_the_same_adapter(model, tmp_path):
