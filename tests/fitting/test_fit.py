@@ -14,7 +14,7 @@ from support import ROOT, read_jsonl, run_samesay, write_jsonl
 import samesay
 from samesay import Checker, Method, Policy, SamesayError, calibrate, fit
 from samesay._risk.reweighing import reweighed
-from samesay._weights import load_weights
+from samesay._weights import FOLDER, load_weights
 from samesay._weights.additions import Additions
 
 EXAMPLES = read_jsonl(ROOT / "examples" / "labelled.jsonl")
@@ -113,9 +113,9 @@ def test_stored_features_give_the_risks_that_scoring_gives_for_every_kind_of_row
         {"response": "Kiel", "samples": ["Bonn"] * 5, "context": text},
         {"response": text, "samples": ["Ida was born in Bonn."] * 5, "context": text},
     ]
-    stated = json.loads(fitted.content)
+    stated = json.loads((FOLDER / "fast-2.json").read_bytes())
     moved = {
-        k: {**v, "bias": v["bias"] - 1} for k, v in stated.items() if "claim" in k or "any" in k
+        k: {**v, "bias": v["bias"] - 1} for k, v in stated.items() if "context" in k or "any" in k
     }
     weights = replace(fitted, content=json.dumps(stated | moved).encode())
 
@@ -280,8 +280,10 @@ def test_a_users_own_method_of_claims_joins_and_must_be_given_again():
 
 
 def test_bad_input_is_named(easier, fitted):
+    both = scored([{**row, "context": row["response"]} for row in SHORT[200:202]])
     other = replace(easier[1]["samesay"], risk=0.999)
     for call, message in [
+        (lambda: calibrate(both, 0.2, weights=fitted), "row 1: .*samples give other features"),
         (lambda: fit([]), "nothing to fit on: no rows"),
         (lambda: fit(SHORT), "row 1: .*run `samesay score` first"),
         (lambda: fit(scored(SHORT[:30], recipe=1)), "scored under recipe 1.*score them again"),

@@ -16,7 +16,7 @@ from samesay._risk.reweighing import reweighed
 from samesay._scoring.fitted import method_options
 from samesay._version import __version__
 from samesay._weights import Weights, load_weights
-from samesay._weights.additions import Additions, additions_of
+from samesay._weights.additions import additions_of
 from samesay._weights.copies import is_same_file, weights_named
 
 Rows = Iterable[tuple[ScoredRow, Result]]
@@ -51,7 +51,7 @@ def after_fitting(
     weights = load_weights(fitted)
     rest = ((row, result) for key, row, result in keyed if key not in fitting)
     heading = f"The weights were fitted on {len(fitting):,} other labelled prompts."
-    return Weighed(_reweighed(rest, weights), weights, ("", heading, *fitted.summary))
+    return Weighed(_reweighed(rest, weights, given), weights, ("", heading, *fitted.summary))
 
 
 def as_weighed(rows: Rows, given: Weights | None) -> Weighed:
@@ -95,34 +95,44 @@ def _check_base(recipe: Recipe, given: Weights) -> None:
         )
 
 
-def _reweighed(rows: Rows, weights: Weights) -> Iterator[tuple[ScoredRow, Result]]:
-    additions, first = additions_of(weights), None
+def _reweighed(
+    rows: Rows, weights: Weights, given: Weights | None = None
+) -> Iterator[tuple[ScoredRow, Result]]:
+    additions, scored_with = additions_of(weights), None
     for row, result in rows:
         if result.risk is not None:
             recipe = stored_recipe(result.signature)
-            first = first or recipe.weights
+            require_features(recipe)
+            scored_with = scored_with or weights_named(recipe.weights or "", given)
             try:
-                result = _under(row, result, weights, additions, first)
+                _check_reweighable(result, weights, scored_with)
+                logprobs = response_logprobs(row.fields, result)
             except RowError as error:
                 raise SetupError(f"{row.where}: {error}", error.code) from None
+            signature = replace(recipe, weights=weights.name).signature(__version__)
+            result = replace(reweighed(result, logprobs, weights, additions), signature=signature)
         yield row, result
 
 
-def _under(
-    row: ScoredRow, result: Result, weights: Weights, additions: Additions, scored_with: str | None
-) -> Result:
-    recipe = stored_recipe(result.signature)
-    require_features(recipe)
-    if recipe.weights != scored_with:
-        raise RowError(f"it was scored with the weights {recipe.weights}, not {scored_with}")
+def _check_reweighable(result: Result, weights: Weights, scored_with: Weights) -> None:
+    """Raises unless the stored features give just what scoring under `weights` would."""
+    name = stored_recipe(result.signature).weights or ""
+    if name != scored_with.name and not is_same_file(name, scored_with.name):
+        raise RowError(f"it was scored with the weights {name}, not {scored_with.name}")
+    of_samples = "answer" if result.form == "short" else "claim"
     if result.best:
-        raise SetupError(
-            "under other weights --best may choose other answers: run `samesay fit` on some rows, "
-            "score the others with --weights and --best, and calibrate on those",
-            "bad-option",
-        )
-    result = reweighed(result, response_logprobs(row.fields, result), weights, additions)
-    return replace(result, signature=replace(recipe, weights=weights.name).signature(__version__))
+        cause = "--best may choose another answer"
+    elif result.basis == "both" and getattr(weights, of_samples) != getattr(
+        scored_with, of_samples
+    ):
+        cause = "its samples give other features"
+    else:
+        return
+    raise RowError(
+        f"under other weights {cause}: run `samesay fit` on some rows, score the others with "
+        "--weights, and calibrate on those",
+        "bad-option",
+    )
 
 
 def _unseen(rows: Rows, weights: Weights) -> Iterator[tuple[ScoredRow, Result]]:
