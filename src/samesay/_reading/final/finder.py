@@ -13,7 +13,8 @@ from samesay._reading.reasoning import hide_reasoning
 from samesay._reading.spans import Document, Span
 from samesay._values import read_values
 
-_SECTIONS = re.compile(r"\n[ \t]*+(?:#{1,6} |\|.*\|)")
+# A lone heading over prose is only a title.
+_SECTIONS = re.compile(r"\n[ \t]*+(?:#{1,6} |\|.*\|)|\A#{1,6} .*+\n\s*+(?:[-*•]|\d\.) ")
 _ITEM = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)]) ", re.MULTILINE)
 _PERSONAL = re.compile(r"\b(?:i|we|my|our|me)\b")
 # A name, a number or a formula, with no sentence around it.

@@ -54,7 +54,8 @@ _BROAD = any_of(
     r"what(?:'s| is| was) (?:the )?(?:\w+ )?(?:way|meaning|purpose|story|history|role|plot|impact"
     r"|significance|importance|effect|theory|concept|idea|process|relationship|(?<=the )point"
     r"|reason)\b",
-    r"what (?:are|were)\b|what (?:do|does|did) .* (?:do|mean)\W*$|what .* (?:about|like)\W*$",
+    r"what (?:are|were)\b|what (?:do|does|did) .* (?:(?:do|mean)\W*$|(?:require|cover|involve)\b)"
+    r"|what .* (?:about|like)\W*$",
     r".*\b(?:(?:known|famous) for\W*$|what(?:'s| is) new|(?:is|was) (?:\w+ ){1,3}like\b|you "
     r"(?:recommend|suggest))",
     r"(?:wh\w+|how) and (?:wh\w+|how)\b|what (?:\w+ed|do you)\b|(?:is|are) there an?y? "
