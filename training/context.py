@@ -97,7 +97,7 @@ def _spoiled(
 ) -> Iterator[Example]:
     """A faithful claim with another number, or with what another answer invented added to it."""
     premise, text, target = example
-    if target.entailment < 0.85 or draw.random() >= _SPOILED_SHARE:
+    if not case.premise or target.entailment < 0.85 or draw.random() >= _SPOILED_SHARE:
         return
     for number in _NUMBER.finditer(text):
         other = str(int(number[0]) + draw.choice((1, 2, 3, 5, 10, 20)))

@@ -11,12 +11,15 @@ import numpy as np
 from benchmarks.context.cases import Case, gather, unseen_rows
 from benchmarks.data import DATA
 from benchmarks.risk.regression import fit_risk
+from samesay._arrays import Floats
 from samesay._options import Options
 from samesay._risk.claims import any_features
 from samesay._weights import FOLDER, Linear, Weights, weights_for
 
 # No labelled rows have both samples and a context. The context decides, so the samples get half.
 _SAMPLES_WEIGHT = 0.5
+# A missed error costs a reader more than a false flag.
+_WRONG_WEIGHT = 2.0
 _UNFITTED = ("samples_doubt", "lowest_risk", "highest_risk")
 
 
@@ -25,13 +28,26 @@ def fitted(cases: Sequence[Case], weights: Weights) -> Weights:
     names = [name for name in cases[0].features if name not in _UNFITTED]
     features = {name: np.hstack([case.features[name] for case in cases]) for name in names}
     wrong = np.hstack([case.wrong for case in cases])
-    claim = fit_risk(features, wrong, np.ones(len(wrong)), None)
+    claim = fit_risk(features, wrong, np.where(wrong, _WRONG_WEIGHT, 1.0), None)
     claim = Linear(claim.bias, {**claim.weights, "samples_doubt": _SAMPLES_WEIGHT})
-    lines = [any_features(claim.probability(case.features)) for case in cases]
+    lines = [any_features(claim_risks(claim, case)) for case in cases]
     columns = {name: np.array([line[name] for line in lines]) for name in lines[0]}
     unfaithful = np.array([1.0 - case.row["correct"] for case in cases])
-    any_claim = fit_risk(columns, unfaithful, np.ones(len(cases)), None)
+    any_claim = fit_risk(columns, unfaithful, np.where(unfaithful, _WRONG_WEIGHT, 1.0), None)
     return replace(weights, context_claim=claim, context_any=any_claim)
+
+
+def claim_risks(claim: Linear, case: Case) -> Floats:
+    return claim.probability(case.features).clip(case.features["lowest_risk"], None)
+
+
+def store(weights: Weights, path: Path) -> None:
+    """Replaces the parts for a context in a weights file, and keeps the others."""
+    usual = FOLDER / f"{weights.name}.json"
+    stored = json.loads((path if path.exists() else usual).read_text(encoding="utf-8"))
+    for name in ("context_claim", "context_any"):
+        stored[name] = {"bias": getattr(weights, name).bias, **getattr(weights, name).weights}
+    path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
 
 
 def main() -> None:
@@ -44,11 +60,7 @@ def main() -> None:
     options = {"preset": given.preset, "nli": given.nli}
     usual = weights_for(Options.resolve(options))
     weights = fitted(list(gather(unseen_rows(given.data), options)), usual)
-    path = given.output if given.output.exists() else FOLDER / f"{usual.name}.json"
-    stored = json.loads(path.read_text(encoding="utf-8"))
-    for name in ("context_claim", "context_any"):
-        stored[name] = {"bias": getattr(weights, name).bias, **getattr(weights, name).weights}
-    given.output.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+    store(weights, given.output)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
 from samesay._evidence.index import stems
 from samesay._reading.hours import Stated, Week, stated_hours, written_hours
 from samesay._reading.passages import Field, Passage
+from samesay._reading.words import tokens
 
 _WORD = re.compile(r"[^\W_]+")
 _DENIAL = re.compile(
@@ -43,6 +44,14 @@ class Finding:
     start: int
     end: int
     instead: str | None = None
+
+    def denied(self) -> "Finding":
+        """For an answer that denies the claim."""
+        if self.outcome == "unknown":
+            return self
+        if self.outcome == "differs":
+            return replace(self, outcome="agrees", instead=None)
+        return replace(self, outcome="differs", instead=self.passage.text)
 
 
 def check_fields(claim: str, about: str, passages: Sequence[Passage]) -> list[Finding]:
@@ -84,9 +93,12 @@ def about_own_records(claim: str, passages: Sequence[Passage]) -> tuple[int, ...
     fields = [passage.field for passage in passages if passage.field]
     names = {field.record: stems(field.record) for field in fields}
     meant = {record for record, name in names.items() if name and name <= said}
+    # "Item 7 costs 12" has the words of Item 12 too, but not in a row.
+    in_a_row = f" {' '.join(tokens(claim))} "
+    meant = {name for name in meant if f" {' '.join(tokens(name))} " in in_a_row} or meant
     keys = {field.key for field in fields if field.record in meant}
     # A record may be named in part, by any word that the meant ones lack.
-    own = said.difference(*(names[record] for record in meant))
+    own = {s for s in said.difference(*(names[record] for record in meant)) if not s.isdigit()}
     others = {f.record for f in fields if f.key in keys and names[f.record].isdisjoint(own)}
     others -= meant | {""}
     return tuple(k for k, p in enumerate(passages) if not (p.field and p.field.record in others))
@@ -117,7 +129,7 @@ def _check_state(
         return
     start, end = found[0][0], found[-1][1]
     strength = (len(found) / len(key)) ** 2
-    if stems(field.group).isdisjoint(places) and len(key) == 1:
+    if field.group and stems(field.group).isdisjoint(places) and len(key) == 1:
         is_name = start > 0 and claim[start:end].istitle()
         strength *= 0.3 if is_name or claim[end:].startswith(" of ") else 0.8
     if strength < _LEAST_MENTION:
@@ -141,7 +153,7 @@ def _check_groups(
         if passage.field and passage.field.state == "yes":
             for stem in stems(passage.field.group.rpartition(" ")[2]) & places.keys():
                 if _is_denied(claim, *places[stem]):
-                    yield Finding(passage, "differs", _LEAST_MENTION, *places[stem], passage.text)
+                    yield Finding(passage, "differs", 0.8, *places[stem], passage.text)
 
 
 def _is_denied(claim: str, start: int, end: int) -> bool:
@@ -152,15 +164,8 @@ def _is_denied(claim: str, start: int, end: int) -> bool:
 
 
 def _check_hours(stated: Stated, week: Week, passage: Passage) -> Finding:
-    def fits(day: int) -> bool:
-        hours = week.get(day, ())
-        # Equal opening and closing times mean all day in some records, and closed in others.
-        if len(set(hours)) == 1:
-            return True
-        return bool(hours) if stated.hours is None else hours == stated.hours
-
-    wrong = [day for day in sorted(stated.days) if not fits(day)]
-    if not stated.days and stated.hours not in week.values():
+    wrong = [day for day in sorted(stated.days) if not stated.fits(week.get(day, ()))]
+    if not stated.days and not any(map(stated.fits, week.values())):
         wrong = sorted(week)
     if not wrong:
         return Finding(passage, "agrees", 1.0, stated.start, stated.end)

@@ -7,7 +7,7 @@ context, so a section that is left out has no effect on any number.
 import re
 import threading
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -22,9 +22,11 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _SECTION_CHARACTERS = 3000
 _MOST_SECTIONS = 12
 # A section is read if it matches the whole answer this nearly as well as the best one does,
-_NEARLY_THE_BEST = 0.3
+_NEARLY_THE_BEST = 0.15
 # or if it has the passage that best matches one claim, with this share of the claim's words.
-_BEARS = 0.5
+_BEARS = 0.3
+_MOST_TIED = 2
+_WITH_NEIGHBOURS = 2
 _HELD_CHARACTERS = 4_000_000
 _HELD_DOCUMENTS = 4096
 
@@ -54,13 +56,19 @@ class Index:
         """Claims × sections: the most stems that one passage shares with the claim."""
         shared = np.zeros((len(claims), len(self.sections)))
         for i, claim in enumerate(claims):
-            if found := [self.postings[stem] for stem in claim if stem in self.postings]:
-                counts = np.bincount(np.concatenate(found), minlength=len(self.passages))
-                # Among many like records, the one that is named matters, whatever its values.
-                for name in filter(claim.issuperset, self.records):
-                    counts[self.records[name]] += 1
-                shared[i] = np.maximum.reduceat(counts, self.sections)
+            numbers = {stem for stem in claim if stem[0].isdigit()}
+            counts = self._counts(claim - numbers)
+            # "60 days" may be said of anything, so a number counts only beside other words.
+            counts += self._counts(numbers) * (counts >= min(len(claim - numbers) - 1, 2))
+            # Among many like records, the one that is named matters, whatever its values.
+            for name in filter(claim.issuperset, self.records):
+                counts[self.records[name]] += 2
+            shared[i] = np.maximum.reduceat(counts, self.sections) if self.sections else 0
         return shared
+
+    def _counts(self, wanted: Iterable[str]) -> Ints:
+        found = [self.postings[stem] for stem in wanted if stem in self.postings]
+        return np.bincount(np.concatenate([*found, np.zeros(0, int)]), minlength=len(self.passages))
 
     def section(self, number: int) -> tuple[Passage, ...]:
         start, end = (*self.sections, len(self.passages))[number : number + 2]
@@ -116,7 +124,8 @@ def relevant(
         columns.append(index.matches(wanted))
     if not sections:
         return []
-    chosen = _chosen(np.hstack(columns), np.array([max(len(own), 1) for own in wanted]))
+    sizes = np.array([max(len(own), 1) for own in wanted])
+    chosen = _chosen(np.hstack(columns), sizes, np.array([own[0] for own in sections]))
     # Chunks overlap, and a passage that is read twice would crowd out another.
     distinct: dict[tuple[str, str], tuple[int, Passage]] = {}
     for document, index, number in (sections[k] for k in chosen):
@@ -125,15 +134,24 @@ def relevant(
     return list(distinct.values())
 
 
-def _chosen(shared: Floats, sizes: Ints) -> list[int]:
-    # One word in common is chance, unless the claim has few.
-    strength = np.maximum(shared - 0.9 * (sizes[:, None] > 3), 0) * shared / sizes[:, None]
+def _chosen(shared: Floats, sizes: Ints, owners: Ints) -> list[int]:
+    """`shared` is claims × sections, and `owners` has each section's document."""
+    sizes = sizes[:, None]
+    # One word in common is mostly chance, unless the claim has few.
+    strength = np.maximum(shared - 0.9 * (sizes > 3), 0) * shared / sizes
     overall = strength.sum(axis=0).round(6)
-    is_best = (shared == shared.max(axis=1, keepdims=True)) & (shared >= _BEARS * sizes[:, None])
-    needed = {int(np.where(own, overall, -1).argmax()) for own in is_best if own.any()}
+    is_best = shared == shared.max(axis=1, keepdims=True)
+    is_best &= shared >= np.maximum(_BEARS * sizes, np.minimum(sizes, 2))
     ranked = np.argsort(-overall, kind="stable")[:_MOST_SECTIONS].tolist()
-    close = {k for k in ranked if overall[k] > _NEARLY_THE_BEST * overall.max()}
-    return sorted(needed | close)
+    close = [k for k in ranked if overall[k] > _NEARLY_THE_BEST * overall.max()]
+    chosen = set(close)
+    for tied in map(np.flatnonzero, is_best):
+        chosen.update(tied[np.argsort(-overall[tied], kind="stable")[:_MOST_TIED]].tolist())
+    # What stands beside the best sections is on the same matter, in whatever words.
+    for k in close[:_WITH_NEIGHBOURS]:
+        beside = range(max(k - 2, 0), min(k + 3, len(owners)))
+        chosen.update(other for other in beside if owners[other] == owners[k])
+    return sorted(chosen)
 
 
 def _sections(passages: Sequence[Passage]) -> Iterator[int]:

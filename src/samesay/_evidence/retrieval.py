@@ -216,7 +216,7 @@ class Query:
             chosen.append(int(np.where(worth, scores + gains, -np.inf).argmax()))
             held = np.maximum(held, holds[:, chosen[-1]])
         best, ordered = passages[chosen[0]], tuple(passages[k] for k in sorted(chosen))
-        text = _written(self.claims[i], ordered, best, self.lexicon.words)
+        text = written_premise(self.claims[i], ordered, best, self.lexicon.words)
         coverage, relevance = float(weights @ held), float(scores[chosen[0]])
         return Premise(
             text, ordered, best, coverage, relevance, held[places], anywhere[own][places]
@@ -255,7 +255,7 @@ def _in_units_of(claim: str, text: str, words: WordsOf) -> str:
     return text
 
 
-def _written(claim: Span, passages: Sequence[Span], best: Span, words: WordsOf) -> str:
+def written_premise(claim: Span, passages: Sequence[Span], best: Span, words: WordsOf) -> str:
     """The passages under their headings, after any sentence that a pronoun points back to."""
     lines: list[str] = []
     heading = ""

@@ -24,6 +24,7 @@ _PERSONS = {"i": "you", "we": "you", "me": "you", "my": "your", "our": "your", "
 _PERSONS |= {"i'm": "you are", "i was": "you were", "i've": "you have"}
 _PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_PERSONS, reverse=True))})\b", re.IGNORECASE)
 _INSTRUCTS = re.compile(r"\b(?:should|must|please|you|your)\b|^don['’]t\b", re.IGNORECASE)
+_GREETING = re.compile(r"^(?:hi|ok|no|yes)[.!] ", re.IGNORECASE)
 _FEW_WORDS = 8
 
 
@@ -51,6 +52,7 @@ def as_statement(answer: str, question: str) -> tuple[str, bool]:
     """What an answer of one claim asserts, and whether it denies that instead."""
     asked = [passage.text for passage in read_passages(question)]
     last = next((text for text in asked[::-1] if text.endswith(("?", "？"))), "".join(asked[-1:]))
+    last = _GREETING.sub("", last)
     if last and (polar := _YES_OR_NO.fullmatch(answer)):
         return _as_told(_declared(last)), not polar[1]
     if last and len(answer.split()) <= _FEW_WORDS and not is_sentence(answer):

@@ -2,10 +2,10 @@
 
 import re
 
-_KINDS = r"passage|document|doc|source|context|excerpt|snippet|chunk|article|text|reference"
+_KINDS = r"passage|document|doc|source|context|excerpt|snippet|chunk|text|reference"
 _NUMBERS = r" ?#?\d{1,3}(?:(?:,? and |, ?| & |[-:])(?:passage )?\d{1,3}){0,9}\b"
 _GIVEN = r"provided|given|above|available|retrieved|supplied|attached|structured|json|search"
-_WEAK = r"information|data|results?|materials?|records?|news"
+_WEAK = r"articles?|information|data|results?|materials?|records?|news"
 # "The text" or "the source" may be what the answer is about, so these need a sign of being given.
 _DOCUMENTS = (
     rf"\b(?:(?:the )?(?:{_KINDS})s?{_NUMBERS}"
@@ -24,9 +24,10 @@ _SAYS = (
 )
 _MARK = re.compile(
     rf" ?[(\[【](?:see |from |source: ?|ref: ?)?(?:(?:{_KINDS})s?[ _:-]?(?:{_NUMBERS})[,; ]{{0,2}}"
-    rf"(?:and )?){{1,9}}[)\]】]| ?[(\[]sources?: [^()\[\]]{{1,120}}[)\]]"
-    rf"|(?:(?<![\w\]])| )(?:\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}}){{0,9}}\])++|(?<=[a-z]{{3}})"
-    rf"(?:\[\d{{1,2}}\])++(?=\.?$)|【[^】]{{1,80}}】|^(?:{_KINDS}){_NUMBERS}: ?",
+    rf"(?:and )?){{1,9}}(?:(?:step|page|p\.|line|section|paragraph)s?{_NUMBERS})?[)\]】]"
+    r"| ?[(\[]sources?: [^()\[\]]{1,120}[)\]]"
+    rf"|(?:(?<![\w\]])| )(?:\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}}){{0,9}}\])++"
+    rf"|【[^】]{{1,80}}】|^(?:{_KINDS}){_NUMBERS}: ?",
     re.IGNORECASE,
 )
 _ATTRIBUTION = re.compile(
@@ -44,9 +45,12 @@ _SILENCE = re.compile(
     r" (?:be )?(?:answer|determine)"
     r"|\bI (?:cannot|can['’]t|could not|couldn['’]t|do not|don['’]t|am unable to) "
     r"(?:find|provide|have|see|know|say)"
-    r"|\b(?:no|not|\w+n['’]t|insufficient) (?:\w+ ){0,2}(?:information|mention|details)\b"
+    r"|(?:^|\bthere(?: is| are|['’]s) )(?:no|not enough|insufficient) (?:\w+ ){0,2}"
+    r"(?:information|mention|details)\b"
+    r"|(?:\bnot|n['’]t) (?:provide|give|contain) (?:\w+ ){0,2}(?:information|details)\b"
     r"|\banswer (?:to )?(?:the|this|your) question\W*$"
-    r"|(?:\bnot|n['’]t) (?:\w+ly )?(?:mention|specif(?:y|ie)|stated)"
+    r"|(?:\bnot|n['’]t) (?:\w+ly )?(?:mentioned|specified|stated)\b"
+    r"|\b(?:it|they) do(?:es)?(?: not|n['’]t) (?:\w+ly )?(?:mention|specify|address|say|state)\b"
     rf"|\bnot (?:\w+ ){{1,2}}(?:in|by) {_DOCUMENTS}",
     re.IGNORECASE,
 )

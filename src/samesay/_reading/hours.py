@@ -28,22 +28,32 @@ _ONE_SET = re.compile(_SET, re.IGNORECASE)
 _DAY_NAME = re.compile(_DAY, re.IGNORECASE)
 _PARTS = re.compile(
     rf"(?P<days>(?:{_SET})(?:(?:,? and |, | & | or )(?:on )?(?:{_SET})){{0,7}})"
-    rf"|(?P<closed>\bclosed\b|\bnot open\b)|(?P<range>{_RANGE.pattern})",
+    rf"|(?P<closed>\bclosed\b|\bnot open\b)|(?P<range>{_RANGE.pattern})"
+    rf"|\b(?:opens? at (?P<opens>(?>{_CLOCK}))(?!{_UNTIL}\d)"
+    rf"|(?:clos(?:es?|ing) at|until|till) (?P<closes>{_CLOCK}))",
     re.IGNORECASE,
 )
 _EXCEPT = re.compile(r"\b(?:except|exception|but|apart from|other than)\b[\w ]{0,12}$")
-_OPEN = re.compile(r"\b(?:open(?:s|ed)?|operat\w+|hours)\b", re.IGNORECASE)
+_OPEN = re.compile(r"\b(?:open(?:s|ed)?|clos(?:e[sd]?|ing)|operat\w+|hours)\b", re.IGNORECASE)
+_OPENS = re.compile(r"\b(?:opens?|operat\w+)\b", re.IGNORECASE)
 _HALF_DAY = 12 * 60
 
 
 @dataclass(frozen=True)
 class Stated:
-    """What a sentence says of some days. Without `hours`, only that they are open."""
+    """What a sentence says of some days. A time that it does not give is None."""
 
     days: frozenset[int]
-    hours: Hours | None
+    hours: tuple[int | None, ...]
     start: int
     end: int
+
+    def fits(self, hours: Hours) -> bool:
+        # Equal opening and closing times mean all day in some records, and closed in others.
+        return len(set(hours)) == 1 or (
+            len(hours) == len(self.hours)
+            and all(said in (None, real) for said, real in zip(self.hours, hours, strict=True))
+        )
 
 
 def day_of(key: str) -> int | None:
@@ -73,9 +83,9 @@ def written_week(week: Week) -> str:
 
 def stated_hours(text: str) -> Iterator[Stated]:
     """Days go with the hours next to them, whichever comes first."""
-    if not _OPEN.search(text) and "closed" not in text.lower():
+    if not _OPEN.search(text):
         return
-    parts = [p for p in _PARTS.finditer(text) if not p["range"] or _IS_CLOCK.search(p[0])]
+    parts = list(filter(_is_meant, _PARTS.finditer(text)))
     excepted = {p.start() for p in parts if p["days"] and _EXCEPT.search(text[: p.start()][-30:])}
     others = frozenset(day for p in parts if p.start() in excepted for day in _days(p[0]))
     parts.reverse()
@@ -90,10 +100,20 @@ def stated_hours(text: str) -> Iterator[Stated]:
             days -= others
         elif named and not times:
             continue
-        if times and (found := _RANGE.match(times[0])):
-            yield Stated(days, _hours(found[1], found[2]), *times.span())
-        elif named:
-            yield Stated(days, () if times else None, *named.span())
+        if times and not times["closed"]:
+            found, ends = _RANGE.match(times[0]), times.group("opens", "closes")
+            hours = _hours(*found.groups()) if found else [_minutes(t) if t else None for t in ends]
+            yield Stated(
+                days, tuple(hours), times.start(), times.start() + len(times[0].rstrip("."))
+            )
+        elif named and (times or _OPENS.search(text)):
+            yield Stated(days, () if times else (None, None), *named.span())
+
+
+def _is_meant(part: re.Match[str]) -> bool:
+    if part["days"]:
+        return part[0] not in ("sat", "sun", "wed")
+    return bool(part["closed"] or _IS_CLOCK.search(part[0]))
 
 
 def _day(name: str) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from samesay._reading.blocks import parse_blocks, split_lines
+from samesay._errors import RowError
+from samesay._reading.blocks import Block, parse_blocks, split_lines
 from samesay._reading.data import Datum, delimited_rows, find_data, string_at
 from samesay._reading.hours import Hours, Week, day_of, hours_of, written_week
 from samesay._reading.inline import Plain
@@ -26,6 +27,7 @@ _NAMING_KEY = re.compile(r"(\w+ )?(name|title|label|id|sku|number)")
 _POINTS_BACK = re.compile(
     r"(?:\W*\w+,? ){0,2}?\W*(?:he|she|it|they|his|her|its|their|this|these|that)\b", re.IGNORECASE
 )
+_LINE = re.compile(r"\S[^\n]*+")
 _LONGEST = 500
 _LONGEST_TITLE = 80
 _LONGEST_VALUE = 160
@@ -72,7 +74,12 @@ def _prose(text: str, start: int, end: int) -> Iterator[Passage]:
     if rows := delimited_rows(text, start, end):
         yield from _of_rows(rows)
         return
-    nodes = [Node(block, content_of(source, block)) for block in parse_blocks(source, _MAX_DEPTH)]
+    try:
+        blocks = parse_blocks(source, _MAX_DEPTH)
+    except RowError:
+        # Brackets nested past all use are still text.
+        blocks = [Block("text", 0, len(source), 0, len(source))]
+    nodes = [Node(block, content_of(source, block)) for block in blocks]
     arrange(nodes)
     # The first cell of a row heads the others.
     row_names = {node.parent for node in nodes if node.block.kind == "cell" and node.title}
@@ -115,8 +122,9 @@ def _cell(column: str, cell: Span, record: str) -> Passage:
 
 def _sentences(plain: Plain, heading: str) -> Iterator[Passage]:
     previous = ""
-    for first, last in sentence_ranges(plain):
-        for start, end in _pieces(plain.text, first, last):
+    ranges = sentence_ranges(plain)
+    for line in (line for own in ranges for line in _LINE.finditer(plain.text, *own)):
+        for start, end in _pieces(plain.text, *line.span()):
             said = " ".join(plain.text[start:end].split())
             if any(map(str.isalnum, said)):
                 before = previous if _POINTS_BACK.match(said[:60]) else ""
@@ -128,7 +136,7 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Text without stops is cut, so that every passage fits the judge."""
     while end - start > _LONGEST:
         window = start + _LONGEST // 2, start + _LONGEST
-        cuts = (text.rfind(mark, *window) + 1 for mark in ("\n", ". ", "; ", ", ", " "))
+        cuts = (text.rfind(mark, *window) + 1 for mark in (". ", "; ", ", ", " "))
         cut = next(filter(None, cuts), window[1])
         yield start, cut
         start = cut
@@ -142,7 +150,8 @@ class _Records:
     def passages(self, datum: Datum, path: tuple[str, ...], record: str) -> Iterator[Passage]:
         """`path` holds the keys above the members, since the record was last named."""
         members = datum.members or []
-        if name := self._name(datum):
+        name, naming = self._name(datum)
+        if name:
             path, record = path[-1:] if record else (), name
         heading = ", ".join(filter(None, [record, *path[-2:]]))
         if week := self._week(members):
@@ -164,7 +173,7 @@ class _Records:
                 yield from _sentences(
                     plain, ", ".join(filter(None, [record, key]) if key else [heading])
                 )
-            elif value == name and key in ("name", "title") and has_facts:
+            elif member is naming and key in ("name", "title") and has_facts:
                 continue
             else:
                 state = _STATES.get(value.lower(), "value")
@@ -176,7 +185,7 @@ class _Records:
                 prefix, _, rest = key.partition(" ")
                 own = rest if rest and prefixes[prefix] > 1 else key
                 named = Field(own, state, path[-1] if path else "", record)
-                above = "" if name and name.endswith(value) else heading
+                above = "" if member is naming else heading
                 yield Passage(said, member.start, member.end, above, field=named)
 
     def _quoted(self, datum: Datum) -> Iterator[Passage]:
@@ -199,9 +208,10 @@ class _Records:
             return False
         return len(value := self._value(datum)) <= _LONGEST_VALUE and "{" not in value
 
-    def _name(self, datum: Datum) -> str:
+    def _name(self, datum: Datum) -> tuple[str, Datum | None]:
         """What an object describes: its name or else its id, or else its first short text."""
-        names, members = [], datum.members or []
+        names: list[tuple[int, int, str]] = []
+        members = datum.members or []
         for place, member in enumerate(members):
             if member.members is None and member.key and member.end - member.start < _LONGEST:
                 value, key = self._value(member), key_words(member.key)
@@ -211,8 +221,11 @@ class _Records:
                     is_id = found[2] in ("id", "sku", "number")
                     names.append((is_id, place, f"{found[1] or ''}{value}" if is_id else value))
                 elif place == 0 and not datum.key and self._text[member.value_start] in "\"'":
-                    names.append((True, len(members), value))
-        return min(names)[2] if names else ""
+                    names.append((2, place, value))
+        if not names:
+            return "", None
+        _, place, name = min(names)
+        return name, members[place]
 
     def _day(self, member: Datum) -> tuple[int, Hours] | None:
         if (day := day_of(member.key)) is None:

@@ -8,10 +8,10 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._errors import SetupError
 from samesay._evidence.answers import Answer
-from samesay._evidence.context import build_cases, hypotheses, judge_cases
+from samesay._evidence.context import build_cases, hypotheses
+from samesay._evidence.context_verdicts import judge_cases, lexicon_for
 from samesay._evidence.index import Indexes
 from samesay._evidence.inference import Inference
-from samesay._evidence.retrieval import Lexicon
 from samesay._options import Options
 from samesay._reading import Span
 from samesay._results import Doubt, Source, Status
@@ -54,7 +54,7 @@ def assess_context(
     claims = hypotheses(response, question)
     if not claims:
         return ContextAssessment((), (), np.zeros(0), None, (), (), {})
-    lexicon = Lexicon(None if options.gate == "words" else inference.embed, inference.words)
+    lexicon = lexicon_for(claims, inference, options)
     cases = build_cases(claims, documents, question, lexicon, indexes, inference.cancelled)
     verdicts = judge_cases(cases, inference, options)
     features = context_features(cases, verdicts, question, lexicon)
