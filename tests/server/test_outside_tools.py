@@ -20,6 +20,8 @@ def test_schemathesis_finds_no_500_and_no_reply_outside_the_schema(upstream, tmp
         command = [Path(sys.executable).with_name("schemathesis"), "run"]
         command += [f"{server.url}/openapi.json", "--checks", checks, "--max-examples", "25"]
         command += ["--seed", "1", "--max-redirects", "0", "--generation-database", "none"]
+        # It also sends a list of 10,000 rows, which takes long on a busy machine.
+        command += ["--request-timeout", "300"]
         finished = subprocess.run(
             command, capture_output=True, text=True, cwd=tmp_path, timeout=600
         )
