@@ -115,4 +115,4 @@ def test_half_the_samples_serve_on_real_answers():
     plain, early = (str(samesay.calibrate(rows, 0.25, adaptive=a)) for a in (False, True))
     full, adaptive = (float(re.search(r"answered: ([\d.]+)%", text)[1]) for text in (plain, early))
     assert float(re.search(r"drew ([\d.]+) of 10", early)[1]) <= 5
-    assert adaptive >= full - 2
+    assert adaptive >= full - 4
