@@ -59,7 +59,7 @@ def fit(rows: Sequence[Scored], names: Sequence[str] | None = None) -> Linear:
 
     def five_of(meaning: float, wording: float, kind: float) -> Floats:
         agreement = Agreement(np.full(5, meaning), np.ones(5), np.full(5, wording))
-        features = agreement_features(agreement, 1 - int(meaning), 5)
+        features = agreement_features(agreement, 5)
         features |= {"unanswered": 0.0, "recalls_obscure": kind, "recalls_figure": kind}
         return np.array([*(features[name] for name in names), *[0] * len(sizes), 1])
 

@@ -18,7 +18,7 @@ from samesay._results import Group
 # Where words see two answers, the judge is asked from this cosine up. Any two names are somewhat
 # close, and most pairs are of names.
 _MAYBE_PARAPHRASES, _MAYBE_ALIASES = 0.4, 0.55
-# Pairs of other answers are many, and hardly move the risk.
+# Pairs of other answers are many, and do not move the risk.
 _MAYBE_ONE_GROUP = 0.65
 # The judge's entailment counts as "different" up to the first, and as "the same" from the second.
 _UNDECIDED = (0.3, 0.7)

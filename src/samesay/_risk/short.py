@@ -21,16 +21,15 @@ def assess_whole(
     comparer = Comparer(answers.question, inference, options)
     agreement = comparer.agreement(answers.response, answers.samples)
     groups = comparer.groups(answers, agreement.meaning)
-    rivals = sum(not group.has_response for group in groups)
-    features = agreement_features(agreement, rivals, answers.drawn)
+    features = agreement_features(agreement, answers.drawn)
     answering = sum(not sample.refuses for sample in answers.samples)
     features["unanswered"] = (answers.drawn - answering) / (answers.drawn + 1)
     features |= _kind_features(answers, comparer.wording)
     return WholeAssessment(float(weights.answer.probability(features)), groups, features)
 
 
-def agreement_features(agreement: Agreement, rivals: int, drawn: int) -> dict[str, float]:
-    """`rivals` counts the other meanings. No feature rises when a sample repeats the response."""
+def agreement_features(agreement: Agreement, drawn: int) -> dict[str, float]:
+    """No feature rises when a sample repeats the response."""
     meaning, mention = (float(share(it, drawn)) for it in (agreement.meaning, agreement.mention))
     # The same answer in other words says less than a copy does, but half as much at least.
     wording = float(share(np.maximum(agreement.wording, agreement.meaning / 2), drawn))
@@ -39,7 +38,6 @@ def agreement_features(agreement: Agreement, rivals: int, drawn: int) -> dict[st
         "meaning_rare": float(-np.log(meaning)),
         "unmentioned": 1 - mention,
         "words_differ": 1 - wording,
-        "scatter": rivals / (drawn + 1),
     }
 
 
