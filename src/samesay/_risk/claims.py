@@ -48,7 +48,6 @@ def claim_features(answers: Answers, grid: Grid, inference: Inference) -> dict[s
     return {
         "firmly_contradicted": firm / (firm + grid.entails.sum(axis=1) + 0.5),
         "contradicted": contradicted,
-        "contradicted_over_supported": contradicted / (contradicted + entailed),
         "lone_value": np.array([_lone_value(own, asked, drawn) for own in grid.words]),
         "unseen_specifics": np.array([_unseen_specifics(own, asked) for own in grid.words]),
         "unconfirmed_in_scatter": scatter * (1 - np.log(share(confirmed, drawn)) / 2),
