@@ -169,7 +169,7 @@ def test_weights_without_the_parts_fail_only_on_a_context(tmp_path):
 
 
 def test_a_document_is_indexed_once_and_the_oldest_is_let_go(monkeypatch):
-    monkeypatch.setattr(index, "_HELD_CHARACTERS", 25)
+    monkeypatch.setattr(index, "_HELD_CHARACTERS", 100)
     indexes = index.Indexes()
     with ThreadPoolExecutor(4) as pool:
         first, *others = pool.map(indexes, ["Tea is hot."] * 8)

@@ -19,6 +19,18 @@ from samesay._reading.attribution import asserted
 from samesay._reading.passages import Passage, read_passages
 from samesay._reading.words import Word
 
+# Words with which any answer links, reports and frames. No document needs to have them.
+_FRAMING = stems(
+    """
+    according additionally allow appear article author based become cause certain consider continue
+    crucial describe despite different due emphasize ensure especially essential example experience
+    express factor feature finally follow furthermore generally get help highlight important
+    include indicate involve key known lead like located main make mention method moreover need
+    next note offer option overall particularly people person possible praise provide range reason
+    remain report result say seem situated specific state step suggest summary sure take therefore
+    typically use usually variety way
+    """
+)
 _MOST_FIELDS = 6
 _MOST_ADDED = 4
 # In characters. With the claim, that fits the judge.
@@ -64,7 +76,9 @@ class Case:
         is_asked = np.array([word.term in asked for word in words], bool)
         # A claim made of the question's words alone is the very thing that was asked.
         is_asked &= not is_asked.all()
-        return np.maximum(near, is_agreed), np.maximum(anywhere, np.logical_or(is_agreed, is_asked))
+        is_framing = [word.kind == "plain" and word.term in _FRAMING for word in words]
+        is_given = np.logical_or(is_asked, is_framing)
+        return np.maximum(near, is_agreed), np.maximum(anywhere, np.logical_or(is_agreed, is_given))
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,10 @@ def _clash(case: Case, words_of: WordsOf) -> float:
 
     said, others = words_of(best.text), held(best)
     rivals = {word.rivalry for word in said if word.term not in terms} - {"plain", "negation"}
+    field = best.field if isinstance(best, Passage) else None
+    # A field's number has its unit in the key, if anywhere.
+    if field and "number" in rivals:
+        rivals |= {word.rivalry for word in words if word.value}
     # A word is no change if the premise has it in another form, or in a passage as close.
     seen = set().union(*map(held, case.passages))
     kept = set().union(
@@ -133,7 +137,6 @@ def _clash(case: Case, words_of: WordsOf) -> float:
         for word, near in zip(words, case.premise.near.tolist(), strict=True)
     )
     rest = sum(word.term in others for word in words) / max(len(words) - changed, 1)
-    field = best.field if isinstance(best, Passage) else None
     if changed:
         # A key seldom has the sentence's own verb.
         return min((1.8 if field else 1.2) * rest, 1.0) ** 2

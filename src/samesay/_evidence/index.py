@@ -27,7 +27,9 @@ _NEARLY_THE_BEST = 0.15
 _BEARS = 0.3
 _MOST_TIED = 2
 _WITH_NEIGHBOURS = 2
-_HELD_CHARACTERS = 4_000_000
+# A passage costs the memory of this many characters, so a table of numbers is not held for free.
+_PASSAGE_CHARACTERS = 50
+_HELD_CHARACTERS = 9_000_000
 _HELD_DOCUMENTS = 4096
 
 
@@ -91,12 +93,16 @@ class Indexes:
         with self._lock:
             if text not in self._held:
                 self._held[text] = Index.of(text)
-                self._characters += len(text)
+                self._characters += _size(text, self._held[text])
             self._held.move_to_end(text)
             index = self._held[text]
             while self._characters > _HELD_CHARACTERS or len(self._held) > _HELD_DOCUMENTS:
-                self._characters -= len(self._held.popitem(last=False)[0])
+                self._characters -= _size(*self._held.popitem(last=False))
             return index
+
+
+def _size(text: str, index: Index) -> int:
+    return len(text) + _PASSAGE_CHARACTERS * len(index.passages)
 
 
 @lru_cache(maxsize=4096)

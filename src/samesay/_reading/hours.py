@@ -10,7 +10,7 @@ DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sun
 Hours = tuple[int, ...]
 Week = Mapping[int, Hours]
 
-_DAY = r"\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?\b"
+_DAY = r"\b(?a:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?)\b"
 _UNTIL = r" ?(?:[-–—]|to|through|thru|until|till|and clos\w+ at) ?"
 _CLOCK = r"(?:noon|midnight|\d\d?(?::\d\d?){0,2}(?: ?[ap]\.?m\b\.?)?(?: noon| midnight)?)"
 _TIME = re.compile(

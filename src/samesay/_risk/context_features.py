@@ -26,12 +26,15 @@ def context_features(
 ) -> dict[str, Floats]:
     asked = {word.term for word in lexicon.words(question)}
     pairs = {pair for own in cases.passages for pair in _close_pairs(lexicon.words(own.text))}
+    is_prose = not any(passage.field for passage in cases.passages)
     each = []
     for case, verdict in zip(cases.cases, verdicts, strict=True):
         words = lexicon.words(case.hypothesis.span.text)
         lowest = _lowest_risk(case, verdict, len(words), len(verdicts))
         bounds = {"samples_doubt": 0.0, "lowest_risk": lowest, "highest_risk": 1.0}
-        each.append(_claim_features(case, verdict, words, asked, pairs) | bounds)
+        own = _claim_features(case, verdict, words, asked, pairs)
+        # Text made from records must bring words of its own, so new ones tell less there.
+        each.append({**own, "unseen_run_in_prose": is_prose * own["unseen_run"], **bounds})
     return {name: np.array([own[name] for own in each], float) for name in each[0]}
 
 
