@@ -90,6 +90,7 @@ def test_order_and_unrelated_documents_move_nothing(either):
         (CAFE, "It has no WiFi.", "unverified"),
         (CAFE, "It is open on Monday from 9 am to 5 pm.", "supported"),
         (CAFE, "It is open on Saturday from 9 am to 5 pm.", "contradicted"),
+        ("city,population\nBergen,291000", "Bergen has a population of 291,000.", "supported"),
         (PLANS, "Pro costs $25.", "supported"),
         (PLANS, "Basic costs $25.", "contradicted"),
         (PLANS, "Basic includes SSO.", "contradicted"),

@@ -1,5 +1,6 @@
 """The verdict on each claim against its passages: by NLI, by an LLM, or by words alone."""
 
+import re
 from collections.abc import Sequence
 from typing import cast
 
@@ -16,6 +17,7 @@ from samesay._reading import Span
 from samesay._reading.passages import Passage
 from samesay._reading.words import Word
 
+_LARGE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})++|\d{4,}+)")
 _SETTLED = 0.8
 _FEW_WORDS = 6
 
@@ -29,14 +31,18 @@ def judge_cases(cases: Cases, inference: Inference, options: Options) -> Floats:
         if case.text and _can_judge(case.hypothesis.span.text, options)
     }
     if pairs:
-        verdicts[list(pairs)] = inference.classify(list(pairs.values()))
+        verdicts[list(pairs)] = inference.classify(
+            [_grouped_alike(*pair) for pair in pairs.values()]
+        )
     again = {
         i: (_written(cases.cases[i], inference), claim)
         for i, (_, claim) in pairs.items()
         if cases.cases[i].wider and not _is_settled(verdicts[i], inference.words(claim))
     }
     if again:
-        verdicts[list(again)] = inference.classify(list(again.values()))
+        verdicts[list(again)] = inference.classify(
+            [_grouped_alike(*pair) for pair in again.values()]
+        )
     is_denied = [case.hypothesis.is_denied for case in cases.cases]
     verdicts[is_denied] = verdicts[is_denied, ::-1]
     if inference.judge is not None and cases.passages:
@@ -48,6 +54,12 @@ def lexicon_for(claims: Sequence[Hypothesis], inference: Inference, options: Opt
     """An English embedder finds all the words of another script alike."""
     has_vectors = _can_judge(" ".join(claim.span.text for claim in claims), options)
     return Lexicon(inference.embed if has_vectors else None, inference.words)
+
+
+def _grouped_alike(premise: str, claim: str) -> tuple[str, str]:
+    """The judge takes a record's 291000 and a sentence's 291,000 for different numbers."""
+    wordings = {number.replace(",", ""): number for number in _LARGE.findall(claim)}
+    return _LARGE.sub(lambda own: wordings.get(own[0].replace(",", ""), own[0]), premise), claim
 
 
 def _is_settled(verdict: Floats, words: Sequence[Word]) -> bool:
