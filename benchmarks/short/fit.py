@@ -89,8 +89,7 @@ def store(setup: str, path: Path) -> None:
     content = json.loads(source.read_text(encoding="utf-8"))
     if setup == "multilingual":
         options = Options.resolve(SETUPS[setup])
-        content["fitted_for"] = {"nli": options.nli, "embedder": options.embedder}
-        content["copied_from"] = "default-2, but for `answer`"
+        content["fitted_for"] = {"nli": options.nli, "embedder": options.embedder, "only": "answer"}
     answer = fit(rows)
     content["answer"] = {"bias": answer.bias, **answer.weights}
     content["answer_fitted_on"] = sorted({row.file for row in rows} & set(FITTED_FILES))

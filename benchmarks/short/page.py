@@ -89,14 +89,18 @@ def answer_blocks() -> dict[str, str]:
         model = fit_without(file, default)
         new, earlier = risks(own, model), risks(old)
         figure, draws = ranking(own, new), resampled(own, new)
+        before = ["not run", ""]
+        if old:
+            change = figure - ranking(old, earlier), draws - resampled(old, earlier)
+            before = [f"{ranking(old, earlier):.3f}", interval(*change, "+")]
         votes = np.array([vote(row, file) for row in labelled(file)])
         main.append(
             [
                 label,
-                f"{ranking(old, earlier):.3f}",
+                before[0],
                 f"{ranking(quick, risks(quick, fit_without(file, fast))):.3f}",
                 interval(figure, draws),
-                interval(figure - ranking(old, earlier), draws - resampled(old, earlier), "+"),
+                before[1],
                 f"{ranking(own, votes):.3f}" if file.startswith(("short_", "worked_")) else "",
             ]
         )
@@ -136,7 +140,9 @@ def chinese_blocks() -> dict[str, str]:
         ("`fast`", "fast"),
     ):
         rows = stored(setup)
-        own = rows_of(rows, CHINESE)
+        if not (own := rows_of(rows, CHINESE)):
+            lines.append([label, "", "", "not run"])
+            continue
         scores = risks(own, None if setup == "multilingual1" else fit_without(CHINESE, rows))
         figure = interval(ranking(own, scores), resampled(own, scores))
         short = "" if setup == "multilingual1" else sum(bool(row.features) for row in own)
@@ -191,7 +197,7 @@ def pair_blocks() -> dict[str, str]:
     return {
         "same_or_not": pair_table(load("same_or_not"), list(_PAIR_SETUPS)),
         "fresh": pair_table(fresh_pairs(), list(_PAIR_SETUPS)),
-        "held_out": pair_table(list(held_out_pairs()), list(_PAIR_SETUPS)),
+        "held_out": pair_table(list(held_out_pairs()), ["fast", "default"]),
     }
 
 

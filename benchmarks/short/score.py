@@ -49,7 +49,7 @@ class Scored:
     wrong: bool
     risk: float | None
     features: dict[str, float]
-    seconds: float = 0.0
+    seconds: float
 
 
 def files_of(setup: str) -> tuple[str, ...]:
@@ -59,7 +59,10 @@ def files_of(setup: str) -> tuple[str, ...]:
 
 
 def stored(setup: str) -> list[Scored]:
+    """Recipe 1 checks working claim by claim, which is slow, so it may lack files."""
     paths = [_path(setup, file) for file in files_of(setup)]
+    if SETUPS[setup].get("recipe") == 1:
+        paths = [path for path in paths if path.exists()]
     if missing := [path for path in paths if not path.exists()]:
         raise SystemExit(f"{missing[0]} is missing: run `python -m benchmarks.short.score {setup}`")
     return [Scored(**row) for path in paths for row in json.loads(path.read_text("utf-8"))]

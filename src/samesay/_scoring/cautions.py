@@ -29,7 +29,7 @@ def cautions(
     if answers.response.is_unfinished:
         yield Notice("cut-off", "the response stops before its answer")
     yield from _of_samples(row, answers, options)
-    yield from _of_setup(options, weights)
+    yield from _of_setup(options, weights, is_short=answers.form == "short" and not row.context)
 
 
 def _of_samples(row: Row, answers: Answers, options: Options) -> Iterator[Notice]:
@@ -63,11 +63,13 @@ def _of_samples(row: Row, answers: Answers, options: Options) -> Iterator[Notice
         )
 
 
-def _of_setup(options: Options, weights: Weights) -> Iterator[Notice]:
+def _of_setup(options: Options, weights: Weights, *, is_short: bool) -> Iterator[Notice]:
     used = {"nli": options.nli, "embedder": options.embedder}
     if options.gate == "words":
         used = dict.fromkeys(used)
-    others = [role for role, model in used.items() if model != weights.fitted_for.get(role)]
+    # A file may have only its part for short answers fitted, and the rest copied.
+    fitted_for = weights.fitted_for if is_short or "only" not in weights.fitted_for else {}
+    others = [role for role, model in used.items() if model != fitted_for.get(role)]
     others += [role for role in ("judge", "splitter") if getattr(options, role) is not None]
     others += ["gate"] * (options.gate == "binary")
     if others:
