@@ -41,7 +41,7 @@ def fit(rows: Sequence[Scored], names: Sequence[str] | None = None) -> Linear:
     offsets = np.array([[row.file == file for file in sizes] for row in rows], dtype=float)
     x = np.hstack([[[row.features[name] for name in names] for row in rows], offsets])
     wrong = np.array([row.wrong for row in rows], dtype=float)
-    mass = np.array([min(1, _FULL_FILE / sizes[row.file]) for row in rows])
+    mass = np.array([min(1.0, _FULL_FILE / sizes[row.file]) for row in rows])
     mass /= mass.sum()
     width = len(names)
     # The last unknown is the shipped bias, which serves all files at once.

@@ -155,6 +155,8 @@ def speed_blocks() -> dict[str, str]:
     lines = []
     for file in SHORT_FILES:
         rows, cells = labelled(file)[::5][: 50 + _WARM_UP], []
+        # The libraries that a row needs are imported when it first comes.
+        list(samesay.Checker(preset="fast", method="none").score_many(rows))
         for setup in _PAIR_SETUPS:
             checker = samesay.Checker(method="none", threads=1, cache=False, **SETUPS[setup])
             times = []

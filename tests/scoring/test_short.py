@@ -1,6 +1,7 @@
 """When two short answers count as the same. The rows here are model-written."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from toy_models import toy_checker
 import samesay
 from benchmarks.short.pairs import outcome
 from samesay._evidence.answer_pairs import answer_pair
+from samesay._weights import load_weights
 from training.short import combined, read_questions
 
 CHOICES = "Which is a metal?\nA. Neon\nB. Zinc\nC. Sulfur"
@@ -156,6 +158,13 @@ def test_no_training_pair_is_labelled_both_ways():
         assert len(set(wordings)) == len(wordings), question.text
         examples = [example for group in combined(question) for example in group]
         assert len({example[:2] for example in examples}) == len(set(examples)), question.text
+
+
+def test_the_multilingual_weights_are_fitted_for_short_answers_alone():
+    own, default = (load_weights(name) for name in ("multilingual-2", "default-2"))
+    assert own.answer != default.answer
+    same_but = {"name": default.name, "fitted_for": default.fitted_for, "answer": default.answer}
+    assert replace(own, **same_but) == default, "run python -m benchmarks.short.fit multilingual"
 
 
 def rows_of(path):
