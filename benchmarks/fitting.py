@@ -31,8 +31,6 @@ FILES = [
     *LONG_FILES,
     "long_phd_gpt35",
     *CONTEXT_FILES,
-    "context/wice",
-    "context/memerag",
 ]
 FEW = 50
 HEADER = ["File", "Of", "Brier", "Change", "AUROC", "Change", "Worst", "Gain found"]
@@ -111,8 +109,10 @@ def signed(change):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--splits", type=int, default=10)
-    parser.add_argument("--rows", type=int, help="a seeded draw of this many rows from each file")
+    parser.add_argument("--splits", type=int, default=5)
+    parser.add_argument(
+        "--rows", type=int, default=500, help="a seeded draw of each file; 0 for all"
+    )
     parser.add_argument("--files", nargs="+", default=FILES)
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()

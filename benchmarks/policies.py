@@ -21,7 +21,7 @@ from samesay._calibration.replay import replay_labelled
 from samesay._evaluation.repeats import distinct_rows
 
 SAMPLES = 10
-CONTEXT_FILES = tuple(f"context/ragtruth_{task}" for task in ("qa", "summary", "data2text"))
+CONTEXT_FILES = ("context/ragtruth_qa",)
 ANSWER_GOALS = [Goal(error, 0.9, "answer", "confident") for error in (0.25, 0.4)]
 CLAIM_GOALS = [
     Goal(0.2, 0.9, "claim", "confident"),
@@ -175,8 +175,10 @@ def measure_file(name, scored, checker, splits):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--splits", type=int, default=500)
-    parser.add_argument("--rows", type=int, help="a seeded draw of this many rows from each file")
+    parser.add_argument("--splits", type=int, default=200)
+    parser.add_argument(
+        "--rows", type=int, default=500, help="a seeded draw of each file; 0 for all"
+    )
     parser.add_argument("--files", nargs="+", default=[*SHORT_FILES, *LONG_FILES, *CONTEXT_FILES])
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
@@ -188,7 +190,9 @@ def main():
         for block, row in measure_file(name, scored, checker, arguments.splits):
             tables[block].append(row)
 
-    blocks = {"setup": f"Preset `{arguments.preset}`, {arguments.splits} splits of each file."}
+    most = f", at most {arguments.rows} rows" if arguments.rows else ""
+    setup = f"Preset `{arguments.preset}`{most}, {arguments.splits} splits of each file."
+    blocks = {"setup": setup}
     for block, rows in tables.items():
         header = ADAPTIVE if block == "adaptive" else ["File", "Labels", "Bound", *COLUMNS[block]]
         blocks[block] = table(header, rows)
