@@ -133,13 +133,18 @@ def folds_for(topics: int) -> Ints:
 def best_trial(table: Table, prior: Linear) -> tuple[Trial, bool]:
     """The refit to take, and whether it gains on `prior`."""
     before = table.quality(table.unchanged(prior))
+
+    def is_gain(trial: Trial) -> bool:
+        after = table.quality(trial)
+        return gains(after, before) and (after.auroc or 0) >= (before.auroc or 0) - _AUROC_LOSS
+
     usual, wide = table.trial(prior, _USUAL), table.trial(prior, _WIDE)
     for trial in (wide, usual) if table.is_clearly_better(wide, usual, 2) else (usual,):
-        after = table.quality(trial)
-        if gains(after, before) and (after.auroc or 0) >= (before.auroc or 0) - _AUROC_LOSS:
+        if is_gain(trial):
             return trial, True
+    # Even the bias can cost AUROC, by pressing risks against their floor.
     least = table.trial(prior, _LEAST)
-    return least, gains(table.quality(least), before)
+    return least, is_gain(least)
 
 
 def trial_with_methods(table: Table, prior: Linear, plain: Trial) -> tuple[Trial, bool]:
