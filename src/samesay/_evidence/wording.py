@@ -83,8 +83,13 @@ class _Text:
         return [word for word in self.words_of(self._rest) if word.kind != "negation"]
 
     @lazy
+    def parts(self) -> list[Word | Value]:
+        parts: list[Word | Value] = [*self.words, *self.values]
+        return sorted(parts, key=lambda part: part.start)
+
+    @lazy
     def terms(self) -> frozenset[str]:
-        return frozenset(part.term for part in (*self.words, *self.values))
+        return frozenset(part.term for part in self.parts)
 
     @lazy
     def names(self) -> frozenset[str]:
@@ -250,11 +255,10 @@ class Wording:
             or (one if a.term in asked else two).terms <= asked
             for a, b in disputed
         )
-        orders = []
-        for side in (one, two):
-            parts: list[Word | Value] = [*side.words, *side.values]
-            parts.sort(key=lambda part: part.start)
-            orders.append([*dict.fromkeys(renamed.get(part.term, part.term) for part in parts)])
+        orders = [
+            [*dict.fromkeys(renamed.get(part.term, part.term) for part in side.parts)]
+            for side in (one, two)
+        ]
         values = frozenset(renamed.get(v.term, v.term) for v in (*one.values, *two.values))
         return orders, values, clash
 
@@ -281,7 +285,7 @@ class Wording:
     def _gist(self, text: str) -> str:
         """The answer without the words that it takes from the question at either end."""
         own = self._read(text)
-        parts: list[Word | Value] = [*own.words, *own.values]
+        parts = own.parts
         new = [part for part in parts if part.term not in self._asked.terms]
         if not new or (len(new) == len(parts) and own.text.count(" ") <= len(parts)):
             return own.text
