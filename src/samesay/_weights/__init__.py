@@ -11,7 +11,7 @@ import numpy as np
 
 from samesay._arrays import Floats
 from samesay._errors import SetupError, unknown
-from samesay._options import RECIPE1_THOROUGH_NLI, Options
+from samesay._options import PRESETS, RECIPE1_THOROUGH_NLI, Options
 from samesay._recipe import WeightsFile
 
 WEIGHTS_FORMAT = 2
@@ -87,6 +87,8 @@ def _usual_name(options: Options) -> str:
         return f"fast-{options.recipe}"
     if (options.recipe, options.nli) == (1, RECIPE1_THOROUGH_NLI):
         return "thorough-1"
+    if (options.recipe, options.nli) == (2, PRESETS["multilingual"]["nli"]):
+        return "multilingual-2"
     return f"default-{options.recipe}"
 
 
