@@ -50,6 +50,14 @@ def test_prose_keeps_its_markup_and_names_its_subject(drop, expected):
     assert trimmed(BIO, drop) == expected
 
 
+@pytest.mark.parametrize(
+    ("said", "named"),
+    [("made her its envoy", "made Ann Lee its envoy"), ("read her odes", "read Ann Lee's odes")],
+)
+def test_her_as_an_object_is_no_possessive(said, named):
+    assert trimmed(f"Ann Lee is a poet. The town {said}.", [0]) == f"The town {named}."
+
+
 def test_an_emptied_heading_list_or_table_goes():
     assert trimmed(PAGE, [1, 2, 3]) == "# Norvik mill\n\n## Design\n\n- **Height:** 22 m"
     assert trimmed(PAGE, [0, 2, 3]).endswith("- Sails\n  - four, of [oak](http://example.org)")

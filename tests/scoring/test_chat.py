@@ -71,7 +71,7 @@ def test_a_true_answer_is_left_alone_even_where_the_samples_are_silent(checker):
     [
         ({"interval": "48 hours"}, "48 hours", "12 hours"),
         ({"interval": "12 days"}, "12 days", "12 hours"),
-        ({"acid": "citric acid"}, "citric", "lactic"),
+        ({"acid": "vinegar"}, "vinegar", "lactic acid"),
         ({"effect": "accelerates"}, "accelerates", "slow"),
     ],
 )
@@ -125,6 +125,14 @@ def test_a_supported_claim_is_not_condemned_by_its_neighbours(each):
     first, *rest = result.claims
     assert (first.status, first.risk < 0.3) == ("supported", True)
     assert min(claim.risk for claim in rest) > 0.7
+
+
+def test_a_contradiction_quotes_the_passage_on_the_same_point(checker):
+    sample = "The Tarn Valley Bridge, in Velden, opened in 1958. Its designer was Paul Eder."
+    response = "The Tarn Valley Bridge opened in 1958. It was designed by Ilse Brandt."
+    [evidence] = checker.score(response, [sample]).claims[1].evidence
+    assert evidence.verdict == "contradicts"
+    assert sample[evidence.start : evidence.end].endswith("Paul Eder.")
 
 
 def test_only_a_judged_or_plain_contradiction_is_quoted():

@@ -126,8 +126,8 @@ def test_models_see_the_end_of_the_last_user_message_and_the_whole_answer():
     ]
     toy_checker(nli=Recorder(), gate="graded").score("The red team", ["Blues"], prompt=prompt)
     [(premise, hypothesis)] = seen
-    assert premise.endswith("Who won? The red team")
-    assert hypothesis.endswith("Who won? Blues")
+    assert premise.endswith("Who won? Answer: The red team")
+    assert hypothesis == "Answer: Blues"
     assert len(premise) < 500
 
 

@@ -113,7 +113,7 @@ def test_a_supported_answer_is_given_whole(client, mock, stream):
     ("answer", "samples"),
     [
         ("Zanzibar", ["Oslo", "Lima", "Quito", "Bern", "Riga", "Zanzibar"]),
-        (f"{INVENTED} Zanzibar made her its queen.", [f"{KNOWN} She never saw Oslo."]),
+        (f"{INVENTED} She was the queen of Zanzibar.", [f"{KNOWN} She never saw Oslo."]),
     ],
     ids=["short", "long"],
 )

@@ -221,8 +221,12 @@ def rival_passage(own: Sequence[Word], premise: Premise, inference: Inference) -
     held = zip(own, premise.near.tolist(), strict=True)
     lacking = {word.rivalry for word, near in held if near < 0.8} - {"plain"}
     terms = {word.term for word in own}
-    for passage in (premise.best, *premise.passages):
+    plain = {word.term for word in own if word.kind == "plain"}
+
+    def fit(passage: Span) -> tuple[bool, int]:
         words = inference.words(passage.text)
-        if lacking & {word.rivalry for word in words if word.term not in terms}:
-            return passage
-    return premise.best
+        has_rival = bool(lacking & {word.rivalry for word in words if word.term not in terms})
+        # Many a passage has some other name. The plain words show which is on the same point.
+        return has_rival, has_rival * len(plain & {word.term for word in words})
+
+    return max((premise.best, *premise.passages), key=fit)

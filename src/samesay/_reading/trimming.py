@@ -21,6 +21,10 @@ from samesay._reading.spans import Span
 
 _WORD = re.compile(r"\w+")
 _PERSONAL = re.compile(r"\b(?:([Ss]?[Hh]e)|[Hh]im|([Hh]is|[Hh]er))\b(?!['’])(?= ?([a-z\d\"“]*))")
+# After "her", these show that she owns nothing.
+_AFTER_AN_OBJECT = verbs.PREPOSITIONS | verbs.words(
+    "a an the and or but his its their our your my this these those another"
+)
 _QUOTE = re.compile('["“]')
 _SPECIAL = re.compile(r"[*_`$~]")
 _BLOCK_START = re.compile(r"\A(?:(?=#+ |[-+*] |>)|\d{1,3}(?=[.)] ))")
@@ -238,13 +242,7 @@ class _Antecedents:
             self._named.add(person)
         elif found and not _QUOTE.search(before):
             self._named.add(person)
-            noun = found[3] not in verbs.PREPOSITIONS and found[3] not in (
-                "",
-                "a",
-                "an",
-                "the",
-                "and",
-            )
+            noun = found[3] and found[3] not in _AFTER_AN_OBJECT
             owns = found[2] and (noun or found[2].lower() == "his")
             return before + (possessive(person) if owns else person) + sentence[found.end() :]
         return sentence
