@@ -72,9 +72,11 @@ _TABLE = {
         60 | min(s) minute(s) minuten minuto(s) minuti минут(ы) 分钟 分間
         3600 h | hr(s) hour(s) stunde(n) heure(s) hora(s) ore час(а) часов 小时 个小时 時間 시간
         86400 | day(s) tag(e) tagen jour(s) día(s) dia(s) giorno giorni dagen день дня дней 天 日間
+            calendar_day(s)
         604800 | wk(s) week(s) woche(n) semaine(s) semana(s) settimana settimane weken недели
             недель 周 週間
         1209600 | fortnight(s)""",
+    ("duration", "business day", "calendar"): "1 | business_day(s) working_day(s) workday(s)",
     ("duration", "s", "calendar"): """
         2629800 | mo month(s) monat(e) monaten mois mes(es) mese mesi maanden месяц(а) месяцев
             个月 ヶ月 か月
