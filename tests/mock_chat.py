@@ -1,4 +1,4 @@
-"""A chat completions server on loopback, with the habits of the real ones.
+"""A server on loopback for chat completions, Responses and Messages, with the real ones' habits.
 
 with MockChat(["Paris.", "Lyon."], n="ignore") as server:
     ...  # talk to server.url, then look at server.requests
@@ -14,7 +14,11 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from mock_apis import Messages, Responses, words_of
 from mock_model import improvise
+
+_APIS = {"/chat/completions": "chat", "/responses": "responses", "/messages": "messages"}
+_OTHERS = {"responses": Responses, "messages": Messages}
 
 
 @dataclass
@@ -22,11 +26,14 @@ class Request:
     body: dict
     headers: dict  # names in lower case
     time: float
+    path: str = "/v1/chat/completions"  # with its query
+    api: str | None = "chat"  # None for the routes that are not a chat
 
     @property
     def prompt(self):
         """The text of the last message."""
-        content = self.body["messages"][-1].get("content") or ""
+        turns = self.body.get("messages") or self.body.get("input") or ""
+        content = turns if isinstance(turns, str) else turns[-1].get("content") or ""
         return content if isinstance(content, str) else " ".join(p.get("text", "") for p in content)
 
 
@@ -64,11 +71,15 @@ class MockChat:
     refuse:  body fields that get a 400 naming them.
     key:     the only key accepted.
     latency: seconds before each reply, or a function of the request that gives them.
+
+    A reply is always scripted in the shape of chat completions, and sent in the API that was
+    called. `url` ends in /v1, and `root` does not, as Anthropic's client wants it. `requests` are
+    those for a chat, `others` the rest, and `stored` the bodies whose Response was kept.
     """
 
     def __init__(self, reply=improvise, *, n="honour", refuse=(), key=None, latency=0.0):
         self.reply, self.n, self.refuse, self.key, self.latency = reply, n, refuse, key, latency
-        self.requests = []
+        self.requests, self.others, self.stored = [], [], []
         self.most_at_once = 0
         self.chunk_delay = 0.0
         self._active = 0
@@ -83,7 +94,8 @@ class MockChat:
     def __enter__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.mock = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        self.root = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"{self.root}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
@@ -105,11 +117,39 @@ class MockChat:
             with self._lock:
                 self._active -= 1
 
-    def _refusal(self, request):
+    def other(self, request):
+        """The reply of a route that is not a chat, or a `Failure`."""
+        self.others.append(request)
+        path = request.path.partition("?")[0]
+        model = {"id": "mock", "object": "model", "created": 1, "owned_by": "tests"}
+        vector = {"object": "embedding", "index": 0, "embedding": [0.6, 0.8]}
+        used = {"prompt_tokens": 1, "total_tokens": 1}
+        verdict = {"flagged": False, "categories": {}, "category_scores": {}}
+        replies = {
+            "/v1/models": {"object": "list", "data": [model]},
+            "/v1/models/mock": model,
+            "/v1/embeddings": {"object": "list", "model": "mock", "data": [vector], "usage": used},
+            "/v1/moderations": {"id": "modr-1", "model": "mock", "results": [verdict]},
+            "/v1/messages/count_tokens": {"input_tokens": 1},
+        }
+        if path not in replies:
+            return Failure(404, "Not found.")
+        return (request.body and self._wrong_key(request)) or replies[path]
+
+    def _wrong_key(self, request):
         given = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if "/messages" in request.path:
+            given = request.headers.get("x-api-key", given)
         if self.key and given != self.key:
             message = f"Incorrect API key provided: {given}."
             return Failure(401, message, "invalid_request_error", "invalid_api_key")
+        return None
+
+    def _refusal(self, request):
+        if wrong_key := self._wrong_key(request):
+            return wrong_key
+        if fault := request.api in _OTHERS and _OTHERS[request.api].fault(request):
+            return Failure(400, fault[0], "invalid_request_error", param=fault[1])
         for name in [*self.refuse, *(["n"] if self.n == "refuse" else [])]:
             if name in request.body:
                 message = f"Unsupported parameter: '{name}' is not supported with this model."
@@ -129,6 +169,8 @@ class MockChat:
             if isinstance(reply, Failure):
                 return reply
             choices.append(_choice(index, reply, body))
+        if request.api == "responses" and (body.get("store", True) or body.get("conversation")):
+            self.stored.append(body)
         used = len(request.prompt.split())
         made = sum(len(_words(choice["message"])) for choice in choices)
         return {
@@ -146,9 +188,7 @@ class MockChat:
 
 
 def _words(message):
-    """A word, with the space after it, stands for a token."""
-    content = message.get("content")
-    return re.findall(r"\s*\S+\s*", content) if isinstance(content, str) else []
+    return words_of(message.get("content"))
 
 
 def _choice(index, reply, body):
@@ -156,10 +196,12 @@ def _choice(index, reply, body):
     finish, logprobs = message.pop("finish_reason", "stop"), message.pop("logprobs", None)
     words = _words(message)
     limit = body.get("max_tokens") or body.get("max_completion_tokens")
+    limit = limit or body.get("max_output_tokens")
     if limit and len(words) > limit:
         words, finish = words[:limit], "length"
         message["content"] = "".join(words)
-    if body.get("logprobs") and logprobs is None:
+    is_asked = body.get("logprobs") or "message.output_text.logprobs" in (body.get("include") or ())
+    if is_asked and logprobs is None:
         tokens = [{"token": word, "logprob": -0.25, "top_logprobs": []} for word in words]
         logprobs = {"content": tokens}
     return {"index": index, "message": message, "finish_reason": finish, "logprobs": logprobs}
@@ -180,6 +222,24 @@ def _chunks(completion, with_usage):
         yield {**head, "choices": [], "usage": completion["usage"]}
 
 
+def _opening(body, other):
+    """A stream as far as its first word."""
+    begun = {"choices": [_choice(0, "Well", body)]}
+    if other:
+        usage = dict.fromkeys(("prompt_tokens", "completion_tokens", "total_tokens"), 1)
+        reply = other.reply({**begun, "id": "chatcmpl-0", "model": "m", "usage": usage}, body)
+        events = other.events(reply)
+        return events[: 1 + next(i for i, e in enumerate(events) if e["type"].endswith("delta"))]
+    first = next(_chunks(begun, False))
+    first["choices"][0]["delta"]["content"] = "Well"
+    return [first]
+
+
+def _event(event):
+    name = f"event: {event['type']}\n" if isinstance(event, dict) and "type" in event else ""
+    return f"{name}data: {event if isinstance(event, str) else json.dumps(event)}"
+
+
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
     block_on_close = False
@@ -196,32 +256,33 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
-    def do_GET(self):
-        if self.path.partition("?")[0] != "/v1/models":
-            return self._send(404, Failure(message="Not found.").payload())
-        models = [{"id": "mock", "object": "model", "created": 1, "owned_by": "tests"}]
-        return self._send(200, {"object": "list", "data": models})
-
     def do_POST(self):
         sent = self.rfile.read(int(self.headers.get("content-length", 0)))
-        if self.path.partition("?")[0] != "/v1/chat/completions":
-            return self._send(404, Failure(message="Not found.").payload())
-        body = json.loads(sent)
         headers = {name.lower(): value for name, value in self.headers.items()}
-        answer = self.server.mock.answer(Request(body, headers, time.monotonic()))
+        # Azure has the same routes under a deployment's name.
+        route = re.sub(r"^/v1|^/openai/deployments/[^/]+|\?.*", "", self.path)
+        api = _APIS.get(route) if route != self.path.partition("?")[0] else None
+        request = Request(json.loads(sent or "{}"), headers, time.monotonic(), self.path, api)
+        body, other = request.body, _OTHERS.get(api)
+        answer = self.server.mock.answer(request) if api else self.server.mock.other(request)
         if not isinstance(answer, Failure):
+            answer = other.reply(answer, body) if other else answer
             if not body.get("stream"):
                 return self._send(200, answer)
+            if other:
+                return self._stream(other.events(answer))
             with_usage = (body.get("stream_options") or {}).get("include_usage")
             return self._stream([*_chunks(answer, with_usage), "[DONE]"])
         if body.get("stream") and answer.status == 200:
-            first = next(_chunks({"choices": [_choice(0, "Well", body)]}, False))
-            first["choices"][0]["delta"]["content"] = "Well"
-            return self._stream([first] if answer.hang_up else [first, answer.payload()], answer)
+            error = other.error_event(answer) if other else answer.payload()
+            return self._stream(_opening(body, other) + [error] * (not answer.hang_up), answer)
         if answer.hang_up:
             self.close_connection = True
             return None
-        return self._send(answer.status, answer.payload(), answer.headers)
+        error = other.error(answer) if other else answer.payload()
+        return self._send(answer.status, error, answer.headers)
+
+    do_GET = do_POST
 
     def _send(self, status, payload, headers=None):
         data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
@@ -237,8 +298,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, events, failure=None):
         self._start(200, {"content-type": "text/event-stream"})
-        lines = [f"data: {e if isinstance(e, str) else json.dumps(e)}" for e in events]
-        for line in [": keep-alive", *lines]:
+        for line in [": keep-alive", *map(_event, events)]:
             data = f"{line}\n\n".encode()
             self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
             time.sleep(self.server.mock.chunk_delay)
