@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samesay._arrays import Floats
+from samesay._arrays import Floats, Ints
 from samesay._errors import SetupError
 from samesay._models.model import Model
-from samesay._models.runtime import Head, Runtime
+from samesay._models.runtime import Head
 from samesay._models.tokens import windows
 from samesay._models.weights import Weights
 
@@ -33,17 +33,22 @@ class EmbeddingModel(Model):
 
     def _embed(self, items: Sequence[tuple[str]]) -> Floats:
         tokeniser = self._tokeniser
-        prefix = tokeniser.encode(self._checkpoint.record.prefix)
-        room = tokeniser.room(1) - len(prefix)
+        room = tokeniser.room(1) - len(tokeniser.encode(self._checkpoint.record.prefix))
         texts = [windows(tokeniser.encode(text), room) for (text,) in items]
         pieces = [piece for text in texts for piece in text]
+        lengths = np.array([[max(len(piece), 1)] for piece in pieces], np.float32)
+        starts = np.cumsum([0, *map(len, texts[:-1])])
+        return unit(np.add.reduceat(unit(self._pooled(pieces)) * lengths, starts))
+
+    def _pooled(self, pieces: Sequence[Ints]) -> Floats:
+        """The model's vector for each run of tokens."""
+        tokeniser = self._tokeniser
+        prefix = tokeniser.encode(self._checkpoint.record.prefix)
         pooled = self._run([tokeniser.join(np.concatenate([prefix, piece])) for piece in pieces])
         for weight, bias, has_tanh in self._once("dense", self._read_dense_layers):
             pooled = np.stack([weight @ row + bias for row in pooled])
             pooled = np.tanh(pooled) if has_tanh else pooled
-        weighted = _unit(pooled) * np.array([[max(len(piece), 1)] for piece in pieces], np.float32)
-        starts = np.cumsum([0, *map(len, texts[:-1])])
-        return _unit(np.add.reduceat(weighted, starts))
+        return pooled
 
     def _read_head(self) -> Head:
         for path in self._modules("Pooling"):
@@ -85,10 +90,6 @@ class EmbeddingModel(Model):
         return paths
 
 
-def open_embedder(source: str, runtime: Runtime) -> EmbeddingModel:
-    return EmbeddingModel(str(source), runtime, is_embedder=True)
-
-
-def _unit(vectors: Floats) -> Floats:
-    unit: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return unit
+def unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return scaled

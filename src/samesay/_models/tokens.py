@@ -40,6 +40,18 @@ class Tokeniser:
             self._cached_encode(text) if len(text) <= _MAX_CACHED_CHARACTERS else self._encode(text)
         )
 
+    def characters(self, token: int) -> int:
+        """How much of a word the token spells."""
+        return len(self._tokenizer.id_to_token(token).lstrip("#▁Ġ")) or 1
+
+    def word_starts(self) -> list[bool]:
+        """For each token of the vocabulary, whether it begins a word rather than continues one."""
+        tokenizer = self._tokenizer
+        spellings = [tokenizer.id_to_token(i) or "" for i in range(tokenizer.get_vocab_size())]
+        # SentencePiece and byte-level vocabularies mark a word's start, and WordPiece the rest.
+        marked = [spelling.startswith(("▁", "Ġ")) for spelling in spellings]
+        return marked if any(marked) else [not spelling.startswith("##") for spelling in spellings]
+
     def room(self, texts: int) -> int:
         """How many tokens fit in an input of one text, or of a pair."""
         special = (part.ids for text, part in self._templates[texts] if text is None)
