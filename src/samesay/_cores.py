@@ -1,0 +1,39 @@
+"""This process's share of the cores, which shrinks while other workers are busy."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Cores:
+    """`share` is None where no pool sets one. `seconds` is the CPU time of all inferences."""
+
+    def __init__(self) -> None:
+        self.share: int | None = None
+        self.seconds = 0.0
+        self._taken = 0
+        self._changed = threading.Condition()
+
+    def limit(self, share: int) -> None:
+        with self._changed:
+            self.share = share
+            self._changed.notify_all()
+
+    @contextmanager
+    def one(self) -> Iterator[None]:
+        """Holds a core for one inference on this thread."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.share is None or self._taken < self.share)
+            self._taken += 1
+        started = time.thread_time()
+        try:
+            yield
+        finally:
+            with self._changed:
+                self.seconds += time.thread_time() - started
+                self._taken -= 1
+                self._changed.notify()
+
+
+CORES = Cores()
