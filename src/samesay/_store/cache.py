@@ -1,4 +1,4 @@
-"""A bounded cache of model results: arrays of numbers, under hashes of the text that gave them."""
+"""A bounded cache of results, under hashes of the text that gave them. It holds no readable text."""
 
 import hashlib
 import logging
@@ -24,6 +24,7 @@ T = TypeVar("T")
 DEFAULT_MEGABYTES = 1024
 _SCHEMA = "CREATE TABLE results (id INTEGER PRIMARY KEY, key BLOB UNIQUE, value BLOB)"
 _KEYS_PER_STATEMENT = 400  # two variables each, and old SQLite allows 999
+_NONCE = 16  # bytes
 
 
 def key_of(*parts: str) -> bytes:
@@ -45,19 +46,24 @@ class ResultCache:
         self._has_warned = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Floats]:
-        found = {}
-        for key, value in self._attempt(lambda: self._select(keys)) or ():
-            # SQLite notices a broken structure, but not a flipped bit inside a value.
-            if isinstance(value, bytes) and value[:4] == _checksum(key, value[4:]):
-                found[key] = np.frombuffer(value, "<f4", offset=4)
-        return found
+        return {key: np.frombuffer(data, "<f4") for key, data in self._read(keys).items()}
 
     def put(self, results: Mapping[bytes, Floats]) -> None:
-        rows = []
-        for key, result in results.items():
-            data = result.astype("<f4").tobytes()
-            rows.append((key, _checksum(key, data) + data))
-        self._attempt(lambda: self._insert(rows))
+        self._write({key: result.astype("<f4").tobytes() for key, result in results.items()})
+
+    def get_sealed(self, secret: bytes) -> bytes | None:
+        key = hashlib.sha256(secret).digest()
+        if (sealed := self._read([key]).get(key)) is None:
+            return None
+        return zlib.decompress(_ciphered(secret + sealed[:_NONCE], sealed[_NONCE:]))
+
+    def put_sealed(self, secret: bytes, text: bytes) -> None:
+        """Encrypts `text`, so that it can be read only with `secret`, which is not stored."""
+        nonce = os.urandom(_NONCE)
+        sealed = nonce + _ciphered(secret + nonce, zlib.compress(text, 1))
+        # One value must not push out all the others.
+        if len(sealed) <= self.max_bytes / 20:
+            self._write({hashlib.sha256(secret).digest(): sealed})
 
     def count(self) -> int:
         return (self._attempt(self._count) or 0) if self.path.exists() else 0
@@ -73,6 +79,18 @@ class ResultCache:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         except (sqlite3.Error, SetupError):
             self._discard()
+
+    def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        # SQLite notices a broken structure, but not a flipped bit inside a value.
+        return {
+            key: data
+            for key, value in self._attempt(lambda: self._select(keys)) or ()
+            if isinstance(value, bytes) and value[:4] == _checksum(key, data := value[4:])
+        }
+
+    def _write(self, values: Mapping[bytes, bytes]) -> None:
+        rows = [(key, _checksum(key, data) + data) for key, data in values.items()]
+        self._attempt(lambda: self._insert(rows))
 
     def _select(self, keys: Sequence[bytes]) -> list[tuple[bytes, object]]:
         rows = []
@@ -146,3 +164,9 @@ _shared = cache(ResultCache)
 
 def _checksum(key: bytes, data: bytes) -> bytes:
     return zlib.crc32(data, zlib.crc32(key)).to_bytes(4, "little")
+
+
+def _ciphered(secret: bytes, data: bytes) -> bytes:
+    """SHAKE-256 as a stream cipher, so the same call decrypts."""
+    stream = hashlib.shake_256(secret).digest(len(data))
+    return (int.from_bytes(data) ^ int.from_bytes(stream)).to_bytes(len(data))
