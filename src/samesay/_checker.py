@@ -21,6 +21,7 @@ from samesay._recipe import WeightsFile
 from samesay._results import Notice, Result, rescorable
 from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
 from samesay._scoring import best, pipeline
+from samesay._scoring.row_cache import RowCache
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
 
@@ -29,7 +30,16 @@ if TYPE_CHECKING:
 
 _Path = str | os.PathLike[str]
 _Method = str | Method | Callable[[Facts], Any]
-_REBUILT = ("options", "limits", "signature", "_setup", "_choice", "_siblings", "_is_loaded")
+_REBUILT = (
+    "options",
+    "limits",
+    "signature",
+    "_setup",
+    "_choice",
+    "_siblings",
+    "_is_loaded",
+    "_kept",
+)
 _SAMPLING_OPTIONS = ("question", "mix", "mix_share")
 
 
@@ -106,7 +116,7 @@ class Checker:
         return self._setup.signature()
 
     def load(self) -> None:
-        """Fetch and load the models now. Otherwise the first row does."""
+        """Fetch and load the models now. Otherwise the first row that is not cached does."""
         if not self._is_loaded and (models := self._setup.models):
             with ThreadPoolExecutor(len(models)) as pool:
                 list(pool.map(lambda model: model.load(), models))
@@ -239,7 +249,6 @@ class Checker:
 
     def _score(self, fields: object, cancelled: Callable[[], bool] | None) -> Result:
         row = self._row(_named(fields))
-        self.load()
         # An adaptive policy's bound covers the rows as its stopping rule sees them, not whole.
         rounds = Rounds(self.policy, len(row.drawn))
         for count in rounds:
@@ -261,9 +270,17 @@ class Checker:
     def _result(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
         # Before scoring, which may change the data of a user's function, and so its hash.
         signature = self.signature
-        score = best.score if self.options.best else pipeline.score
-        result = score(row, self._setup, self._choice, cancelled)
+        result = self._kept.result(row, partial(self._scored, row, cancelled))
         return rescorable(replace(result, signature=signature), cache(partial(self._under, row)))
+
+    @cached_property
+    def _kept(self) -> RowCache:
+        return RowCache(self._setup, self._choice)
+
+    def _scored(self, row: Row, cancelled: Callable[[], bool] | None) -> Result:
+        self.load()
+        score = best.score if self.options.best else pipeline.score
+        return score(row, self._setup, self._choice, cancelled)
 
     def _under(self, row: Row, recipe: int) -> Result:
         checker = under_recipe(self, recipe)

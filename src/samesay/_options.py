@@ -89,7 +89,7 @@ class Options:
     )
     device: str = _option("auto", "Where models run.", choices=["auto", "cpu", "cuda", "mps"])
     threads: int | None = _count(None, "Cores to use. Default: all that the process may use.")
-    cache: bool = _option(True, "Keep model results (numbers, no text) on disk.", flag=bool)
+    cache: bool = _option(True, "Keep results on disk, with no readable text.", flag=bool)
     weights: str | WeightsFile | None = _option(
         None,
         "Risk weights: a shipped name, or a file from `samesay fit`.",

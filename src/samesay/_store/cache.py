@@ -1,4 +1,4 @@
-"""A bounded cache of results, under hashes of the text that gave them. It holds no readable text."""
+"""A bounded cache of results, under hashes of the text that gave them. No text is readable."""
 
 import hashlib
 import logging
