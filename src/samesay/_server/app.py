@@ -62,7 +62,7 @@ def build_app(checker: Checker, settings: Settings, proxying: ProxySettings | No
             """The upstream's list of models."""
             return await proxy.models(request)
 
-    routes = {route.path for route in app.routes if isinstance(route, Route)}
+    routes = [route for route in app.routes if isinstance(route, Route)]
     app.add_middleware(Admission, settings, metrics, checker.limits.bytes)
     app.add_middleware(Guard, settings, metrics, routes)
     schema.complete(app.openapi(), has_token=settings.token is not None)
@@ -120,8 +120,8 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
     message = f"{error.detail}: /openapi.json lists what this server offers"
     if error.status_code == 404 and request.scope["path"] == _CHAT:
         message = "this server is not a proxy: start it with --upstream URL"
-    return Refusal(error.status_code, "no-route", message, error.headers).response()
+    return Refusal(error.status_code, "no-route", message, error.headers).response(request.scope)
 
 
 async def _crashed(request: Request, error: Exception) -> Response:
-    return Refusal(500, "internal", "the server failed: see its log").response()
+    return Refusal(500, "internal", "the server failed: see its log").response(request.scope)

@@ -1,4 +1,4 @@
-"""A request that the service has accepted, and its errors in the shape that OpenAI clients read."""
+"""A request that the service has accepted, and its errors in the shape that its client reads."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from starlette.responses import JSONResponse
+from starlette.types import Scope
 
 from samesay._errors import RowError
 from samesay._files.strict_json import loads
@@ -17,6 +18,21 @@ T = TypeVar("T")
 
 # Below this many bytes, handing the work to a thread takes longer than doing it.
 _SMALL_BODY = 32_000
+_ANTHROPIC_ERRORS = {
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    503: "overloaded_error",
+    504: "timeout_error",
+}
+
+
+def is_anthropic(scope: Scope) -> bool:
+    """Whether the caller speaks Anthropic's API, which shares `/v1/models` with OpenAI's."""
+    if scope["path"].startswith("/v1/models"):
+        return any(name == b"anthropic-version" for name, _ in scope["headers"])
+    return bool(scope["path"].startswith("/v1/messages"))
 
 
 class Refusal(Exception):
@@ -34,8 +50,14 @@ class Refusal(Exception):
     def body(self) -> dict[str, dict[str, str]]:
         return {"error": {"code": self.code, "message": self.message}}
 
-    def response(self) -> JSONResponse:
-        return JSONResponse(self.body(), self.status, self.headers)
+    def anthropic_body(self) -> dict[str, Any]:
+        usual = "invalid_request_error" if self.status < 500 else "api_error"
+        kind = _ANTHROPIC_ERRORS.get(self.status, usual)
+        return {"type": "error", "error": {"type": kind, **self.body()["error"]}}
+
+    def response(self, scope: Scope) -> JSONResponse:
+        body = self.anthropic_body() if is_anthropic(scope) else self.body()
+        return JSONResponse(body, self.status, self.headers)
 
 
 @dataclass(eq=False)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from starlette.datastructures import Headers
+from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from samesay._server.job import Job, Refusal
@@ -31,7 +32,7 @@ class Guard:
     """The outermost layer: checks who is calling, and counts every request."""
 
     def __init__(
-        self, app: ASGIApp, settings: Settings, metrics: Metrics, routes: Collection[str]
+        self, app: ASGIApp, settings: Settings, metrics: Metrics, routes: Collection[Route]
     ) -> None:
         self._app = app
         self._settings = settings
@@ -44,11 +45,12 @@ class Guard:
         started = time.perf_counter()
         exchange = _Exchange(receive, send)
         refusal = self._refusal(scope["path"], Headers(scope=scope))
-        app = refusal.response() if refusal else self._app
+        app = refusal.response(scope) if refusal else self._app
         try:
             return await app(scope, exchange.receive, exchange.send)
         finally:
-            route = scope["path"] if scope["path"] in self._routes else "other"
+            paths = (r.path_format for r in self._routes if r.path_regex.match(scope["path"]))
+            route = next(paths, "other")
             self._metrics.requests.labels(route, exchange.status).inc()
             self._metrics.seconds.labels(route).observe(time.perf_counter() - started)
 
@@ -63,9 +65,10 @@ class Guard:
             if origin is not None and origin.partition("://")[2].lower() != host.lower():
                 return Refusal(403, "bad-origin", "pages of other sites may not call this server")
             return None
-        if path in OPEN_PATHS or hmac.compare_digest(bearer(headers).encode(), token.encode()):
+        sent = (bearer(headers), headers.get("x-api-key", ""))
+        if path in OPEN_PATHS or any(hmac.compare_digest(s.encode(), token.encode()) for s in sent):
             return None
-        message = "send the server's token as `Authorization: Bearer TOKEN`"
+        message = "send the server's token as `Authorization: Bearer TOKEN`, or as the API key"
         return Refusal(401, "bad-token", message, {"WWW-Authenticate": "Bearer"})
 
 
@@ -107,11 +110,20 @@ class _Exchange:
 class Admission:
     """The queue: a request takes a place or is refused, and its work ends when its caller leaves.
 
-    It wraps the routes under /v1/, which find their `Job` at `request.state.job`.
+    It wraps the routes under /v1/, which find their `Job` at `request.state.job`. Only the paths
+    that start with `queued` take a place.
     """
 
-    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics, max_bytes: int) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        settings: Settings,
+        metrics: Metrics,
+        max_bytes: int,
+        queued: str = "/v1/",
+    ) -> None:
         self._app = app
+        self._queued = queued
         self._settings = settings
         self._max_bytes = max_bytes
         self._accepted: set[Job] = set()
@@ -125,11 +137,12 @@ class Admission:
         try:
             return await self._admit(scope, receive, send)
         except Refusal as refusal:
-            return await refusal.response()(scope, receive, send)
+            return await refusal.response(scope)(scope, receive, send)
 
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._check_size(int(Headers(scope=scope).get("content-length", 0)))
-        if len(self._accepted) >= self._settings.queue:
+        takes_place = scope["path"].startswith(self._queued)
+        if takes_place and len(self._accepted) >= self._settings.queue:
             raise self._full()
         started, seconds = time.perf_counter(), self._settings.deadline
         job = Job(bytearray(), asyncio.get_running_loop().time() + seconds, seconds)
@@ -140,7 +153,8 @@ class Admission:
             if message["type"] == "http.response.body" and not message.get("more_body"):
                 self._accepted.discard(job)
 
-        self._accepted.add(job)
+        if takes_place:
+            self._accepted.add(job)
         try:
             if await self._read_body(job, receive):
                 scope.setdefault("state", {})["job"] = job

@@ -16,6 +16,7 @@ class Settings:
     token: str | None = field(repr=False)
     queue: int
     deadline: float
+    workers: int | None = None
 
     def __post_init__(self) -> None:
         if self.token is None and not is_loopback(self.host):

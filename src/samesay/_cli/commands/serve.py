@@ -37,6 +37,14 @@ def serve(
     deadline: Annotated[
         float, Option(metavar="SECONDS", help="When a request's work is cancelled.")
     ] = 300,
+    workers: Annotated[
+        int | None,
+        Option(
+            min=0,
+            metavar="N",
+            help="Scoring processes. 0 scores in the server's own. Default: by the cores.",
+        ),
+    ] = None,
     upstream: Annotated[
         str | None,
         Option(metavar="URL", help="Also be a proxy for this OpenAI-compatible server."),
@@ -68,6 +76,7 @@ def serve(
         token=token,
         queue=queue,
         deadline=deadline,
+        workers=workers,
     )
     require_extra("serve", "`samesay serve`", "fastapi", "uvicorn", "prometheus_client", "httpx2")
     proxy = _proxy_settings(upstream, samples, temperature, extra_body)
