@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import torch
 
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from samesay._models import Runtime, open_embedder, open_nli
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.known import KNOWN

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from samesay._evidence.retrieval import Lexicon, Premise, Query
+from samesay._evidence.lexicon import Lexicon
+from samesay._evidence.retrieval import Premise, Query
 from samesay._reading import Span, read_document
 from training.examples import (
     CONTRADICTED,

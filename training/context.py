@@ -10,7 +10,7 @@ from pathlib import Path
 from samesay._evidence.answers import Answer
 from samesay._evidence.context import Case, build_cases, hypotheses
 from samesay._evidence.index import Indexes
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from samesay._reading import read_document
 from training.chat import overlaps
 from training.examples import (

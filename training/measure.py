@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from samesay._arrays import CONTRADICTS, ENTAILS, Floats
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from samesay._models import Runtime, open_embedder, open_nli
 from training.chat import EMBEDDER, Pairs
 from training.topics import INVENTED, Topic, is_held_out, read_topics

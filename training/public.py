@@ -10,7 +10,8 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from samesay._evidence.retrieval import Lexicon, Premise, Query
+from samesay._evidence.lexicon import Lexicon
+from samesay._evidence.retrieval import Premise, Query
 from samesay._reading import Span, read_document
 from training.chat import most_alike, overlaps
 from training.examples import (

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from samesay._evidence.retrieval import Lexicon, Query
+from samesay._evidence.lexicon import Lexicon
+from samesay._evidence.retrieval import Query
 from samesay._reading import Span, read_document
 from samesay._reading.words import words_of
 from training.examples import NEUTRAL, Example, Group, Verdict, at_least

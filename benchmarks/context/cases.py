@@ -15,7 +15,7 @@ from samesay._evidence.context import Cases, build_cases, hypotheses
 from samesay._evidence.context_verdicts import judge_cases, lexicon_for
 from samesay._evidence.index import Indexes
 from samesay._evidence.inference import Inference
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from samesay._options import Options
 from samesay._reading import read_document
 from samesay._risk.context_features import context_features

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from samesay._evidence.retrieval import Lexicon, Query
+from samesay._evidence.lexicon import Lexicon
+from samesay._evidence.retrieval import Query
 from samesay._reading import Span, read_document
 from samesay._reading.words import words_of
 

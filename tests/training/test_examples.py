@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from training import public
 from training.chat import chat_drafts
 from training.examples import NEUTRAL, Example, Unlabelled, labelled

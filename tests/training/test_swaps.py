@@ -1,4 +1,4 @@
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from training.swaps import topic_swaps, with_asides
 from training.topics import Answer, Topic
 

@@ -12,7 +12,8 @@ from samesay._arrays import Floats
 from samesay._evidence.answers import Answer
 from samesay._evidence.fields import Finding, about_own_records, check_fields
 from samesay._evidence.index import Indexes, relevant, stems
-from samesay._evidence.retrieval import Lexicon, Premise, Query
+from samesay._evidence.lexicon import Lexicon
+from samesay._evidence.retrieval import Premise, Query
 from samesay._reading import Span
 from samesay._reading.asking import as_statement, given_facts
 from samesay._reading.attribution import asserted

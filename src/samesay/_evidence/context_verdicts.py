@@ -9,7 +9,8 @@ import numpy as np
 from samesay._arrays import CONTRADICTS, ENTAILS, Floats
 from samesay._evidence.context import Case, Cases, Hypothesis
 from samesay._evidence.inference import Inference
-from samesay._evidence.retrieval import Lexicon, Premise, WordsOf, written_premise
+from samesay._evidence.lexicon import Lexicon, WordsOf
+from samesay._evidence.retrieval import Premise, written_premise
 from samesay._evidence.verdicts import SILENT, in_other_script
 from samesay._options import ENGLISH_NLI, Options
 from samesay._protocols import Judge

@@ -10,27 +10,25 @@ no sentence is embedded:
 `embed` gives unit vectors for a list of words, as `open_embedder(...).embed` does.
 """
 
+import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import product
+from itertools import accumulate
 
 import numpy as np
 
-from samesay._arrays import Floats, Ints
+from samesay._arrays import Floats
+from samesay._evidence.lexicon import Lexicon, Vocabulary, WordsOf
+from samesay._lazy import lazy
 from samesay._reading import Span
-from samesay._reading.words import Word, words_of
-from samesay._values import Value, compare
 
 _SPECIFIC_WEIGHT = 1.5
 # Every answer repeats the question's words, so they tell little.
 _ASKED_WEIGHT = 0.6
 _CONTEXT_WEIGHT = 0.3
-_OWN_HEADING_BEFORE = (1.0, 0.8, 0.4)
-# Two words are unrelated up to the first cosine, and as good as equal from the second.
-_UNRELATED, _SYNONYMS = 0.28, 0.9
+_BEFORE_HEADING_OWN = (0.4, 0.8, 1.0)
 # A rival value marks the passage that contradicts a claim, as the same one marks its support.
 _RIVAL_VALUE = 0.3
 _PRECISION_WEIGHT = 0.5
@@ -43,202 +41,244 @@ _PREMISE_CHARACTERS = 240
 _COVERED = 0.9
 _MOST_PASSAGES = 3
 _DIGITS = re.compile(r"\d+")
-
-
-WordsOf = Callable[[str], tuple[Word, ...]]
-
-
-class Lexicon:
-    """The words of one row's texts, and their vectors. Without `embed`, only equal stems match."""
-
-    def __init__(
-        self,
-        embed: Callable[[Sequence[str]], Floats] | None,
-        words: WordsOf | None = None,
-    ) -> None:
-        self._embed = embed
-        self.words = words or cache(words_of)
-
-    def load(self, spans: Sequence[Span]) -> None:
-        """Embeds their words in one call, which every core can share."""
-        if self._embed:
-            self.vocabulary([text for span in spans for text in _texts(span)])
-
-    def vocabulary(self, texts: Sequence[str]) -> "Vocabulary":
-        spellings: dict[str, str] = {}
-        kinds: dict[str, str] = {}
-        values: dict[str, Value] = {}
-        for text in texts:
-            for word in self.words(text):
-                spelling = "" if word.kind == "value" else text[word.start : word.end].lower()
-                kinds[word.term] = min(kinds.get(word.term, word.value_kind), word.value_kind)
-                spellings[word.term] = min(spellings.get(word.term, spelling), spelling)
-                if word.value:
-                    values.setdefault(word.term, word.value)
-        terms = sorted(spellings)
-        spelled = [i for i, term in enumerate(terms) if spellings[term]]
-        vectors = np.zeros((len(terms), 0), np.float32)
-        if self._embed and spelled:
-            embedded = self._embed([spellings[terms[i]] for i in spelled])
-            vectors = np.zeros((len(terms), embedded.shape[1]), np.float32)
-            vectors[spelled] = embedded
-        index = {term: i for i, term in enumerate(terms)}
-        return Vocabulary(index, vectors, tuple(kinds[term] for term in terms), values)
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """Each term's row of `vectors`. A value's vector is zero: it is compared by meaning."""
-
-    index: dict[str, int]
-    vectors: Floats
-    value_kinds: tuple[str, ...]
-    values: dict[str, Value]
-
-    def similarity(self, other: "Vocabulary") -> Floats:
-        """Own terms × the other's, from 0 for unrelated to 1 for the same."""
-        similar = np.zeros((len(self.index), len(other.index)), np.float32)
-        if self.vectors.size and other.vectors.size:
-            cosines = self.vectors @ other.vectors.T
-            similar = ((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED)).clip(0, 0.99)
-        for term in self.index.keys() & other.index.keys():
-            similar[self.index[term], other.index[term]] = 1
-        for (term, value), (theirs, said) in product(self.values.items(), other.values.items()):
-            if _is_same(value, said):
-                similar[self.index[term], other.index[theirs]] = 1
-        return similar
+# Bounds the arrays of one step, in numbers.
+_MOST_CELLS = 1 << 21
 
 
 @dataclass(frozen=True)
 class Premise:
     """What one source says that bears on one claim.
 
-    `passages` are in reading order, and `best` is the closest of them. `coverage` is the share of
+    `passages` are in reading order, and `best` is the closest of them. `gains` has the share of
+    the claim that each added when it was chosen, and 1 for `best`. `coverage` is the share of
     the claim's words that they hold, and `relevance` ranks the premises of one claim. For each of
     the claim's words, `near` is how far the passages hold it, and `anywhere` the whole source.
     """
 
-    text: str
+    claim: Span
     passages: tuple[Span, ...]
+    gains: tuple[float, ...]
     best: Span
     coverage: float
     relevance: float
     near: Floats
     anywhere: Floats
+    words: WordsOf
+
+    @lazy
+    def text(self) -> str:
+        return written_premise(self.claim, self.passages, self.best, self.words)
+
+
+class _Groups:
+    """Weighted rows of a matrix, in groups: the terms of each claim, or of each passage."""
+
+    def __init__(self, groups: Sequence[Mapping[int, float]]) -> None:
+        # `reduceat` cannot take an empty group.
+        groups = [group or {0: 0.0} for group in groups]
+        self.sizes = np.array([len(group) for group in groups])
+        self.starts = self.sizes.cumsum() - self.sizes
+        self.rows = np.array([row for group in groups for row in group])
+        self.weights = np.array([weight for group in groups for weight in group.values()])
+
+    def reduce(self, how: np.ufunc, matrix: Floats, weights: Floats) -> Floats:
+        """Groups × columns. Unlike a matrix product, no column's rounding depends on its place."""
+        step = max(_MOST_CELLS // len(self.rows), 1)
+        parts = (matrix[self.rows, at : at + step] for at in range(0, matrix.shape[1], step))
+        return np.hstack([how.reduceat(part * weights[:, None], self.starts) for part in parts])
 
 
 class Query:
-    """A list of claims, to be held against one source after another."""
+    """A list of claims, to be held against sources. No source moves the premises of another."""
 
     def __init__(self, claims: Sequence[Span], question: str, lexicon: Lexicon) -> None:
         self.claims = claims
         self.lexicon = lexicon
-        self.asked = frozenset(word.term for word in lexicon.words(question))
-        self.vocabulary = lexicon.vocabulary([t for claim in claims for t in _texts(claim)])
-        index = self.vocabulary.index
+        self.vocabulary = lexicon.vocabulary(claims)
+        asked, index = {word.term for word in lexicon.words(question)}, self.vocabulary.index
         # A term in many claims, such as the subject's name, tells little about any one of them.
         own = [lexicon.words(claim.text) for claim in claims]
         uses = Counter(term for words in set(own) for term in {word.term for word in words})
-        self._rows = [np.array([index[word.term] for word in words], dtype=int) for words in own]
-        self.weights = np.zeros((len(claims), len(index)))
-        self._context = np.zeros_like(self.weights)
-        for i, claim in enumerate(claims):
-            for word in own[i]:
-                weight = _SPECIFIC_WEIGHT if word.kind in ("name", "value") else 1.0
-                weight *= _ASKED_WEIGHT if word.term in self.asked else 1.0
-                self.weights[i, index[word.term]] = weight / uses[word.term] ** 0.25
-            around = {word.term for text in _texts(claim)[1:] for word in lexicon.words(text)}
-            self._context[i, [index[term] for term in around]] = 1
-        for shares in (self.weights, self._context):
-            shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
+        shares, with_context = [], []
+        self._places: list[int] = []  # of each claim's words, among the rows of `_own`
+        self._ends = list(accumulate(map(len, own), initial=0))
+        taken = 0
+        for claim, words in zip(claims, own, strict=True):
+            weights = {
+                index[word.term]: (_SPECIFIC_WEIGHT if word.kind in ("name", "value") else 1.0)
+                * (_ASKED_WEIGHT if word.term in asked else 1.0)
+                / uses[word.term] ** 0.25
+                for word in words
+            }
+            total = math.fsum(weights.values())
+            shares.append({row: weights[row] / total for row in sorted(weights)})
+            places = {row: taken + place for place, row in enumerate(shares[-1])}
+            self._places += [places[index[word.term]] for word in words]
+            taken += max(len(places), 1)
+            around = {index[word.term] for t in _texts(claim)[1:] for word in lexicon.words(t)}
+            with_context.append(dict(shares[-1]))
+            for row in sorted(around):
+                with_context[-1][row] = shares[-1].get(row, 0) + _CONTEXT_WEIGHT / len(around)
+        self._own, self._with_context = _Groups(shares), _Groups(with_context)
 
     def premises(self, passages: Sequence[Span]) -> list[Premise]:
         """One for each claim. There must be a passage."""
-        source = self.lexicon.vocabulary([t for passage in passages for t in _texts(passage)])
-        similar = self.vocabulary.similarity(source)
-        rivals = np.maximum(similar, _RIVAL_VALUE * _same_kind(self.vocabulary, source))
-        # For each term of the claims, how far each passage holds it, and holds it or its rival.
-        holds, nearly = np.zeros((2, len(self.vocabulary.index), len(passages)))
-        counts = np.zeros((len(passages), len(source.index)))
-        for k, passage in enumerate(passages):
-            for text, weight in zip(_texts(passage), _OWN_HEADING_BEFORE, strict=True):
-                if said := [source.index[word.term] for word in self.lexicon.words(text)]:
-                    holds[:, k] = np.maximum(holds[:, k], weight * similar[:, said].max(axis=1))
-                    nearly[:, k] = np.maximum(nearly[:, k], weight * rivals[:, said].max(axis=1))
-                    counts[k, said] = np.maximum(counts[k, said], weight**2)
-        recall = (self.weights + _CONTEXT_WEIGHT * self._context) @ nearly
-        echoed = np.array([similar[own > 0].max(axis=0, initial=0) for own in self.weights])
-        precision = echoed @ counts.T / np.maximum(counts.sum(axis=1), 1e-9)
-        scores = recall + _PRECISION_WEIGHT * precision
-        # Rounded, so that the order of a sum never decides a tie.
-        scores = (scores + _COSINE_WEIGHT * self._cosines(counts, source)).round(5)
-        sizes = np.array([len(passage.text) for passage in passages])
-        anywhere = similar.max(axis=1, initial=0)
-        return [
-            self._premise(i, passages, sizes, own, holds, anywhere) for i, own in enumerate(scores)
-        ]
+        return self.premises_in([passages])[0]
 
-    def _cosines(self, counts: Floats, source: Vocabulary) -> Floats:
+    def premises_in(self, sources: Sequence[Sequence[Span]]) -> list[list[Premise]]:
+        """`premises` for each source. The arrays are small, so many sources share each step."""
+        if not self.claims:
+            return [[] for _ in sources]
+        longest = max(sum(len(passage.text) for passage in source) for source in sources)
+        step = max(_MOST_CELLS // max(len(self._with_context.rows) * longest, 1), 1)
+        batches = (sources[at : at + step] for at in range(0, len(sources), step))
+        return [own for batch in batches for own in self._chosen(batch, *self._compared(batch))]
+
+    def _compared(self, sources: Sequence[Sequence[Span]]) -> tuple[Floats, Floats, Floats]:
+        """Claims × passages: the scores. Then, for each term, how far each passage holds it, and
+        each source.
+        """
+        own, words = self.vocabulary, self.lexicon.words
+        theirs = [self.lexicon.vocabulary(source) for source in sources]
+        # A spare term on each side, like no other, keeps an array from being empty.
+        firsts = list(accumulate((len(each.index) + 1 for each in theirs), initial=0))
+        similar = np.zeros((len(own.index) + 1, firsts[-1]), np.float32)
+        numbers = {kind: n for n, kind in enumerate(set(own.value_kinds.values()))}
+        kinds = np.full(firsts[-1], -1)
+        terms, cosines = [], []
+        for source, vocabulary, first in zip(sources, theirs, firsts, strict=False):
+            index = vocabulary.index
+            similar[:-1, first : first + len(index)] = own.similarity(vocabulary)
+            for term, kind in vocabulary.value_kinds.items():
+                kinds[first + index[term]] = numbers.get(kind, -1)
+            terms += [
+                {
+                    first + index[word.term]: weight
+                    for text, weight in zip(_texts(passage)[::-1], _BEFORE_HEADING_OWN, strict=True)
+                    if text
+                    for word in words(text)
+                }
+                for passage in source
+            ]
+            cosines.append(self._cosines(terms[-len(source) :], first, vocabulary))
+
+        said = _Groups(terms)
+        weights = said.weights.astype(np.float32)
+        holds = said.reduce(np.maximum, similar.T, weights).T
+        # How far each passage holds each term or its rival.
+        nearly = holds.copy()
+        if valued := [own.index[term] for term in own.value_kinds]:
+            is_kind = kinds[:, None] == np.arange(len(numbers))
+            rivals = said.reduce(np.maximum, is_kind * np.float32(_RIVAL_VALUE), weights).T
+            of_kind = [numbers[kind] for kind in own.value_kinds.values()]
+            nearly[valued] = np.maximum(holds[valued], rivals[of_kind])
+        recall = self._with_context.reduce(np.add, nearly, self._with_context.weights)
+        echoed = self._own.reduce(np.maximum, similar, np.sign(self._own.weights, dtype=np.float32))
+        counts = said.weights**2
+        precision = said.reduce(np.add, echoed.T, counts).T
+        precision /= np.maximum(np.add.reduceat(counts, said.starts), 1e-9)
+        scores = recall + _PRECISION_WEIGHT * precision + _COSINE_WEIGHT * np.hstack(cosines)
+        # Rounded, so that the order of a sum never decides a tie.
+        return scores.round(5), holds, np.maximum.reduceat(similar, firsts[:-1], axis=1)
+
+    def _cosines(
+        self, passages: Sequence[Mapping[int, float]], first: int, source: Vocabulary
+    ) -> Floats:
         """Claims × passages: the cosine of their summed word vectors, centred on the source's."""
         if not (source.vectors.size and self.vocabulary.vectors.size):
-            return np.zeros((len(self.claims), len(counts)))
+            return np.zeros((len(self.claims), len(passages)))
         centre = source.vectors.mean(axis=0)
+        counts = np.zeros((len(passages), len(source.index)))
+        for own, terms in zip(counts, passages, strict=True):
+            for row, weight in terms.items():
+                own[row - first] = weight**2
 
         def summed(weights: Floats, vectors: Floats) -> Floats:
             total = weights @ (vectors - centre * vectors.any(axis=1, keepdims=True))
             unit: Floats = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
             return unit
 
-        return summed(self.weights, self.vocabulary.vectors) @ summed(counts, source.vectors).T
+        return summed(self._shares, self.vocabulary.vectors) @ summed(counts, source.vectors).T
+
+    @lazy
+    def _shares(self) -> Floats:
+        """Claims × terms."""
+        own, shares = self._own, np.zeros((len(self.claims), len(self.vocabulary.index)))
+        shares[np.arange(len(shares)).repeat(own.sizes), own.rows] = own.weights
+        return shares
+
+    def _chosen(
+        self, sources: Sequence[Sequence[Span]], scores: Floats, holds: Floats, anywhere: Floats
+    ) -> Iterator[list[Premise]]:
+        """Chooses greedily, for all claims × sources at once."""
+        own, counts = self._own, np.array([len(source) for source in sources])
+        # Sources × passages. A short source is filled up with its first, marked as taken.
+        is_free = np.arange(counts.max()) < counts[:, None]
+        grid = (counts.cumsum() - counts)[:, None] + is_free * np.arange(counts.max())
+        sizes = np.array([len(passage.text) for source in sources for passage in source])[grid]
+        scores, holds = scores[:, grid], holds[own.rows][:, grid].astype(float)
+        is_free = np.tile(is_free, (len(scores), 1, 1))
+        claim, source = np.ogrid[: len(scores), : len(sources)]
+        term, weights = np.arange(len(own.rows))[:, None], own.weights[:, None]
+
+        chosen = [scores.argmax(axis=2)]
+        relevance, gained = scores.max(axis=2), [np.ones(chosen[0].shape)]
+        is_close = scores >= _RUNNER_UP * relevance[..., None]
+        held, room = np.zeros(holds.shape[:2]), _PREMISE_CHARACTERS
+        while True:
+            held = np.maximum(held, holds[term, source, chosen[-1].repeat(own.sizes, axis=0)])
+            coverage = np.add.reduceat(weights * held, own.starts)
+            if len(chosen) == _MOST_PASSAGES:
+                break
+            is_free[claim, source, chosen[-1]] = False
+            room = room - sizes[source, chosen[-1]]
+            lacking = np.maximum(holds - held[..., None], 0)
+            gains = np.add.reduceat(weights[..., None] * lacking, own.starts).round(5)
+            fits = (coverage < _COVERED)[..., None] & (sizes <= room[..., None])
+            worth = is_free & ((gains >= _WORTH_ADDING) | (is_close & fits))
+            further = np.where(worth, scores + gains, -np.inf).argmax(axis=2)
+            # Where nothing is worth adding, the best is named again, which adds nothing.
+            chosen.append(np.where(worth.any(axis=2), further, chosen[0]))
+            gained.append(gains[claim, source, further])
+
+        near, anywhere = held[self._places].T, anywhere[own.rows[self._places]].T
+        # Each is now sources × claims.
+        lists = [np.stack(each).transpose(2, 1, 0).tolist() for each in (chosen, gained)]
+        lists += [coverage.T.tolist(), relevance.T.tolist()]
+        for j, passages in enumerate(sources):
+            yield [
+                self._premise(i, passages, near[j], anywhere[j], *found)
+                for i, found in enumerate(zip(*(each[j] for each in lists), strict=True))
+            ]
 
     def _premise(
         self,
         i: int,
         passages: Sequence[Span],
-        sizes: Ints,
-        scores: Floats,
-        holds: Floats,
+        near: Floats,
         anywhere: Floats,
+        chosen: list[int],
+        gained: list[float],
+        coverage: float,
+        relevance: float,
     ) -> Premise:
-        own, places = np.unique(self._rows[i], return_inverse=True)
-        weights, holds = self.weights[i, own], holds[own]
-        chosen = [int(scores.argmax())]
-        held = holds[:, chosen[0]]
-        while len(chosen) < min(_MOST_PASSAGES, len(passages)):
-            gains = (weights @ np.maximum(holds - held[:, None], 0)).round(5)
-            worth = gains >= _WORTH_ADDING
-            if weights @ held < _COVERED:
-                room = _PREMISE_CHARACTERS - sizes[chosen].sum()
-                worth |= (scores >= _RUNNER_UP * scores[chosen[0]]) & (sizes <= room)
-            worth[chosen] = False
-            if not worth.any():
-                break
-            chosen.append(int(np.where(worth, scores + gains, -np.inf).argmax()))
-            held = np.maximum(held, holds[:, chosen[-1]])
-        best, ordered = passages[chosen[0]], tuple(passages[k] for k in sorted(chosen))
-        text = written_premise(self.claims[i], ordered, best, self.lexicon.words)
-        coverage, relevance = float(weights @ held), float(scores[chosen[0]])
+        gains = dict(zip(chosen, gained, strict=True)) | {chosen[0]: 1.0}
+        order, words = sorted(gains), slice(self._ends[i], self._ends[i + 1])
         return Premise(
-            text, ordered, best, coverage, relevance, held[places], anywhere[own][places]
+            self.claims[i],
+            tuple([passages[k] for k in order]),
+            tuple([gains[k] for k in order]),
+            passages[chosen[0]],
+            coverage,
+            relevance,
+            near[words],
+            anywhere[words],
+            self.lexicon.words,
         )
 
 
 def _texts(span: Span) -> tuple[str, str, str]:
     return span.text, span.heading, span.before
-
-
-def _is_same(value: Value, other: Value) -> bool:
-    """Rounded or converted, or with its unit left out."""
-    if value.kind == other.kind:
-        return compare(value, other) == "same"
-    return value.term in other.parts or other.term in value.parts
-
-
-def _same_kind(first: Vocabulary, second: Vocabulary) -> Floats:
-    """1 where both terms are values of one kind."""
-    kinds = [np.array(side.value_kinds, dtype=str) for side in (first, second)]
-    same: Floats = ((kinds[0][:, None] == kinds[1]) & (kinds[1] != "")).astype(np.float32)
-    return same
 
 
 def _in_units_of(claim: str, text: str, words: WordsOf) -> str:

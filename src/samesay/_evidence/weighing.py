@@ -10,8 +10,9 @@ from samesay._evidence.answers import Answer
 from samesay._evidence.estimates import complete
 from samesay._evidence.grid import Grid, WordSupport
 from samesay._evidence.inference import Inference
+from samesay._evidence.lexicon import Lexicon
 from samesay._evidence.parts import compare_parts
-from samesay._evidence.retrieval import Lexicon, Premise, Query
+from samesay._evidence.retrieval import Premise, Query
 from samesay._evidence.verdicts import SUPPORTS, Verdicts, in_other_script
 from samesay._options import ENGLISH_NLI, Options
 from samesay._reading import Span
@@ -131,8 +132,8 @@ def _retrieve(
     if not distinct:
         return {}
     lexicon.load([*claims, *(passage for passages in distinct.values() for passage in passages)])
-    query = Query(claims, question, lexicon)
-    chosen = {raw: query.premises(passages) for raw, passages in distinct.items()}
+    found = Query(claims, question, lexicon).premises_in(list(distinct.values()))
+    chosen = dict(zip(distinct, found, strict=True))
     return {j: chosen[source.raw] for j, source in sources.items()}
 
 

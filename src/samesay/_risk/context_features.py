@@ -7,7 +7,7 @@ import numpy as np
 
 from samesay._arrays import CONTRADICTS, ENTAILS, Floats
 from samesay._evidence.context import Case, Cases
-from samesay._evidence.retrieval import Lexicon
+from samesay._evidence.lexicon import Lexicon
 from samesay._reading.words import Word
 
 # The judge errs on long sentences, which draw on several passages. Up to this many words of

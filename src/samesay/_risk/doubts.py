@@ -34,6 +34,10 @@ _JOINTS = {
     "value": re.compile(r"[-–:/]|,? | to |"),
     "plain": re.compile(r"[ -]?"),
 }
+_PIECE = re.compile(r"\w+|\S")
+_MARKUP = re.compile(r"[\s*_`]*")
+_WORD_PART = re.compile(r"[A-Za-z\d]")
+_LONGEST_MARKUP = 100
 _DATES = ("year", "month", "day", "decade", "century")
 
 # For each sample that contradicts a claim: its passage, and how much of the claim that holds.
@@ -208,13 +212,38 @@ def located(
     start, end = claim.start or 0, len(response) if claim.end is None else claim.end
     doubts: list[Doubt] = []
     for phrase, instead in doubted:
-        body = r"[\s*_`]*".join(map(re.escape, re.findall(r"\w+|\S", phrase.text)))
-        pattern = re.compile(rf"(?<![A-Za-z\d]){body}(?![A-Za-z\d])", re.IGNORECASE)
-        found = list(pattern.finditer(response, start, end))
+        found = list(_places(phrase.text, response, start, end))
         # Without a span, only words that stand once are surely this claim's.
         if found and (claim.start is not None or len(found) == 1):
-            earlier = len(pattern.findall(claim.text, 0, phrase.start))
-            first, last = found[min(earlier, len(found) - 1)].span()
+            earlier = len(list(_places(phrase.text, claim.text, 0, phrase.start)))
+            first, last = found[min(earlier, len(found) - 1)]
             if all(last <= doubt.start or doubt.end <= first for doubt in doubts):
                 doubts.append(Doubt(first, last, instead))
     return tuple(sorted(doubts, key=lambda doubt: doubt.start))
+
+
+def _places(phrase: str, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Where the phrase stands as whole words, in any case, spacing and emphasis."""
+    opening, *pieces = _PIECE.findall(_folded(phrase))
+    part = _folded(text[start:end])
+
+    def end_from(last: int) -> int | None:
+        for piece in pieces:
+            at = part.find(piece, last, last + len(piece) + _LONGEST_MARKUP)
+            if at < 0 or not _MARKUP.fullmatch(part, last, at):
+                return None
+            last = at + len(piece)
+        return None if _WORD_PART.match(part, last) else last
+
+    position = 0
+    while (first := part.find(opening, position)) >= 0:
+        is_inside = start + first and _WORD_PART.match(text, start + first - 1)
+        last = None if is_inside else end_from(first + len(opening))
+        if last:
+            yield start + first, start + last
+        position = last or first + 1
+
+
+def _folded(text: str) -> str:
+    """In lower case, with each character in its place."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
