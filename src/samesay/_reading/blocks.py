@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from samesay._reading.leaves import json_end
@@ -40,6 +41,7 @@ MOST_JSON_ATTEMPTS = 5
 _CELL = re.compile(r"(?:^\||(?<=\|)|^)((?:\\.|`[^`|]{0,80}\|[^`]{0,80}`|[^|])*+)(?:\||$)")
 _LETTER_MARKER = re.compile(r"\(?[a-h][.)] +(?=\S)")
 _LINE_START = re.compile(r"[^\w`~]{0,20}+[^\W_]")
+_PROSE_START = re.compile(rf"(?![#{{\[$\\]){_LINE_START.pattern}")
 _LONGEST_FORMULA = 40  # lines
 
 
@@ -73,6 +75,16 @@ def parse_blocks(source: str, max_depth: int) -> list[Block]:
     if is_bare_code(filled):
         return [_enclosed("code", filled, filled)]
     blocks: list[Block] = []
+    if "|" not in source and all(_PROSE_START.match(line.text) for line in filled):
+        for is_filled, paragraph in groupby(lines, lambda line: bool(line.text)):
+            _add_lines(blocks, list(paragraph) if is_filled else [])
+    else:
+        _add_markdown(blocks, source, lines, max_depth)
+    _nest_bullets_under_numbers(source, blocks)
+    return blocks
+
+
+def _add_markdown(blocks: list[Block], source: str, lines: list[Line], max_depth: int) -> None:
     env = {"source": source, "lines": lines, "max_depth": max_depth, "json_failures": 0}
     # markdown-it takes time for each character, and outside tables a line's start tells its kind.
     texts = (
@@ -104,8 +116,6 @@ def parse_blocks(source: str, max_depth: int) -> list[Block]:
                 blocks[-1].outer_end = own[-1].end
         elif token.type == "paragraph_open":
             _add_lines(blocks, own)
-    _nest_bullets_under_numbers(source, blocks)
-    return blocks
 
 
 @cache

@@ -1,6 +1,7 @@
 """Finds the code in an answer, and reads it into a form that can be compared."""
 
 import ast
+import keyword
 import re
 import textwrap
 from collections import Counter
@@ -35,6 +36,9 @@ _PYTHON_SIGNS = re.compile(
     r"^[ \t]*+(?:def|class|import|from|while|return) |\b(?:for|lambda)\b|\w\(.{0,200}?\w{2}=",
     re.MULTILINE,
 )
+# No statement opens with two words, unless one is a keyword. Nearly all prose does.
+_TWO_WORDS = re.compile(r"\s*+(?:#[^\r\n]*+\s*+)*+\**+([^\W\d]\w*+) ([^\W\d]\w*+) ")
+_KEYWORDS = frozenset([*keyword.kwlist, *keyword.softkwlist])
 _OUTPUT_FENCES = PROSE_FENCES | {"output", "json", "math", "latex"}
 _HASH_COMMENTS = words(
     "python py python3 sh bash zsh shell ruby rb r perl yaml yml toml dockerfile makefile make "
@@ -66,7 +70,7 @@ class Code:
 def find_code(answer: str, is_code: bool, question: str) -> Code | None:
     """The code that an answer consists of, if any. `is_code` if its reader found it to be code."""
     text = hide_reasoning(answer)
-    blocks, prose = _fenced(text)
+    blocks, prose = _fenced(text) if "```" in text or "~~~" in text else ([], text)
     if blocks:
         is_brief = len(prose.split()) <= _MOST_WORDS_AROUND
         if not is_code and not (is_brief and _ASKS_FOR_CODE.search(question)):
@@ -75,7 +79,8 @@ def find_code(answer: str, is_code: bool, question: str) -> Code | None:
         named = [block for block in blocks if block.language] or blocks
         return Code("\n".join(block.source for block in named), named[0].language)
     # A lone fence at the end closes a block that the prompt opened.
-    bare = textwrap.dedent(text.rstrip().removesuffix("\n```")).strip()
+    bare = text.rstrip().removesuffix("\n```")
+    bare = (textwrap.dedent(bare) if "\n " in bare or "\n\t" in bare else bare).strip()
     if len(bare) > 2 and bare[0] == bare[-1] == "`" and "`" not in bare[1:-1]:
         bare, is_code = bare[1:-1], is_code or bool(_ASKS_FOR_CODE.search(question))
     if _SQL.match(bare) and (is_code or _SQL_SIGNS.search(bare)):
@@ -125,6 +130,8 @@ def _fenced(text: str) -> tuple[list[Code], str]:
 
 def _is_python(text: str, question: str) -> bool:
     """Many a phrase or formula parses, so it takes a statement that only a program has."""
+    if (two := _TWO_WORDS.match(text)) and _KEYWORDS.isdisjoint(two.groups()):
+        return False
     is_expected = "python" in question.lower() and "(" in text
     if len(text) > _LONGEST_PARSED or not (is_expected or _PYTHON_SIGNS.search(text)):
         return False

@@ -82,7 +82,8 @@ _OCCASION = (
 )
 _CAVEAT = any_of(
     # It is no professional's advice.
-    r".{0,80}(?:\bnot|n't|\bno|\bnor|rather than)\b[^.]{0,50}\b(?:(?:legal|medical|financial|tax"
+    r"(?:.{0,80}n(?:(?<=\bn)o[tr]?|'t)|.{0,80}rather than)\b[^.]{0,50}\b(?:(?:legal|medical"
+    r"|financial|tax"
     r"|investment|professional|veterinary|personal(?:i[sz]ed)?) advice|substitute for (?:\w+ ){0,3}"
     rf"(?:advice|{_ADVISER})|a diagnosis\W*$)",
     r"(?:this|these|the above|it)\b[^.]{0,40}\b(?:general (?:information|guidance|guide|overview"
@@ -123,7 +124,7 @@ _META = any_of(
     r"(?:you(?:'re| are) (?:\w+ )?right|i (?:understand|hear you|see)|no worries)\b[^,]*$",
     r"(?:if [^,]{1,120}, )?(?:just )?(?:tell me|let me know|give me|send me|show me|ask (?:me|away)"
     r"|feel free to|say the word|(?:i'm |i am )?(?:happy|glad) to|i can|i could|i'd be)\b",
-    r".{0,120}\b(?:and|so|then) i(?: can|'ll| will| could)\b",
+    r"(?=.{0,125}i[ ']).{0,120}\b(?:and|so|then) i(?: can|'ll| will| could)\b",
     # The model's own taste.
     r"(?:(?:if|for|given|unless) [^,]{1,120}, )?(?:personally,? )?i(?:'d| would)?(?: \w+ly)? (?:go"
     r"|pick|choose|start|begin|lean|recommend|suggest|opt|stick|take|try|skip|get|buy|love|like"
@@ -211,7 +212,7 @@ def _filler_role(sentence: str, asked: frozenset[str], label: str) -> Role | Non
     if label == "disclaimer" or _CAVEAT.match(text, start):
         # In lower case only a number is specific: a caveat may name whom to ask.
         return None if is_specific(text, asked) else "disclaimer"
-    others = lower_words(text[start:]) - _EMPTY_WORDS
+    others = lower_words(text[start:] if start else sentence) - _EMPTY_WORDS
     # After "Taste:", even "excellent" is a value.
     is_empty = others and others <= _TALK_WORDS and text.isascii() and is_generic(label)
     if _WISH.match(text, start) or (is_empty and not is_specific(text, frozenset())):

@@ -21,6 +21,7 @@ _SCRIPTS = {
     "und": "\u0a00-\u0b7f\u0c80-\u0dff\u0e80-\u109f\u1200-\u137f\u1780-\u17ff",
 }
 _SCRIPT_RUN = re.compile("|".join(f"(?P<{name}>[{chars}]+)" for name, chars in _SCRIPTS.items()))
+_PAST_LATIN = re.compile("[\u0370-\u17ff\u3040-\ud7af]")
 _DENSE_SCRIPTS = ("ja", "zh", "ko")
 _COMMON_WORDS = {
     "en": "the of and to in is was a an for with that it by on as at from his her he she are were "
@@ -42,6 +43,7 @@ _COMMON_WORDS = {
     "ro": "și în este de la cu fost din un pe care pentru său",
 }
 _WORD_SETS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
+_ALL_COMMON = frozenset().union(*_WORD_SETS.values())
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]+")
 _ENOUGH_TEXT = 2000
 _ENOUGH_WORDS = 3
@@ -54,17 +56,24 @@ def detect_language(text: str) -> str:
     """
     text = text[:_ENOUGH_TEXT]
     words = _LATIN_WORD.findall(text)
-    if not text.isascii() and (script := _main_script(text, len(words))):
+    if (
+        not text.isascii()
+        and _PAST_LATIN.search(text)
+        and (script := _main_script(text, len(words)))
+    ):
         return script
     if len(words) < _ENOUGH_WORDS:
         return "en"
     # Capitalised words are mostly names and titles, which say nothing of the language round them.
-    seen = {words[0].lower(), *words}
+    seen = _ALL_COMMON.intersection([words[0].lower(), *words])
+    english = len(seen & _WORD_SETS["en"])
+    if len(seen) < _ENOUGH_WORDS or len(seen) <= 2 * english:
+        return "en"
     counts = {language: len(seen & common) for language, common in _WORD_SETS.items()}
     best = max(counts, key=counts.__getitem__)
     small = sum(word.islower() for word in words)
     is_title = small <= counts[best] and len(words) < 8 and not text.rstrip().endswith(".")
-    enough = counts[best] >= _ENOUGH_WORDS and counts[best] > 2 * counts["en"]
+    enough = counts[best] >= _ENOUGH_WORDS and counts[best] > 2 * english
     return best if enough and not is_title else "en"
 
 

@@ -46,7 +46,7 @@ class Field:
     week: Week | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Passage(Span):
     start: int
     end: int

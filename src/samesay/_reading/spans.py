@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 
-@dataclass(frozen=True)
+# Never changed. It is not frozen because that takes four times as long to make.
+@dataclass(unsafe_hash=True)
 class Span:
     """`text` stands alone, so it may differ from the original between `start` and `end`."""
 

@@ -4,9 +4,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from Stemmer import Stemmer
@@ -30,10 +31,14 @@ _NEGATION = re.compile(
     r"|[a-z]{1,6}n['’]t)\b|[不没未]",
     re.IGNORECASE,
 )
+# Searching for one letter is many times faster than for a word boundary.
+_MAY_NEGATE = re.compile(r"n(?:o[tr]|o\b|ever|e[iı]|['’]t)")
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
 _CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
 _OPENING = re.compile(r"(?:[^A-Z][.!?]|:) $")
-_PARTICLE = re.compile(r"(?<=[a-z] )(?:d[aeiu]|de[lnr]|v[ao]n|l[ae]|al|bin|ibn)(?=[ -][A-Z])")
+_PARTICLES = r"(?:d[aeiu]|de[lnr]|v[ao]n|l[ae]|al|bin|ibn)"
+_PARTICLE = re.compile(rf"(?<=[a-z] ){_PARTICLES}(?=[ -][A-Z])")
+_IS_PARTICLE = re.compile(_PARTICLES)
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Punctuation inside a word or a number: O'Neill, 1,000 and U.S.
 _INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
@@ -51,10 +56,11 @@ def _word(
 
     In the scripts that are written without spaces, each character is a word.
     """
-    return rf"[{unspaced}]|(?:[^\W{breaks}{unspaced}]|{marks})+"
+    return rf"[{unspaced}]|(?:[^\W{breaks}{unspaced}]++|{marks})++"
 
 
 _TOKEN = re.compile(_word())
+_ASCII_TOKEN = re.compile("[a-z0-9]+")
 # Recipe 1's risks depend on these narrower ranges. C++, C# and operators are terms too.
 _TERM = re.compile(
     _word("\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff", "[\u0300-\u036f\u0900-\u0963\u0980-\u0dff]")
@@ -73,7 +79,7 @@ _ANSWER_WORD = re.compile(
 def tokens(text: str) -> tuple[str, ...]:
     """Lower-case words, unstemmed. A text with none, such as "*", is its own token."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return tuple(_TOKEN.findall(folded) or folded.split())
+    return tuple((_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded) or folded.split())
 
 
 def normalised_answer(text: str) -> str:
@@ -102,22 +108,61 @@ class Word(NamedTuple):
 
 def words_of(text: str) -> tuple[Word, ...]:
     """The terms of a text with their places, in reading order."""
-    words = [Word("not", *found.span(), "negation") for found in _NEGATION.finditer(text)]
-    words += (word for value in read_values(text) for word in _value_words(value))
-    rest = list(text)
-    for start, end in [(word.start, word.end) for word in words] + [
-        found.span() for found in _CONTRACTION.finditer(text)
-    ]:
-        rest[start:end] = " " * (end - start)
-    for found in (_ASCII_TERM if text.isascii() else _TERM).finditer("".join(rest)):
-        token, start = found[0], found.start()
+    words = []
+    if _may_negate(text):
+        words = [Word("not", *found.span(), "negation") for found in _NEGATION.finditer(text)]
+    for value in read_values(text):
+        words += _value_words(value)
+    taken: list[tuple[int, int]] = [word[1:3] for word in words]
+    if "'" in text or "’" in text:
+        taken += [found.span() for found in _CONTRACTION.finditer(text)]
+    rest = blanked(text, taken) if taken else text
+    for found in (_ASCII_TERM if rest.isascii() else _TERM).finditer(rest):
+        if (word := _read_token(found[0])) is None:
+            continue
+        (term, kind, name_if), (start, end) = word, found.span()
         # Any word that opens a sentence, or follows a label, has a capital.
-        is_opening = bool(_OPENING.search(text, max(start - 4, 0), start)) or not start
-        is_name = any(map(str.isupper, token[is_opening:]))
-        is_name = is_name or bool(_PARTICLE.match(text, start))
-        if term := term_of(token) or (token.lower() if is_name and token.isupper() else ""):
-            words.append(Word(term, *found.span(), "name" if is_name else "plain"))
-    return tuple(sorted(words, key=lambda word: word.start))
+        if name_if == "inside":
+            if start and not _OPENING.search(text, start - 4, start):
+                kind = "name"
+            elif not term_of(found[0]):
+                continue
+        elif name_if and _PARTICLE.match(text, start):
+            kind = "name"
+        words.append(_new_word((term, start, end, kind, "", None)))
+    return tuple(sorted(words, key=_START) if taken else words)
+
+
+_START = itemgetter(1)
+# Twice as fast as calling the class, and a row has a thousand words.
+_new_word: Callable[[tuple[object, ...]], Word] = partial(tuple.__new__, Word)
+
+
+@lru_cache(maxsize=20_000)
+def _read_token(token: str) -> tuple[str, str, str] | None:
+    """Its term, its kind, and where else it is a name. None for a function word."""
+    if not (term := term_of(token) or (token.lower() if token.isupper() else "")):
+        return None
+    if any(map(str.isupper, token[1:])):
+        return term, "name", ""
+    name_if = "inside" if token[0].isupper() else "before" if _IS_PARTICLE.fullmatch(token) else ""
+    return term, "plain", name_if
+
+
+def _may_negate(text: str) -> bool:
+    lower = text.lower()
+    is_english = _MAY_NEGATE.search(lower) or "thout" in lower
+    return bool(is_english) or "不" in text or "没" in text or "未" in text
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """With spaces in the place of each span."""
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        if end > position:
+            pieces += [text[position:start], " " * (end - max(start, position))]
+            position = end
+    return "".join([*pieces, text[position:]])
 
 
 def _value_words(value: Value) -> Iterator[Word]:
@@ -144,8 +189,10 @@ class Terms:
 
 
 def terms_of(text: str) -> Terms:
-    text = _DOTTED.sub(lambda found: found[0].replace(".", "") + " ", text)
-    text, negations = _NEGATION.subn(" ", _CONTRACTION.sub("", text))
+    if text.count(".") > 1:
+        text = _DOTTED.sub(lambda found: found[0].replace(".", "") + " ", text)
+    text = _CONTRACTION.sub("", text)
+    text, negations = _NEGATION.subn(" ", text) if _may_negate(text) else (text, 0)
     order: list[str] = []
     names: list[str] = []
     values: list[str] = []

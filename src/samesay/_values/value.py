@@ -63,7 +63,8 @@ class Clock(NamedTuple):
     zone: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+# Never changed. It is not frozen because that takes four times as long to make.
+@dataclass(unsafe_hash=True, slots=True)
 class Value:
     """Values of one `kind` compete, and those of one `term` are exactly equal.
 
