@@ -9,6 +9,7 @@ from typing import Any
 
 from samesay._errors import RowError, SetupError
 from samesay._files.columns import is_known
+from samesay._files.layouts import find_layout
 from samesay._files.records import Record, unreadable
 from samesay._files.strict_json import DECODER, check_depth, loads, too_deep
 from samesay._files.text import Text, size_fault
@@ -183,6 +184,8 @@ def _holds_rows(key: str, earlier: Mapping[str, Any]) -> bool:
 
 def _unwrap(whole: dict[str, Any]) -> list[Any] | None:
     """The rows that the object holds, or None if it is itself a row."""
+    if find_layout(whole):
+        return None
     if {"columns", "data"} <= whole.keys() <= {"columns", "index", "data"}:
         return _from_split(whole["columns"], whole["data"])
     if whole.keys() <= {"data", "metadata"} and isinstance(whole.get("data"), dict):

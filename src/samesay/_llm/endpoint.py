@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import os
 import re
 import time
@@ -15,7 +14,7 @@ from urllib.parse import urlsplit
 
 from samesay._completions import choices_of, field_at, message_of, read_choice
 from samesay._errors import RowError, SetupError
-from samesay._llm.replies import Completion, Refused, Token, Unavailable, Unreachable, make_reply
+from samesay._llm.replies import Completion, Refused, Unavailable, Unreachable, make_reply
 from samesay._version import __version__
 
 if TYPE_CHECKING:
@@ -200,7 +199,7 @@ def read_completion(
         raise Unavailable(f"{place} sent no completion: {_brief(hide_key(text))}")
     used = [field_at(body, "usage", name) for name in ("prompt_tokens", "completion_tokens")]
     replies = [
-        make_reply(c.text, c.finish_reason, _tokens(c.tokens), c.tool_calls if keeps_calls else ())
+        make_reply(c.text, c.finish_reason, c.tokens, c.tool_calls if keeps_calls else ())
         for c in good
     ]
     return Completion(replies, *(n if isinstance(n, int) else 0 for n in used))
@@ -232,21 +231,6 @@ def _read_error(status: int, text: str, headers: Mapping[str, str], place: str) 
     if wait is not None and wait > _LONGEST_WAIT:
         return SetupError(f"the server asks for a pause of {wait:,.0f} s: {message}", "quota")
     return Unavailable(message, wait)
-
-
-def _tokens(entries: Any) -> list[Token] | None:
-    try:
-        return [
-            (str(entry["token"]), min(float(entry["logprob"]), 0.0), _rivals(entry))
-            for entry in entries
-        ]
-    except (KeyError, TypeError, ValueError):
-        return None
-
-
-def _rivals(entry: Mapping[str, Any]) -> dict[str, float]:
-    pairs = ((str(top["token"]), float(top["logprob"])) for top in entry.get("top_logprobs") or ())
-    return {token: min(logprob, 0.0) for token, logprob in pairs if math.isfinite(logprob)}
 
 
 def _error_object(body: Any) -> Any:

@@ -1,17 +1,13 @@
 """What a model gives back, whichever way it is reached."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any, Protocol
 
-from samesay._completions import answer_message, is_cut_off
-from samesay._reading.reasoning import reasoning_spans
+from samesay._completions import Token as Token
+from samesay._completions import answer_message, is_cut_off, without_reasoning
 
 Messages = Sequence[Mapping[str, Any]]
-# A token, its logprob, and the logprobs of the likeliest tokens in its place.
-Token = tuple[str, float, dict[str, float]]
 
 
 @dataclass(frozen=True)
@@ -89,25 +85,7 @@ def make_reply(
     tokens: Sequence[Token] | None = None,
     tool_calls: Sequence[Any] = (),
 ) -> Reply:
-    text = None if content is None else content[_answer_start(content) :].strip()
+    text, kept = without_reasoning(content, finish_reason, tokens or ())
     if tool_calls:
         return Reply(text or None, finish_reason, tool_calls=list(tool_calls))
-    if not text and ((content or "").strip() or finish_reason not in ("stop", None)):
-        # It ended while reasoning: a failed draw, not a blank answer.
-        text = None
-    if not text or not tokens or not all(math.isfinite(token[1]) for token in tokens):
-        return Reply(text, finish_reason)
-    start = _answer_start("".join(token[0] for token in tokens))
-    ends = accumulate(len(token[0]) for token in tokens)
-    kept = [token for token, end in zip(tokens, ends, strict=True) if end > start or not start]
-    return Reply(text, finish_reason, kept)
-
-
-def _answer_start(content: str) -> int:
-    """Where the reasoning before the answer ends. Any within the answer is left to scoring."""
-    position = 0
-    for start, end in reasoning_spans(content):
-        if content[position:start].strip():
-            break
-        position = len(content) - len(content[end:].lstrip())
-    return position
+    return Reply(text, finish_reason, kept or None)

@@ -79,7 +79,7 @@ def _answers(completion: Values) -> Values:
     fields = {"model": model, "response": _answer(choices[0]), "response_info": info[0]}
     if choices[1:]:
         fields.update(samples=[_answer(choice) for choice in choices[1:]], sample_info=info[1:])
-    logprobs = [[token["logprob"] for token in choice.tokens] or None for choice in choices]
+    logprobs = [choice.logprobs for choice in choices]
     if any(logprobs):
         fields["logprobs"] = {"response": logprobs[0], "samples": logprobs[1:]}
     return fields

@@ -1,0 +1,91 @@
+"""A request to any of the four APIs, in the terms of chat completions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from samesay._completions.conversations import chat_messages
+from samesay._completions.fields import either_case, field_at, objects
+
+_SYSTEM = ("system", "instructions", "system_instruction")
+_HELD_BY_PROVIDER = ("previous_response_id", "conversation", "cached_content")
+
+
+@dataclass(frozen=True)
+class Request:
+    """`tools` lacks those that the provider runs itself, such as web search."""
+
+    messages: list[dict[str, Any]]
+    tools: list[dict[str, Any]]
+    stop: list[str]
+    has_hidden_turns: bool  # the provider holds a part of the prompt, which the request only names
+
+
+def read_request(body: object) -> Request | None:
+    """None if the body holds no prompt."""
+    if not isinstance(body, dict):
+        return None
+    turns = body.get("messages") or body.get("input") or body.get("contents")
+    if "contents" in body and turns is body["contents"]:
+        turns = _gemini_turns(turns)
+    messages = chat_messages([_user(turns)] if isinstance(turns, str) else turns)
+    if not messages:
+        return None
+    # Gemini's client takes its settings in `config`, and its API some in `generationConfig`.
+    places = (body, body.get("config"), either_case(body, "generation_config"))
+
+    def setting(*names: str) -> Any:
+        return next(filter(None, (either_case(at, name) for at in places for name in names)), None)
+
+    if system := setting(*_SYSTEM):
+        parts = system.get("parts", [system]) if isinstance(system, dict) else system
+        messages = [*(chat_messages([{"role": "system", "parts": parts}]) or ()), *messages]
+    stop = setting("stop", "stop_sequences")
+    stops = stop if isinstance(stop, list) else [stop]
+    return Request(
+        messages,
+        chat_tools(setting("tools")),
+        [each for each in stops if each and isinstance(each, str)],
+        bool(setting(*_HELD_BY_PROVIDER) or field_at(body, "prompt", "id")),
+    )
+
+
+def chat_tools(tools: object) -> list[dict[str, Any]]:
+    found = []
+    for tool in objects(tools):
+        if isinstance(tool.get("function") or tool.get("custom"), dict):
+            found.append(tool)
+        elif declared := objects(either_case(tool, "function_declarations")):
+            found += map(_function, declared)
+        elif "name" in tool and tool.get("type") in (None, "function", "custom"):
+            found.append(_function(tool))
+    return found
+
+
+def _function(tool: dict[str, Any]) -> dict[str, Any]:
+    names = ("parameters", "input_schema", "parameters_json_schema")
+    schema = next(filter(None, (either_case(tool, name) for name in names)), None)
+    named = {name: tool.get(name) for name in ("name", "description", "strict")}
+    function = named | {"parameters": _json_schema(schema)}
+    return {"type": "function", "function": {k: v for k, v in function.items() if v is not None}}
+
+
+def _json_schema(value: Any) -> Any:
+    """Gemini writes the names of types in capitals."""
+    if isinstance(value, list):
+        return list(map(_json_schema, value))
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: each.lower() if key == "type" and isinstance(each, str) else _json_schema(each)
+        for key, each in value.items()
+    }
+
+
+def _gemini_turns(contents: Any) -> list[Any]:
+    """Gemini's client also takes one turn, or the bare parts of one."""
+    listed = contents if isinstance(contents, list) else [contents]
+    return listed if any(field_at(each, "parts") for each in listed) else [{"parts": listed}]
+
+
+def _user(text: str) -> dict[str, Any]:
+    return {"role": "user", "content": text}
