@@ -25,7 +25,7 @@ from samesay._models.graph import Graph
 from samesay._models.onnx_engine import open_session
 from samesay._models.placement import Placement
 from samesay._models.tokens import Tokeniser
-from samesay._options import DEFAULT_EMBEDDER, DEFAULT_NLI
+from samesay._options import DEFAULT_NLI, STOCK_EMBEDDER
 from samesay._recipe1.reading import read_answer
 
 # A claim, and the sentences of one sample.
@@ -52,7 +52,7 @@ def draw_cases(count: int) -> list[Case]:
 def evidence(cases: list[Case], precision: str) -> tuple[list[Pair], Any]:
     """Each claim with the sample's closest sentence, and the vectors that chose it."""
     texts = list(dict.fromkeys(text for claim, sentences in cases for text in (claim, *sentences)))
-    vectors = open_embedder(DEFAULT_EMBEDDER, Runtime(precision, "cpu")).embed(texts)
+    vectors = open_embedder(STOCK_EMBEDDER, Runtime(precision, "cpu")).embed(texts)
     of = dict(zip(texts, vectors, strict=True))
     pairs = [(max(sentences, key=lambda s: of[s] @ of[claim]), claim) for claim, sentences in cases]
     return pairs, vectors
@@ -76,7 +76,7 @@ def agreement(cases: list[Case], checkpoints: list[str]) -> str:
         line(name, judge(name, "fp32", pairs), judge(name, "int8", pairs)) for name in checkpoints
     ]
     by_each_embedder = (judge(DEFAULT_NLI, "fp32", chosen) for chosen in (exact_pairs, int8_pairs))
-    lines.append(line(DEFAULT_EMBEDDER, *by_each_embedder))
+    lines.append(line(STOCK_EMBEDDER, *by_each_embedder))
     header = ["In int8", "Pairs", "Verdicts kept (95% interval)", "Mean change in probability"]
     same = np.mean([one == other for one, other in zip(exact_pairs, int8_pairs, strict=True)])
     cosines = (vectors * int8_vectors).sum(axis=1)
@@ -122,7 +122,7 @@ def throughput(pairs: list[Pair], repeats: int, folder: Path) -> str:
     lines, notes = [], []
     for open_model, name, texts in (
         (open_nli, DEFAULT_NLI, pairs),
-        (open_embedder, DEFAULT_EMBEDDER, [(text,) for pair in pairs for text in pair]),
+        (open_embedder, STOCK_EMBEDDER, [(text,) for pair in pairs for text in pair]),
     ):
         models = {kind: open_model(name, Runtime(kind, "cpu", cache=False)) for kind in peaks}
         checkpoint = models["fp32"]._checkpoint

@@ -14,7 +14,8 @@ DEFAULT_NLI = "samesay-judge-1"
 STOCK_NLI = "cross-encoder/nli-deberta-v3-xsmall"
 RECIPE1_THOROUGH_NLI = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 ENGLISH_NLI = (DEFAULT_NLI, STOCK_NLI)
-DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+STOCK_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_EMBEDDER = f"words:{STOCK_EMBEDDER}"
 SINCE_RECIPE_2 = ("context_from", "best")
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -165,6 +166,7 @@ class Options:
                     "bad-option",
                 )
             earlier["nli"] = RECIPE1_THOROUGH_NLI if preset == "thorough" else STOCK_NLI
+            earlier["embedder"] = STOCK_EMBEDDER
         return cls(**{**earlier, **PRESETS[preset], **chosen})
 
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL
 from samesay._models import Runtime, open_embedder, open_nli
 from samesay._models.onnx_engine import BuiltGraph
-from samesay._options import DEFAULT_EMBEDDER, STOCK_NLI
+from samesay._options import STOCK_EMBEDDER, STOCK_NLI
 
 FACT = "Marta Lind was born in Oslo in 1952."
 PAIRS = [
@@ -36,7 +36,7 @@ def nli():
 
 @pytest.fixture(scope="module")
 def embedder():
-    return open_embedder(DEFAULT_EMBEDDER, Runtime(device="cpu", cache=False))
+    return open_embedder(STOCK_EMBEDDER, Runtime(device="cpu", cache=False))
 
 
 def test_columns_are_entailment_neutral_contradiction(nli):
@@ -70,7 +70,7 @@ def test_embedder_matches_transformers(embedder):
     texts = [*TEXTS, filler(30)]  # past the 128 tokens at which tokenizer.json would cut
     states = reference(embedder, "AutoModel", [(text,) for text in texts])
     expected = np.stack([(row.mean(0) / row.mean(0).norm()).numpy() for row in states])
-    exact = open_embedder(DEFAULT_EMBEDDER, Runtime("fp32", "cpu", cache=False))
+    exact = open_embedder(STOCK_EMBEDDER, Runtime("fp32", "cpu", cache=False))
     assert_allclose(exact.embed(texts), expected, atol=1e-5)
     assert (embedder.embed(texts) * expected).sum(axis=1).min() > 0.995
 
@@ -85,12 +85,12 @@ def test_results_do_not_depend_on_neighbours_or_threads(nli, embedder):
     assert_array_equal(nli.classify(PAIRS), [nli.classify([pair])[0] for pair in PAIRS])
     assert_array_equal(embedder.embed(TEXTS), [embedder.embed([text])[0] for text in TEXTS])
     for threads in (1, 5):
-        other = open_embedder(DEFAULT_EMBEDDER, Runtime("auto", "cpu", threads, cache=False))
+        other = open_embedder(STOCK_EMBEDDER, Runtime("auto", "cpu", threads, cache=False))
         assert_array_equal(other.embed(TEXTS[::-1])[::-1], embedder.embed(TEXTS))
 
 
 def test_callers_share_the_threads_and_duplicates_run_once(monkeypatch):
-    embedder = open_embedder(DEFAULT_EMBEDDER, Runtime("auto", "cpu", 1, cache=False))
+    embedder = open_embedder(STOCK_EMBEDDER, Runtime("auto", "cpu", 1, cache=False))
     run_pack, threads, counts = BuiltGraph._run_pack, set(), []
 
     def watched(self, pack):
@@ -138,11 +138,11 @@ def test_special_tokens_in_text_stay_text(nli):
 
 
 def test_a_cached_result_is_the_fresh_one_and_loads_nothing(embedder):
-    open_embedder(DEFAULT_EMBEDDER, Runtime(device="cpu")).embed(TEXTS)
-    again = open_embedder(DEFAULT_EMBEDDER, Runtime(device="cpu"))
+    open_embedder(STOCK_EMBEDDER, Runtime(device="cpu")).embed(TEXTS)
+    again = open_embedder(STOCK_EMBEDDER, Runtime(device="cpu"))
     assert_array_equal(again.embed(TEXTS), embedder.embed(TEXTS))
     assert "network" not in again._parts
-    exact = open_embedder(DEFAULT_EMBEDDER, Runtime("fp32", "cpu"))
+    exact = open_embedder(STOCK_EMBEDDER, Runtime("fp32", "cpu"))
     assert not np.array_equal(exact.embed(TEXTS), again.embed(TEXTS))
 
 
@@ -153,7 +153,7 @@ def test_models_on_disk_need_neither_the_hubs_client_nor_onnx_nor_torch(nli, emb
 import sys
 from samesay._models import Runtime, open_embedder, open_nli
 open_nli({STOCK_NLI!r}, Runtime(device="cpu")).load()
-open_embedder({DEFAULT_EMBEDDER!r}, Runtime(device="cpu")).load()
+open_embedder({STOCK_EMBEDDER!r}, Runtime(device="cpu")).load()
 print(*sorted({{"huggingface_hub.hf_api", "onnx", "torch"}} & set(sys.modules)))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

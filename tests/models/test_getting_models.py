@@ -12,7 +12,7 @@ from support import run_samesay, write_jsonl
 from samesay._errors import SetupError
 from samesay._models import Runtime, open_embedder
 from samesay._models.hub import is_cached_or_absent
-from samesay._options import DEFAULT_EMBEDDER
+from samesay._options import STOCK_EMBEDDER
 
 CPU = Runtime(device="cpu", cache=False)
 COMMIT = "c0ffee" + "0" * 34
@@ -20,7 +20,7 @@ COMMIT = "c0ffee" + "0" * 34
 
 @pytest.fixture(scope="module")
 def minilm():
-    return open_embedder(DEFAULT_EMBEDDER, CPU)._checkpoint.folder
+    return open_embedder(STOCK_EMBEDDER, CPU)._checkpoint.folder
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from samesay._arrays import ENTAILS, Floats
-from samesay._evidence.answer_pairs import answer_pair
+from samesay._evidence.answer_pairs import answer_pair, opening
 from samesay._evidence.answers import Answer, Answers
 from samesay._evidence.inference import Inference, stop_if
 from samesay._evidence.structured import code_of, compare_structured
@@ -15,11 +15,18 @@ from samesay._evidence.wording import DIFFERENT, SAME, Likeness, Wording
 from samesay._options import ENGLISH_NLI, Options
 from samesay._results import Group
 
-# Where words see two answers, the judge is asked from this cosine up. Any two names are somewhat
-# close, and most pairs are of names.
-_MAYBE_PARAPHRASES, _MAYBE_ALIASES = 0.4, 0.55
-# Pairs of other answers are many, and do not move the risk.
-_MAYBE_ONE_GROUP = 0.65
+
+class _Cosines(NamedTuple):
+    """Where words see two answers, the judge is asked from these cosines up."""
+
+    paraphrases: float
+    # Any two names are somewhat close, and most pairs are of names.
+    names: float
+    # Pairs of answers other than the response are many, and do not move the risk.
+    others: float
+
+
+_OF_SENTENCES, _OF_WORDS = _Cosines(0.4, 0.55, 0.65), _Cosines(0.2, 0.7, 0.8)
 # The judge's entailment counts as "different" up to the first, and as "the same" from the second.
 _UNDECIDED = (0.3, 0.7)
 
@@ -66,21 +73,22 @@ class Comparer:
         rest.sort(key=lambda answer: (-counts[answer.text], len(answer.text), _identity(answer)))
         while rest:
             leader = rest.pop(0)
-            alike = self._compare(leader, rest, least_cosine=_MAYBE_ONE_GROUP)
+            alike = self._compare(leader, rest, is_response=False)
             members, rest = _split(rest, [likeness.meaning for likeness in alike])
             groups.append(_group([leader, *members], has_response=False))
         return tuple(sorted(groups, key=lambda group: -group.count))
 
     def _compare(
-        self, anchor: Answer, others: Sequence[Answer], least_cosine: float = _MAYBE_PARAPHRASES
+        self, anchor: Answer, others: Sequence[Answer], *, is_response: bool = True
     ) -> list[Likeness]:
         stop_if(self._inference.cancelled)
         distinct = {_identity(other): other for other in others}
         alike = {key: self._by_rule(anchor, other) for key, other in distinct.items()}
         unsure = {key: _text(distinct[key]) for key, it in alike.items() if not it.is_plain}
-        if asked := self._worth_asking(_text(anchor), unsure, alike, least_cosine):
+        if asked := self._worth_asking(_text(anchor), unsure, alike, is_response):
             own = self._plainly(_text(anchor))
-            pairs = [answer_pair(self._question, own, self._plainly(unsure[key])) for key in asked]
+            question = opening(self._question) if self._is_sparing else self._question
+            pairs = [answer_pair(question, own, self._plainly(unsure[key])) for key in asked]
             entailments = self._inference.classify(pairs)[:, ENTAILS]
             for key, meaning in zip(asked, np.interp(entailments, _UNDECIDED, (0, 1)), strict=True):
                 alike[key] = Likeness(alike[key].overlap, meaning, True)
@@ -140,29 +148,41 @@ class Comparer:
         anchor: str,
         unsure: dict[_Identity, str],
         alike: dict[_Identity, Likeness],
-        least_cosine: float,
+        is_response: bool,
     ) -> list[_Identity]:
         if self._gate == "words":
             return []
-        keys = [
+        keys = list(unsure)
+        if self._is_sparing:
+            apart = {key: text for key, text in unsure.items() if alike[key].meaning < 0.5}
+            close = self._close(anchor, apart, is_response)
+            # Between other answers, one that holds the other's words is taken for the same.
+            keys = [key for key in keys if key in close or (is_response and key not in apart)]
+        return [
             key
-            for key, text in unsure.items()
-            if self._judges_any_language or all(map(self.wording.is_english, (anchor, text)))
+            for key in keys
+            if self._judges_any_language or all(map(self.wording.is_english, (anchor, unsure[key])))
         ]
-        if self._gate != "cascade" or not keys or self.wording.asks_yes_or_no:
-            return keys
-        apart = [key for key in keys if alike[key].meaning < 0.5]
-        if not apart:
-            return keys
-        own, *gists = map(self.wording.gist, (anchor, *(unsure[key] for key in apart)))
+
+    @property
+    def _is_sparing(self) -> bool:
+        """Words say little of a yes or a no, so there the judge reads it all."""
+        return self._gate == "cascade" and not self.wording.asks_yes_or_no
+
+    def _close(
+        self, anchor: str, others: dict[_Identity, str], is_response: bool
+    ) -> set[_Identity]:
+        if not others:
+            return set()
+        least = _OF_WORDS if self._inference.sums_words else _OF_SENTENCES
+        own, *gists = map(self.wording.gist, (anchor, *others.values()))
         vectors = self._inference.embed([own, *gists])
-        far = {
+        return {
             key
-            for key, gist, cosine in zip(apart, gists, vectors[1:] @ vectors[0], strict=True)
-            if cosine < least_cosine
-            or (cosine < _MAYBE_ALIASES and own.istitle() and gist.istitle())
+            for key, gist, cosine in zip(others, gists, vectors[1:] @ vectors[0], strict=True)
+            if cosine >= (least.paraphrases if is_response else least.others)
+            and (cosine >= least.names or not (own.istitle() and gist.istitle()))
         }
-        return [key for key in keys if key not in far]
 
 
 def _identity(answer: Answer) -> _Identity:

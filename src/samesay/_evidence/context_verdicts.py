@@ -54,7 +54,7 @@ def judge_cases(cases: Cases, inference: Inference, options: Options) -> Floats:
 def lexicon_for(claims: Sequence[Hypothesis], inference: Inference, options: Options) -> Lexicon:
     """An English embedder finds all the words of another script alike."""
     has_vectors = _can_judge(" ".join(claim.span.text for claim in claims), options)
-    return Lexicon(inference.embed if has_vectors else None, inference.words)
+    return Lexicon(inference.embed_words if has_vectors else None, inference.words)
 
 
 def _grouped_alike(premise: str, claim: str) -> tuple[str, str]:

@@ -18,7 +18,10 @@ _CHUNK = 128
 
 
 class Inference:
-    """`embed` and `encode` give unit vectors. `classify` and `features` take pairs of texts."""
+    """`embed` and `encode` give unit vectors for texts, and `embed_words` for single words.
+
+    `classify` and `features` take pairs of texts.
+    """
 
     def __init__(
         self,
@@ -34,6 +37,10 @@ class Inference:
         self.embed = self.encode = remembered("an embedder", embedder, "embed", unit=True)
         if encoder is not embedder:
             self.encode = remembered("an encoder", encoder, "embed", unit=True)
+        # A table of word vectors has nothing to compute, and so nothing to remember.
+        table = getattr(embedder, "word_vectors", None)
+        self.embed_words: Callable[[Sequence[str]], Floats] = table or self.embed
+        self.sums_words = table is not None
         self.classify = remembered("an NLI model", nli, "classify", width=3)
         self.features = remembered("an NLI model with `features`", nli, "features")
         self.terms: Callable[[str], Terms] = cache(terms_of)

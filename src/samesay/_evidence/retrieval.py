@@ -7,7 +7,7 @@ no sentence is embedded:
     for claim, premise in zip(claims, query.premises(source.claims)):
         pair = premise.text, claim.text
 
-`embed` gives unit vectors for a list of words, as `open_embedder(...).embed` does.
+`embed` gives unit vectors for a list of words, as `Inference.embed_words` does.
 """
 
 import math

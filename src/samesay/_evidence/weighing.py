@@ -82,7 +82,7 @@ def gather(
 ) -> Gathered:
     found = Verdicts(claims, sources, inference)
     compare_parts(found, owner, question, inference, options.gate)
-    lexicon = Lexicon(None if options.gate == "words" else inference.embed, inference.words)
+    lexicon = Lexicon(None if options.gate == "words" else inference.embed_words, inference.words)
     premises = _retrieve(claims, found.prose, question, lexicon)
     signals = np.zeros((len(claims), len(sources), len(SIGNALS)))
     words = []

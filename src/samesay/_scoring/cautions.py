@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from samesay._completions import are_long_copies, is_cut_off
 from samesay._evidence.answers import Answers
 from samesay._evidence.parts import omission
-from samesay._options import DEFAULT_EMBEDDER, ENGLISH_NLI, Options
+from samesay._options import DEFAULT_EMBEDDER, ENGLISH_NLI, STOCK_EMBEDDER, Options
 from samesay._results import Notice
 from samesay._rows import Row
 from samesay._weights import Weights
@@ -17,7 +17,8 @@ _RECIPE1_SHORTEST_COPY = 300
 def cautions(
     row: Row, answers: Answers, language: str, options: Options, weights: Weights
 ) -> Iterator[Notice]:
-    is_english = options.nli in (None, *ENGLISH_NLI) or options.embedder == DEFAULT_EMBEDDER
+    is_english = options.nli in (None, *ENGLISH_NLI)
+    is_english |= options.embedder in (DEFAULT_EMBEDDER, STOCK_EMBEDDER)
     if language != "en" and is_english:
         yield Notice(
             "language",
