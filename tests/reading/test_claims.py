@@ -2,7 +2,8 @@
 
 import pytest
 
-from samesay._reading import read_document
+from samesay._reading import read_document, rebuild_without
+from samesay._reading.quotes import without_outer_quotes
 
 
 def claims(text, question=""):
@@ -35,6 +36,21 @@ Ann Lee was born in 1850. | Ann Lee studied law.
 
 Born on May 3, 1850, in Ghent, Belgium, Ann Lee studied law.
 Ann Lee was born on May 3, 1850. | Ann Lee was born in Ghent, Belgium. | Ann Lee studied law.
+
+Born in Ghent, Ann Lee and her family fled to Rome.
+Ann Lee was born in Ghent. | Ann Lee and her family fled to Rome.
+
+Raised in Ghent, she and her brother were sent to Rome.
+She was raised in Ghent. | She and her brother were sent to Rome.
+
+Founded in 1850, the bank and its branches employ 300 people.
+The bank was founded in 1850. | The bank and its branches employ 300 people.
+
+Born in Ghent, they moved to Rome.
+They were born in Ghent. | They moved to Rome.
+
+Founded in 1850, Salt and Rope is a bank.
+Salt and Rope was founded in 1850. | Salt and Rope is a bank.
 
 Founded in 1850, Norvik's oldest bank employs 300 people.
 Norvik's oldest bank was founded in 1850. | Norvik's oldest bank employs 300 people.
@@ -224,3 +240,53 @@ def test_a_german_ordinal_ends_no_sentence():
         "Sie ist alt.",
     ]
     assert sources(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Born in Ghent, Ann Lee and Bo Ek met in Rome.",
+        "Born in Ghent, the war forced her to flee.",
+        "Born in Ghent, the family of Ann Lee moved to Rome.",
+        "Ann Lee and her husband, a painter, moved to Rome.",
+        "Ann Lee and her husband, born in Ghent, moved to Rome.",
+        "Known for her wit, strong left hand, and speed, Ann Lee won the cup.",
+    ],
+)
+def test_a_description_stays_in_its_sentence_if_its_bearer_is_in_doubt(sentence):
+    assert claims(sentence) == [sentence]
+
+
+LIFE = 'Ann Lee was a poet. She wrote "Tides" at her parents\' house.\n\nShe died in Rome in 1921.'
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        *(f"{marks[0]}{LIFE}{marks[1]}" for marks in ('""', "“”", "''", "‘’", "«»", "„“")),
+        f'"{LIFE}',
+        f'"{LIFE[:-1]}".',
+        '"' + LIFE.replace("\n\n", '\n\n"') + '"',
+        f'<think>Who?</think>\nHere is a short biography:\n\n"{LIFE}"\n\nI hope this helps!',
+    ],
+)
+def test_quotation_marks_round_a_whole_answer_change_no_claim(quoted):
+    assert claims(quoted) == claims(LIFE)
+    assert claims(quoted)[-1] == "Ann Lee died in Rome in 1921."
+    assert sources(quoted)[:2] == sources(LIFE)[:2]
+    spans = read_document(quoted).claims
+    trimmed = rebuild_without(quoted, spans, [True, False, True])
+    assert trimmed.endswith("Ann Lee was a poet.\n\nAnn Lee died in Rome in 1921.")
+    assert trimmed.startswith(("Ann", "Here"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Tides" is a poem by Ann Lee. Its sequel is "Salt and Rope."',
+        '"To be, or not to be, that is the question."',
+        'The oath reads: "I will not lie. I will not steal from the town of Norvik."',
+    ],
+)
+def test_a_quotation_within_an_answer_keeps_its_words(text):
+    assert without_outer_quotes(text) == text

@@ -55,6 +55,14 @@ _OF_A_LIFE = re.compile(r"\b(?:his|her|\d{4})\b")
 _DESCRIPTION = re.compile(rf"(?:(?i:{verbs.ADVERBS}|originally) ){{0,2}}([A-Za-z]+) (\S+)")
 _OWNED = re.compile(r"^(?:[Hh]is|[Hh]er|[Tt]heir) |\w['’]s |s['’] ")
 _DESCRIBES_A_PERSON = re.compile(r"\b(?i:born|raised|educated|trained|originally from|his|her)\b")
+_WITH_THEIR_OWN = re.compile(r"(.{1,80}?) (?:and|with) (?:his|her|its) [a-z]")
+_JOINS_TWO = re.compile(" (?:and|or) ")
+_ACTS_ON_PERSON = re.compile(
+    r"(?:[a-z]+ ){1,3}(?:him\b|her(?= (?:to|an?|the|into|from|in)\b|[.,;]))"
+)
+_OF_SOMEONE = re.compile(r"^[Tt]he [a-z]+ of [A-Z]")
+_PLURALS = {"is": "are", "was": "were"}
+_SINGULARS = {"are": "is", "were": "was"}
 _DATE = r"(?:c\. )?(?:\d{1,2} [A-Z][a-z]+,? |[A-Z][a-z]+ \d{1,2},? )?\d{3,4}"
 _LIFE = re.compile(rf"\((?:born (?P<born>[^();]+)|(?P<first>{_DATE}) ?[-–—] ?(?P<last>{_DATE}))\)")
 _DAY_AND_PLACE = re.compile(rf"(was born on {_MONTH_DAY})(,? )(in [A-Z].*)")
@@ -159,20 +167,31 @@ def split_sentence(
 
 def _pieces(sentence: Sentence, parse: Parse, opener: str, subject: str) -> list[Piece]:
     text = sentence.text
-    be = _form_of_be(next_word(sentence.mask, parse.verb))
+    verb = next_word(sentence.mask, parse.verb)
+    be = _form_of_be(verb)
+    if sentence.check and subject.lower() in ("they", "we"):
+        be = _PLURALS.get(be, be)
     pieces: list[Piece] = []
     clause = Clause(subject, 0, parse.predicate, opener=opener, main_subject=subject)
     if opener and (described := _described(opener.rstrip(", "), be)):
         # "Born in Kiel, Lee's work ..." means Lee, but "Born in Kiel, Lee's father ..." does not.
         if _OWNED.search(subject) and _DESCRIBES_A_PERSON.search(opener):
             return []
-        pieces += _told(text, subject, described, 0, parse.subject - 2)
+        bearer: str | None = subject
+        if sentence.check:
+            bearer = _bearer(sentence, parse, opener, subject)
+        if bearer is None:
+            return []
+        if bearer != subject:
+            described = _described(opener.rstrip(", "), _SINGULARS.get(be, be)) or described
+        pieces += _told(text, bearer, described, 0, parse.subject - 2)
         clause = clause._replace(start=parse.subject, opener="")
-    elif opener and _governs(opener, next_word(sentence.mask, parse.verb)):
+    elif opener and _governs(opener, verb):
         clause = clause._replace(scope=opener)
     aside = text[parse.subject_end : parse.predicate]
     # A span cannot have a hole, so after an opener the aside stays where it is.
-    if aside != " " and not clause.opener and (told := _told_aside(aside, subject, be, sentence)):
+    stays = clause.opener or (sentence.check and _is_several(sentence, parse, subject))
+    if aside != " " and not stays and (told := _told_aside(aside, subject, be, sentence)):
         pieces += _told(
             text, subject, told, clause.start, parse.subject_end + len(aside.rstrip(", "))
         )
@@ -187,6 +206,29 @@ def _pieces(sentence: Sentence, parse: Parse, opener: str, subject: str) -> list
             pieces.append(_piece(text, clause, end))
             clause = following
     return [*pieces, _piece(text, clause, len(text))] if pieces else []
+
+
+def _bearer(sentence: Sentence, parse: Parse, opener: str, subject: str) -> str | None:
+    """Whom an opener such as "Born in Kiel," describes. None if that is in doubt."""
+    if (pair := _WITH_THEIR_OWN.match(subject)) and not _OWNED.search(pair[1]):
+        first = pair[1]
+        return sentence.referents.resolve(first, "") if first.lower() in ("he", "she") else first
+    if is_name(subject) or subject.lower() in verbs.PRONOUNS:
+        return subject
+    # In "Known for his speed, strong left foot and wit, Lee ...", the opener has not ended.
+    is_bare = subject.islower() and next_word(subject, 0) not in verbs.DETERMINERS
+    # "Born in Kiel, the war forced her to flee."
+    is_dangling = _DESCRIBES_A_PERSON.search(opener) and (
+        _ACTS_ON_PERSON.match(sentence.mask, parse.verb) or _OF_SOMEONE.search(subject)
+    )
+    return None if is_bare or is_dangling or _is_several(sentence, parse, subject) else subject
+
+
+def _is_several(sentence: Sentence, parse: Parse, subject: str) -> bool:
+    """Whether the subject joins two, of whom a description may mean either, or may be one name."""
+    verb = next_word(sentence.mask, parse.verb)
+    is_one = verb in ("is", "was", "has") or verb in verbs.PRESENT
+    return bool(_JOINS_TWO.search(subject)) and subject[0] not in '"“' and not is_one
 
 
 def _governs(opener: str, verb: str) -> bool:

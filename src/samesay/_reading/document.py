@@ -13,6 +13,7 @@ from samesay._reading.filler import answers_after_all, declines, only_declines
 from samesay._reading.leaves import json_end, json_leaves
 from samesay._reading.lists import is_interval
 from samesay._reading.outline import Node, Statement
+from samesay._reading.quotes import without_outer_quotes
 from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
 from samesay._reading.spans import Document, Span
 from samesay._reading.verbs import is_finite, lower_words
@@ -35,7 +36,7 @@ Outliner = Callable[[str, str, int], list[Node]]
 
 def read_document(text: str, question: str = "", max_depth: int = 64) -> Document:
     """The `question` tells what "it" stands for, and which names and numbers are no news."""
-    text = hide_other_reasoning(text)
+    text = without_outer_quotes(hide_other_reasoning(text))
     bare = hide_reasoning(text).strip()
     if _is_abstention(bare, question) or (only_declines(bare) and not _is_offered(bare, question)):
         return Document("refusal")

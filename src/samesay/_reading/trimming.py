@@ -14,6 +14,7 @@ from samesay._reading.clauses import split_sentence
 from samesay._reading.document import Outliner, claimed_statements
 from samesay._reading.inline import plain_text
 from samesay._reading.outline import Node, Statement
+from samesay._reading.quotes import without_outer_quotes
 from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
 from samesay._reading.referents import Referents, pointer, possessive
 from samesay._reading.sentences import masked
@@ -43,7 +44,7 @@ def rebuild_without(response: str, claims: Sequence[Span], keep: Sequence[bool])
 
     A kept sentence whose "it" or "this" meant something in a dropped one goes with it.
     """
-    source = response if all(keep) else hide_other_reasoning(response)
+    source = response if all(keep) else without_outer_quotes(hide_other_reasoning(response))
     return rebuild_with(outline, source, claims, keep)
 
 
