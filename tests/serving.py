@@ -45,7 +45,10 @@ class Server:
 
 
 @contextmanager
-def serving(*flags, env=None):
+def serving(*flags, env=None, workers=0):
+    """Scores on threads unless told otherwise, since workers take a second to start."""
+    if workers is not None and "--workers" not in flags:
+        flags = (*flags, "--workers", workers)
     with tempfile.TemporaryDirectory() as folder:
         log_path = Path(folder, "log")
         with log_path.open("wb") as log:

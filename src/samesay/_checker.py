@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
 from samesay._methods import Facts, Method, choose
+from samesay._methods.catalogue import METHODS
 from samesay._options import SINCE_RECIPE_2, Options
 from samesay._ordered import map_in_order
 from samesay._policy import Policy
@@ -366,6 +367,48 @@ def _prepared(checker: Checker, given: object) -> tuple[Checker, Policy | None]:
 def given_options(checker: Checker) -> dict[str, Any]:
     """The options from which another process can build the same checker."""
     return dict(checker._given)
+
+
+def is_self_contained(checker: Checker) -> bool:
+    """Whether it runs only samesay's own code, and calls no LLM."""
+    setup, choice = checker._setup, checker._choice
+    methods = (*choice.named, *choice.by_form, *setup.fitted.methods)
+    return not (
+        type(checker) is not Checker
+        or any(method.name not in METHODS for method in methods)
+        or any(part is not None for part in (setup.judge, setup.splitter, setup.llm))
+        or setup.has_user_objects
+        or callable(checker.options.extract)
+    )
+
+
+def blueprint(checker: Checker) -> tuple[dict[str, Any], Policy | None, str]:
+    """The arguments of `rebuilt`. They hold the weights and the policy, whose files may change."""
+    options = given_options(checker)
+    if options.get("weights") and checker._setup.weights.file:
+        options["weights"] = checker._setup.weights.file
+    return options, checker.policy, checker.signature
+
+
+def rebuilt(options: dict[str, Any], policy: Policy | None, signature: str) -> Checker:
+    """A worker's checker, which must follow the same recipe as the one that it stands in for."""
+    checker = Checker(**options)
+    checker.policy = policy
+    if checker.signature != signature:
+        raise SetupError(
+            "samesay or a model's files have changed since this process started", "bad-option"
+        )
+    return checker
+
+
+def varied(checker: Checker, **changes: Any) -> Checker:
+    """A checker that shares this one's models. The `changes` must not bear on which they are."""
+    twin = object.__new__(type(checker))
+    vars(twin).update({k: v for k, v in vars(checker).items() if k not in ("signature", "_kept")})
+    twin._given, twin._siblings = {**checker._given, **changes}, {}
+    twin.options = replace(checker.options, **changes)
+    twin._setup = replace(checker._setup, options=twin.options)
+    return twin
 
 
 def under_recipe(checker: Checker, recipe: int) -> Checker:

@@ -19,7 +19,9 @@ ROW = {"response": "Paris", "samples": ["Paris"]}
 
 @pytest.fixture(scope="module")
 def server():
-    with serving(*FLAGS, "--queue", QUEUE, "--limit", f"bytes={LIMIT}", env=ENV) as started:
+    with serving(
+        *FLAGS, "--queue", QUEUE, "--limit", f"bytes={LIMIT}", env=ENV, workers=WORKERS
+    ) as started:
         yield started
 
 
@@ -142,7 +144,7 @@ def test_an_answer_outlives_a_crash_in_its_scoring(hasty, mock):
 
 def test_shutdown_finishes_accepted_requests(tmp_path):
     gate = tmp_path / "gate"
-    with serving(*FLAGS, env=ENV) as server, ThreadPoolExecutor(4) as pool:
+    with serving(*FLAGS, env=ENV, workers=WORKERS) as server, ThreadPoolExecutor(4) as pool:
         taken = [pool.submit(server.score, waiting_for(gate)) for _ in range(4)]
         wait_for_load(server, 4, WORKERS)
         server.process.send_signal(signal.SIGTERM)

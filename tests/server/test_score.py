@@ -14,7 +14,7 @@ ROW = {"id": 7, "response": "Sydney", "samples": ["Canberra", "Canberra", "Sydne
 @pytest.fixture(scope="module")
 def server():
     flags = ("--limit", f"bytes={LIMIT}", "--allow-host", "Checks.Example")
-    with serving("--preset", "fast", *flags) as started:
+    with serving("--preset", "fast", *flags, workers=1) as started:
         yield started
 
 

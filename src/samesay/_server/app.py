@@ -1,8 +1,5 @@
 """The routes."""
 
-import asyncio
-import logging
-
 from fastapi import FastAPI, Request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
@@ -10,22 +7,19 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import Route
 
 from samesay._checker import Checker
-from samesay._errors import PASSING_CODES, SetupError
-from samesay._files.strict_json import dumps
 from samesay._report import paste_page
-from samesay._results import Result
 from samesay._server import schema
 from samesay._server.checking import ProxySettings
-from samesay._server.job import Job, Refusal
+from samesay._server.job import Refusal
 from samesay._server.metrics import Metrics
 from samesay._server.middleware import Admission, Guard
 from samesay._server.proxy import Proxy
+from samesay._server.rows import score_body
 from samesay._server.scorer import Scorer
 from samesay._server.settings import Settings
 from samesay._version import __version__
 
 _CHAT = "/v1/chat/completions"
-_TRY_LATER = {"Retry-After": "10"}
 
 
 def build_app(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> FastAPI:
@@ -41,13 +35,13 @@ def build_app(checker: Checker, settings: Settings, proxying: ProxySettings | No
         exception_handlers={HTTPException: _no_route, Exception: _crashed},
     )
     metrics = Metrics()
-    scorer = Scorer(checker, metrics)
+    scorer = app.state.scorer = Scorer(checker, metrics, settings.workers)
     _add_own_routes(app, metrics)
 
     @app.post("/v1/score", operation_id="score", openapi_extra=schema.SCORE)
     async def score(request: Request) -> Response:
         """Score a row, or a list of rows. Each comes back with a `samesay` key."""
-        return await _score(request.state.job, scorer)
+        return await score_body(request.state.job, scorer)
 
     if proxying:
         proxy = Proxy(scorer, proxying, callers_bring_keys=settings.token is None)
@@ -86,34 +80,6 @@ def _add_own_routes(app: FastAPI, metrics: Metrics) -> None:
     async def prometheus() -> Response:
         """Prometheus metrics."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
-
-
-async def _score(job: Job, scorer: Scorer) -> Response:
-    async with job.in_time():
-        body = await job.read_json(scorer.checker.limits)
-        rows = body if isinstance(body, list) else [body]
-        if len(rows) > schema.MAX_ROWS:
-            message = f"the list has {len(rows):,} rows: send at most {schema.MAX_ROWS:,} at a time"
-            raise Refusal(413, "limit", message)
-        try:
-            results = await scorer.score_all(rows)
-        except SetupError as error:
-            logging.getLogger("samesay").warning("%s", error.message)
-            raise Refusal(503, error.code, error.message, _TRY_LATER) from None
-    if isinstance(body, list):
-        # A row at a time: one long call would keep the interpreter lock from the event loop.
-        text = await asyncio.to_thread(lambda: ", ".join(map(_row_json, rows, results)))
-        return Response(f"[{text}]", media_type="application/json")
-    if failure := results[0].error:
-        if failure.code in PASSING_CODES:
-            raise Refusal(503, failure.code, failure.message, _TRY_LATER)
-        raise Refusal(500 if failure.code == "internal" else 422, failure.code, failure.message)
-    text = await job.compute(lambda: _row_json(body, results[0]))
-    return Response(text, media_type="application/json")
-
-
-def _row_json(row: object, result: Result) -> str:
-    return dumps({**(row if isinstance(row, dict) else {"raw": row}), "samesay": result.to_dict()})
 
 
 async def _no_route(request: Request, error: HTTPException) -> Response:

@@ -60,6 +60,10 @@ class Refusal(Exception):
         return JSONResponse(body, self.status, self.headers)
 
 
+def unreadable(error: RowError) -> Refusal:
+    return Refusal(422, error.code, f"the body cannot be read: {error.message}")
+
+
 @dataclass(eq=False)
 class Job:
     """An accepted request. `deadline` is on the event loop's clock."""
@@ -84,7 +88,7 @@ class Job:
         try:
             return await self.compute(lambda: loads(bytes(self.body), limits.depth))
         except RowError as error:
-            raise Refusal(422, error.code, f"the body cannot be read: {error.message}") from None
+            raise unreadable(error) from None
 
     async def compute(self, work: Callable[[], T]) -> T:
         """Do work that grows with the body, off the event loop if the body is large."""

@@ -26,6 +26,8 @@ _DRAIN_SECONDS = 5
 _BODIES_HELD = 8
 # How long past its deadline a request may take to send its reply to a slow reader.
 GRACE_SECONDS = 10
+# How long a caller may take over a request's head, or pause in its body.
+SILENCE_SECONDS = 10
 
 
 class Guard:
@@ -107,6 +109,15 @@ class _Exchange:
         await self._send(message)
 
 
+async def _unless_silent(receive: Receive) -> Message:
+    try:
+        async with asyncio.timeout(SILENCE_SECONDS):
+            return await receive()
+    except TimeoutError:
+        message = f"no more of the body came for {SILENCE_SECONDS} s"
+        raise Refusal(408, "deadline", message, {"Connection": "close"}) from None
+
+
 class Admission:
     """The queue: a request takes a place or is refused, and its work ends when its caller leaves.
 
@@ -170,7 +181,7 @@ class Admission:
         message: Message = {"more_body": True}
         async with job.in_time(408):
             while message.get("more_body"):
-                message = await receive()
+                message = await _unless_silent(receive)
                 part = message.get("body", b"")
                 self._check_size(len(job.body) + len(part))
                 if self._bytes_held + len(part) > _BODIES_HELD * self._max_bytes:

@@ -1,5 +1,6 @@
 """Runs the service until it is told to stop."""
 
+import asyncio
 import gc
 import logging
 import os
@@ -14,23 +15,44 @@ from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._server.app import build_app
 from samesay._server.checking import ProxySettings
-from samesay._server.middleware import GRACE_SECONDS
+from samesay._server.connections import KEEP_ALIVE_SECONDS, Acceptor, Connection
+from samesay._server.middleware import GRACE_SECONDS, SILENCE_SECONDS
+from samesay._server.scorer import Scorer
 from samesay._server.settings import Settings
 
 log = logging.getLogger("samesay")
 
 # The event loop gives up the interpreter lock at each socket call. At Python's usual 5 ms, it
-# would wait that long for a scoring thread to give it back, several times a request.
+# would wait that long for another thread to give it back, several times a request.
 _SWITCH_SECONDS = 0.0005
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, listener: socket.socket, silence: float) -> None:
+        super().__init__(config)
+        self._listener, self._silence = listener, silence
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if self.should_exit and sig == signal.SIGINT:
             # Uvicorn's own way prints a traceback for each request, and waits for the threads.
             os._exit(128 + sig)
         # Not passed on: Uvicorn would raise the signal again at the end, and lose the status 0.
         self.should_exit = True
+
+    async def main_loop(self) -> None:
+        def new() -> Connection:
+            states = {"server_state": self.server_state, "app_state": self.lifespan.state}
+            return Connection(self._silence, config=self.config, **states)
+
+        self._listener.listen(self.config.backlog)
+        host, port = self._listener.getsockname()[:2]
+        log.info("Listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
+        acceptor = Acceptor(self._listener, new, self.server_state.connections)
+        async with asyncio.TaskGroup() as tasks:
+            accepting = tasks.create_task(acceptor.run())
+            await super().main_loop()
+            accepting.cancel()
+        self._listener.close()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         if self.server_state.tasks:
@@ -41,33 +63,29 @@ class _Server(uvicorn.Server):
 def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> None:
     app = build_app(checker, settings, proxying)
     with _bind(settings) as listener:
-        checker.load()
         config = uvicorn.Config(
             app,
-            # Not uvloop, even if installed: under load it leaves new callers unanswered for longer.
-            loop="asyncio",
             http="h11",
             ws="none",
             log_config=None,
             access_log=False,
             proxy_headers=False,
             server_header=False,
-            # Longer than clients keep an idle connection, so that none is closed as it is reused.
-            timeout_keep_alive=75,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=round(settings.deadline) + 2 * GRACE_SECONDS,
         )
-        server = _Server(config)
-        # Uvicorn does this too, but a moment after the address has been announced.
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, server.handle_exit)
+        server = _Server(config, listener, min(settings.deadline, SILENCE_SECONDS))
+        # Not uvloop, even if installed: under load it leaves new callers unanswered for longer.
+        asyncio.run(_serve(server, app.state.scorer))
+
+
+async def _serve(server: _Server, scorer: Scorer) -> None:
+    async with scorer.working():
         sys.setswitchinterval(_SWITCH_SECONDS)
         # A full collection would otherwise walk every loaded module while the loop waits.
         gc.freeze()
-        listener.listen(config.backlog)
-        host, port = listener.getsockname()[:2]
-        address = f"[{host}]" if ":" in host else host
-        log.info("Listening on http://%s:%d", address, port)
-        server.run([listener])
+        # Uvicorn gets no socket, since `main_loop` accepts the connections.
+        await server.serve([])
 
 
 def _bind(settings: Settings) -> socket.socket:

@@ -1,0 +1,122 @@
+"""Accepts connections, and closes those that only hold a descriptor."""
+
+import asyncio
+import errno
+import logging
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+log = logging.getLogger("samesay")
+
+# Longer than clients keep an idle connection, so that none is closed as it is reused.
+KEEP_ALIVE_SECONDS = 75
+# A connection that is younger than this may have its request on the way.
+_NEW_SECONDS = 0.25
+_ACCEPTS_AT_ONCE = 100
+_WARNING_SECONDS = 60
+_MOST_DESCRIPTORS = 10_240
+_DESCRIPTORS_KEPT = 32
+_OUT_OF_ROOM = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
+
+
+class Connection(H11Protocol):
+    """Uvicorn's own timer starts only after a reply, and any one byte stops it for good."""
+
+    def __init__(self, patience: float, **uvicorns: Any) -> None:
+        super().__init__(**uvicorns)
+        self.patience = patience
+        self.idle_since = time.monotonic()
+
+    @property
+    def is_idle(self) -> bool:
+        """Also while a request's head trickles in, or the end of a reply goes unread."""
+        return self.cycle is None or self.cycle.response_complete or self.transport.is_closing()
+
+    def on_response_complete(self) -> None:
+        self.idle_since, self.patience = time.monotonic(), KEEP_ALIVE_SECONDS
+        super().on_response_complete()
+
+
+class Acceptor:
+    """In place of asyncio's, which logs a traceback for each caller that finds no descriptor."""
+
+    def __init__(
+        self, listener: socket.socket, new: Callable[[], Connection], opened: set[Any]
+    ) -> None:
+        """`opened` is where the connections enter themselves."""
+        self._listener, self._new, self._opened = listener, new, opened
+        self._opening: set[asyncio.Task[None]] = set()
+        self._most = _most_connections()
+        self._next_warning = 0.0
+
+    async def run(self) -> None:
+        self._listener.setblocking(False)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._time_out())
+            while True:
+                for _ in range(_ACCEPTS_AT_ONCE):
+                    await self._accept()
+                await asyncio.sleep(0)
+
+    async def _accept(self) -> None:
+        if len(self._opened) + len(self._opening) >= self._most:
+            await self._make_room()
+            return
+        try:
+            accepted, _ = await asyncio.get_running_loop().sock_accept(self._listener)
+        except OSError as error:
+            if error.errno in _OUT_OF_ROOM:
+                await self._make_room()
+            return
+        self._opening.add(task := asyncio.create_task(self._open(accepted)))
+        task.add_done_callback(self._opening.discard)
+
+    async def _open(self, accepted: socket.socket) -> None:
+        try:
+            await asyncio.get_running_loop().connect_accepted_socket(self._new, accepted)
+        except OSError:
+            accepted.close()
+
+    async def _make_room(self) -> None:
+        """Closes the longest silent, so that they cannot keep a probe or a real caller out."""
+        if (now := time.monotonic()) >= self._next_warning:
+            self._next_warning = now + _WARNING_SECONDS
+            log.warning(
+                "out of file descriptors: idle connections are closed, and new ones wait. "
+                "Raise `ulimit -n`"
+            )
+        idle = [one for one in self._opened if one.is_idle and now - one.idle_since > _NEW_SECONDS]
+        for connection in sorted(idle, key=lambda one: one.idle_since)[: 1 + len(idle) // 2]:
+            connection.transport.abort()
+        await asyncio.sleep(0.01)
+
+    async def _time_out(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            now = time.monotonic()
+            for connection in self._opened:
+                if not connection.is_idle:
+                    connection.idle_since = now
+                elif now - connection.idle_since > connection.patience:
+                    connection.transport.abort()
+
+
+def _most_connections() -> int:
+    """Leaves half of the descriptors to the upstream, the workers and files."""
+    if sys.platform == "win32":
+        return _MOST_DESCRIPTORS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_DESCRIPTORS if hard < 0 else min(hard, _MOST_DESCRIPTORS)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+            soft = wanted
+    return _MOST_DESCRIPTORS if soft < 0 else max(1, (soft - _DESCRIPTORS_KEPT) // 2)

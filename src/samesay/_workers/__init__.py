@@ -1,0 +1,1 @@
+"""Worker processes: the pool, what runs inside a worker, and an ordered map over both."""
