@@ -10,12 +10,13 @@ from samesay._context import documents_of, prompt_documents
 from samesay._errors import SetupError, check_number
 from samesay._limits import Limits
 from samesay._llm import as_llm
+from samesay._llm.channel import metered
 from samesay._llm.loop import run_async
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds
-from samesay._results import Best, Notice, Result, rescorable, rescored
+from samesay._results import Best, Notice, Result, Usage, rescorable, rescored
 from samesay._rows import Prompt, answer_text
 
 Fields = dict[str, Any]
@@ -58,8 +59,16 @@ async def sample_and_score(
     mix_share: float = 0.5,
     context: list[str] | None = None,
     response_info: Fields | None = None,
+    answer: Awaitable[Fields] | None = None,
 ) -> tuple[Fields, Result]:
-    """Draw up to `n`, a `sample_budget`, and score after each round. `score` applies the policy."""
+    """Draw up to `n`, a `sample_budget`, and score after each round. `score` applies the policy.
+
+    `answer` gives the `response` and its `response_info` later: the first samples do not wait for
+    it. If nothing is to be drawn, `llm` may be None.
+    """
+    needs_response = response is None and answer is None
+    if llm is None and not (n or needs_response):
+        llm = "unused"  # an LLM opens no connection until it is asked
     sampling = Sampling(as_llm(llm), temperature, None if mix is None else as_llm(mix), mix_share)
     prompt = required_prompt(prompt)
     given = {
@@ -73,19 +82,22 @@ async def sample_and_score(
     unsent = context_notices(prompt, context)
     sampler = Sampler(sampling, prompt)
     rounds = Rounds(policy, n)
-    for count in rounds:
-        drawn = len(sampler.samples)
-        await run_async(sampler.draw(range(drawn, count), response is None and not drawn))
-        # Early samples that all failed are no reason to give up on the later ones.
-        if problem := sampler.unusable(response is None, samples_matter=count == n):
-            raise problem
-        row = sampler.fill(given)
-        rounds.result = await score(row, False)
-    result = rounds.result
-    if result.best and result.best.sample is not None:
-        row = _with_response(row, result.best.sample)
-        result = _as_chosen(await score(row, True), result, result.best)
-    return row, _with_warnings(result, sampler, unsent)
+    with metered() as usage:
+        for count in rounds:
+            drawn = len(sampler.samples)
+            await run_async(sampler.draw(range(drawn, count), needs_response and not drawn))
+            if answer is not None:
+                given, answer = given | await answer, None
+            # Early samples that all failed are no reason to give up on the later ones.
+            if problem := sampler.unusable(needs_response, samples_matter=count == n):
+                raise problem
+            row = sampler.fill(given)
+            rounds.result = await score(row, False)
+        result = rounds.result
+        if result.best and result.best.sample is not None:
+            row = _with_response(row, result.best.sample)
+            result = _as_chosen(await score(row, True), result, result.best)
+    return row, _finished(result, sampler, unsent, usage)
 
 
 def _with_response(row: Fields, sample: int) -> Fields:
@@ -133,11 +145,12 @@ def context_notices(prompt: Prompt, context: object) -> list[Notice]:
     ]
 
 
-def _with_warnings(result: Result, sampler: Sampler, unsent: list[Notice]) -> Result:
+def _finished(result: Result, sampler: Sampler, unsent: list[Notice], usage: Usage) -> Result:
     notices = [*sampler.notices(), *(unsent if sampler.replies else ())]
     if error := sampler.error:
         failed = sum(reply is None for reply in sampler.samples.values())
         notices.append(Notice("failed-draws", f"{failed} samples could not be drawn: {error}"))
     codes = {notice.code for notice in notices}
     others = (warning for warning in result.warnings if warning.code not in codes)
-    return rescorable(replace(result, warnings=(*notices, *others)), partial(rescored, result))
+    finished = replace(result, warnings=(*notices, *others), usage=usage)
+    return rescorable(finished, partial(rescored, result))

@@ -154,6 +154,34 @@ class Decision:
     probability: float | None = None
 
 
+@dataclass
+class Usage:
+    """What requests to language models have cost. Tokens are as the server counted them.
+
+    Attributes:
+        requests: All that were sent, retries included.
+        failed_requests: Those that were refused or got no reply.
+        prompt_tokens: The tokens sent, cached ones included.
+        completion_tokens: The tokens written, reasoning included.
+        stored_replies: The replies that came from the store, and cost nothing.
+    """
+
+    requests: int = 0
+    failed_requests: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    stored_replies: int = 0
+
+    def __str__(self) -> str:
+        failed = f" ({self.failed_requests:,} failed)" if self.failed_requests else ""
+        stored = f"; replies from the store: {self.stored_replies:,}" if self.stored_replies else ""
+        return (
+            f"{self.requests:,} request{'' if self.requests == 1 else 's'}{failed}, "
+            f"{self.prompt_tokens:,} prompt tokens, "
+            f"{self.completion_tokens:,} completion tokens{stored}"
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """The scores of one answer. Higher always means less trustworthy.
@@ -182,6 +210,7 @@ class Result:
         basis: What the answer was held against: "samples", "context" or "both".
         context: The text of each of the row's documents, which the claims' `sources` index.
         best: The least risky answer, under `best=True`.
+        usage: What `ask` or the proxy spent on it. None for a row that was only scored.
     """
 
     # No field, so that it is never compared, printed or stored. See `rescorable`.
@@ -209,6 +238,7 @@ class Result:
     basis: Basis = "samples"
     context: tuple[str, ...] = field(default=(), repr=False)
     best: Best | None = None
+    usage: Usage | None = field(default=None, compare=False)
 
     @property
     def best_answer(self) -> str | None:
@@ -245,6 +275,8 @@ class Result:
         }
         if self.detail is not None:
             stored["detail"] = self.detail
+        if self.usage is not None:
+            stored["usage"] = dict(vars(self.usage))
         return stored
 
     @classmethod

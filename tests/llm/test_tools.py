@@ -85,9 +85,9 @@ def test_a_reply_without_calls_is_stored_as_it_always_was():
     assert Reply("Oslo").stored.keys() == {"text", "finish_reason", "tokens", "sent"}
 
 
-def test_the_proxy_s_samples_hold_no_calls(fast_checker):
+def test_the_proxy_s_samples_hold_no_calls_if_it_says_so(fast_checker):
     with MockChat([RIGHT, "Oslo"]) as server:
-        llm = Upstream(server.url).llm({"model": "m", "tools": TOOLS}, None)
+        llm = Upstream(server.url).llm({"model": "m", "tools": TOOLS}, None, keeps_calls=False)
         result = fast_checker.ask("Where?", llm=llm, n=2, response="Oslo")
     assert result.samples == (None, "Oslo")
 

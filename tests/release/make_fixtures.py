@@ -78,7 +78,7 @@ def make_store():
     write_jsonl(Path("prompts.jsonl"), PROMPTS)
     with (
         MockChat(["The Älv.", "The Tarn.", "Ilse Brandt.", "A miller."]) as server,
-        patch("samesay._llm.endpoint._without_secrets", return_value=ENDPOINT),
+        patch("samesay._llm.credentials.without_secrets", return_value=ENDPOINT),
     ):
         run(f"sample prompts.jsonl -o sampled.jsonl -n 3 --model m --base-url {server.url}")
 

@@ -36,6 +36,7 @@ def test_the_usual_reply_comes_with_a_score(client, mock, fast_checker):
         **ASK, logprobs=True, n=2
     )
     expected = fast_checker.score("Lyon", ["Paris"] * 4, prompt=MESSAGES).to_dict()
+    assert proxied["samesay"].pop("usage")["completion_tokens"] == 4
     assert proxied.pop("samesay") == {**expected, "samples": ["Paris"] * 4}
     assert proxied == {**direct.to_dict(), "id": proxied["id"]}
 

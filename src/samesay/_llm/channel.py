@@ -6,41 +6,36 @@ import random
 import re
 import sys
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from samesay._errors import RowError, SetupError
 from samesay._llm.replies import Backend, Completion, Refused, Reply, Unavailable, Unreachable
+from samesay._llm.rewording import LIMIT_NAMES
+from samesay._results import Usage
 
 log = logging.getLogger("samesay")
 
 FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0
-LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
-_RECORDED = ("top_p", *LIMIT_NAMES, "seed")
+_RECORDED = ("top_p", *LIMIT_NAMES, "max_output_tokens", "seed")
 # When an error names several, the first of these is dropped: it changes the sampling least.
 _OPTIONAL = ("top_logprobs", "logprobs", "seed", "top_p", "temperature")
 _NAMES_N = re.compile(r"(?<![\w\\/])n\b|n_cmpl|candidate", re.IGNORECASE)
+_meters: ContextVar[tuple[Usage, ...]] = ContextVar("meters", default=())
 
 
-@dataclass
-class Usage:
-    """What a model has cost so far. Tokens are as the server counted them."""
-
-    requests: int = 0
-    failed_requests: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    stored_replies: int = 0
-
-    def __str__(self) -> str:
-        failed = f" ({self.failed_requests:,} failed)" if self.failed_requests else ""
-        stored = f"; replies from the store: {self.stored_replies:,}" if self.stored_replies else ""
-        return (
-            f"{self.requests:,} request{'' if self.requests == 1 else 's'}{failed}, "
-            f"{self.prompt_tokens:,} prompt tokens, "
-            f"{self.completion_tokens:,} completion tokens{stored}"
-        )
+@contextmanager
+def metered() -> Iterator[Usage]:
+    """Counts the requests made inside it, by any model, and none of other tasks or threads."""
+    usage = Usage()
+    token = _meters.set((*_meters.get(), usage))
+    try:
+        yield usage
+    finally:
+        _meters.reset(token)
 
 
 @dataclass
@@ -106,7 +101,8 @@ class ServerState:
     """What requests have shown of one model on one server."""
 
     restrictions: Restrictions = Restrictions()
-    has_answered: bool = False
+    answered: int = 0
+    ignored: frozenset[str] = frozenset()
 
 
 @dataclass(kw_only=True)
@@ -114,6 +110,7 @@ class Channel:
     """One model's request queue. Used on the shared loop only.
 
     `interval` is the least time between requests. `fatal` is the latest error that no retry cures.
+    `defaults` are fields that the API requires, and `lacks` those that it does not have.
     """
 
     backend: Backend
@@ -123,6 +120,8 @@ class Channel:
     timeout: float | None
     retries: int
     interval: float
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    lacks: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         self.usage = Usage()
@@ -141,7 +140,9 @@ class Channel:
 
         `earlier` is what `fatal` was when the caller began: only a newer one stops it.
         """
-        trial, failures = Restrictions(), 0
+        body = {**self.defaults, **body}
+        trial, failures = Restrictions(refused=self.lacks.intersection(body)), 0
+        answered = self.server.answered
         while True:
             async with self._slots:
                 await self._wait_for_turn(earlier)
@@ -155,7 +156,9 @@ class Channel:
                         raise RowError(str(refusal), "llm-refused") from None
                     trial, pause = adapted, 0.0
                 except Unavailable as failure:
-                    failures += 1
+                    # Under a rate limit, waiting while others are served is no failure.
+                    is_queued = failure.wait and failures and self.server.answered > answered
+                    failures, answered = failures + (not is_queued), self.server.answered
                     pause = self._pause(failure, failures)
                 else:
                     replies = self._accept(completion, restrictions, sent)
@@ -163,6 +166,11 @@ class Channel:
                     await keep(replies)
                     return len(replies)
             await asyncio.sleep(pause)
+
+    def count(self, **counts: int) -> None:
+        for usage in (self.usage, *_meters.get()):
+            for name, count in counts.items():
+                setattr(usage, name, getattr(usage, name) + count)
 
     async def _wait_for_turn(self, earlier: SetupError | None) -> None:
         while True:
@@ -177,12 +185,12 @@ class Channel:
         self._next_start = time.monotonic() + self.interval
 
     async def _send(self, sent: Mapping[str, Any]) -> Completion:
-        self.usage.requests += 1
+        self.count(requests=1)
         try:
             async with asyncio.timeout(self.timeout):
                 return await self.backend.complete(sent)
         except Exception as error:
-            self.usage.failed_requests += 1
+            self.count(failed_requests=1)
             if isinstance(error, TimeoutError):
                 message = f"no reply from {self.backend.place} in {self.timeout:g} s (--timeout)"
                 raise Unavailable(message) from None
@@ -191,7 +199,7 @@ class Channel:
             raise
 
     def _pause(self, failure: Unavailable, failures: int) -> float:
-        never_reached = isinstance(failure, Unreachable) and not self.server.has_answered
+        never_reached = isinstance(failure, Unreachable) and not self.server.answered
         if never_reached and failures > min(self.retries, 1):
             self.fatal = SetupError(f"{failure}: is the server running?", "unreachable")
             raise self.fatal from None
@@ -209,16 +217,20 @@ class Channel:
     def _accept(
         self, completion: Completion, restrictions: Restrictions, sent: Mapping[str, Any]
     ) -> list[Reply]:
-        self.usage.prompt_tokens += completion.prompt_tokens
-        self.usage.completion_tokens += completion.completion_tokens
+        self.count(
+            prompt_tokens=completion.prompt_tokens, completion_tokens=completion.completion_tokens
+        )
         replies = completion.replies[: sent.get("n", 1)]
         if len(replies) < sent.get("n", 1):
             restrictions = replace(restrictions, max_choices=len(replies))
         for name in sorted(restrictions.refused - self.server.restrictions.refused):
             if not name.startswith("max_"):
                 log.warning("%s refuses `%s`, so requests go without it", sent["model"], name)
+        for name in sorted(completion.ignored - self.server.ignored):
+            log.warning("%s's server is known to ignore `%s`", sent["model"], name)
         self.server.restrictions |= restrictions
-        self.server.has_answered = True
+        self.server.ignored |= completion.ignored
+        self.server.answered += 1
         record = {"model": sent["model"], "temperature": sent.get("temperature")}
         record.update({name: sent[name] for name in _RECORDED if name in sent})
         return [replace(reply, sent=record) for reply in replies]

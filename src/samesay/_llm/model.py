@@ -7,23 +7,25 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from functools import lru_cache
 from typing import Any, Self
 
 from samesay._completions import field_at
 from samesay._errors import SetupError, check_number, check_type
-from samesay._llm.channel import LIMIT_NAMES, Budget, Channel, Restrictions, ServerState, Usage
-from samesay._llm.endpoint import Endpoint, without_credentials
+from samesay._limits import Limits
+from samesay._llm.apis import Api, api_of
+from samesay._llm.channel import Budget, Channel, Restrictions, ServerState
+from samesay._llm.credentials import check_headers, resolve, without_credentials
+from samesay._llm.endpoint import Endpoint
 from samesay._llm.function import Function
 from samesay._llm.local import BATCH, Local
 from samesay._llm.replies import Backend
+from samesay._llm.rewording import LIMIT_NAMES
+from samesay._results import Usage
 from samesay._store.replies import ReplyStore
 
 log = logging.getLogger("samesay")
 
-_RESERVED_FIELDS = ("model", "messages", "n", "stream")
-# These shape the reply to a proxy's caller, except the temperature, which the sampler sets.
-_NOT_FOR_SAMPLES = (*_RESERVED_FIELDS, "stream_options", "logprobs", "top_logprobs", "temperature")
+RESERVED_FIELDS = ("model", "messages", "n", "stream")
 _SAMPLING_FIELDS = frozenset({"temperature", "top_p", "seed", "logprobs", *LIMIT_NAMES})
 _CONCURRENCY = 8
 _opening = threading.Lock()
@@ -34,15 +36,17 @@ class LLM:
     """A model to sample from or to ask for verdicts. Safe to share between threads and loops.
 
     A copy has the same settings, and limits and usage of its own. So has a pickle, but it holds no
-    key and no credentials from `base_url`: the process that loads it uses its own environment's.
+    key and no credentials from `base_url` or `headers`: the process that loads it uses its own
+    environment's.
 
     Attributes:
-        model: A name on an OpenAI-compatible server, `hf:NAME` for a transformers model run in
+        model: A name on a server, `hf:NAME` for a transformers model run in
             this process, or a function (sync or async) from chat messages to text or to an
             assistant message.
-        base_url: The server. Default: OPENAI_BASE_URL, or else OpenAI's.
-        api_key: Its key, or "" to send none. Default: OPENAI_API_KEY.
-        max_tokens: The longest reply. Default: the server's, or 512 for `hf:`.
+        base_url: The server. Default: OPENAI_BASE_URL, or else OpenAI's. For Messages,
+            ANTHROPIC_BASE_URL, or else Anthropic's.
+        api_key: Its key, or "" to send none. Default: OPENAI_API_KEY, or ANTHROPIC_API_KEY.
+        max_tokens: The longest reply. Default: the server's, 4,096 for Messages, 512 for `hf:`.
         top_p: The nucleus to sample from. Always sent, since servers' defaults narrow it.
         seed: Makes the draws repeatable. Each draw gets its own seed, derived from this one.
         logprobs: Whether to keep each token's logprob.
@@ -54,6 +58,10 @@ class LLM:
         max_requests: A cap on all requests, retries included. Past it, draws fail.
         store: Whether to keep replies on disk, so that none is paid for twice.
         tools: Tool definitions, as the server takes them, to offer whenever it is sampled.
+        api: "chat", "responses" or "messages". Default: the one whose route ends `base_url`, or
+            else chat completions.
+        headers: More headers for every request.
+        max_bytes: The largest reply that is read. A larger one is a failed draw.
     """
 
     model: str | Callable[..., Any]
@@ -72,6 +80,9 @@ class LLM:
     max_requests: int | None = None
     store: bool = False
     tools: Sequence[Mapping[str, Any]] | None = field(default=None, repr=False)
+    api: str | None = None
+    headers: Mapping[str, str] | None = field(default=None, repr=False)
+    max_bytes: int = Limits.bytes
 
     def __post_init__(self) -> None:
         named = isinstance(self.model, str) and self.model.removeprefix("hf:").strip()
@@ -82,28 +93,36 @@ class LLM:
         for name, low in (("max_tokens", 1), ("concurrency", 1), ("seed", 0), ("max_requests", 0)):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), low, whole=True)
-        for name in ("base_url", "api_key"):
+        for name in ("base_url", "api_key", "api"):
             check_type(name, getattr(self, name), str | None, "text")
         for name in ("logprobs", "store"):
             check_type(name, getattr(self, name), bool | None, "True or False")
         if self.store and self.name == "<lambda>":
             raise SetupError("replies are stored under a function's name, and a lambda has none")
         check_number("retries", self.retries, 0, whole=True)
+        check_number("max_bytes", self.max_bytes, 1, whole=True)
         check_number("top_p", self.top_p, 0.001, 1)
         check_number("timeout", self.timeout, 0.001)
         if self.requests_per_minute is not None:
             check_number("requests_per_minute", self.requests_per_minute, 0.001)
-        _check_extra_body({} if self.extra_body is None else self.extra_body)
+        _check_extra_body({} if self.extra_body is None else self.extra_body, self._api)
+        check_headers({} if self.headers is None else self.headers)
         if self.tools is not None:
             if not are_tools(self.tools):
                 raise SetupError(
-                    "the tools must be a list of JSON objects, each with a `type`", "bad-option"
+                    "the tools must be a list of JSON objects, each with a `type` or an "
+                    "`input_schema`",
+                    "bad-option",
                 )
             if not self._takes_tools:
                 raise SetupError(
                     f"only a model on a server can be sent tools, and {self.name} is not one",
                     "bad-option",
                 )
+
+    @property
+    def _api(self) -> Api:
+        return api_of(self.api, self.base_url)
 
     @property
     def _takes_tools(self) -> bool:
@@ -148,19 +167,29 @@ class LLM:
             return Function(self.model)
         if self.model.startswith("hf:"):
             return Local(self.model.removeprefix("hf:"))
-        return Endpoint(self.base_url, self.api_key, omitted=self.__dict__.get("omitted"))
+        omitted = self.__dict__.get("omitted")
+        access = resolve(self._api, self.base_url, self.api_key, self.headers, omitted)
+        return Endpoint(self._api, access, self.max_bytes, was_pickled=bool(omitted))
 
     def _connect(self, backend: Backend, server: ServerState | None = None) -> None:
-        restrictions, concurrency = Restrictions(), _CONCURRENCY
+        concurrency, defaults, lacks = _CONCURRENCY, dict[str, Any](), frozenset[str]()
         if isinstance(backend, Function):
             # It is given no parameters, and a plain function may not be safe to call from threads.
-            restrictions = Restrictions(1, _SAMPLING_FIELDS)
+            server = ServerState(Restrictions(1, _SAMPLING_FIELDS))
             concurrency = _CONCURRENCY if backend.is_async else 1
         elif isinstance(backend, Local):
-            restrictions, concurrency = Restrictions(BATCH), 1
+            server, concurrency = ServerState(Restrictions(BATCH)), 1
+        else:
+            defaults, lacks = dict(self._api.defaults), self._api.lacks
+            server = server or first_state(self._api)
+            is_whole = self.top_p == 1 and "top_p" not in (self.extra_body or ())
+            if is_whole and not self._api.always_top_p:
+                server.restrictions |= Restrictions(refused=frozenset({"top_p"}))
         self.__dict__["channel"] = Channel(
             backend=backend,
-            server=server or ServerState(restrictions),
+            server=server,
+            defaults=defaults,
+            lacks=lacks,
             budget=Budget(self.max_requests),
             concurrency=self.concurrency or concurrency,
             timeout=None if isinstance(backend, Local) else self.timeout,
@@ -175,7 +204,9 @@ class LLM:
 
     def __getstate__(self) -> dict[str, Any]:
         state = self._settings()
-        state["base_url"], omitted = without_credentials(self.base_url, self.api_key)
+        state["base_url"], state["headers"], omitted = without_credentials(
+            self.base_url, self.api_key, self.headers
+        )
         state["api_key"] = "" if self.api_key == "" else None
         return {**state, "omitted": omitted or state["omitted"]}
 
@@ -191,25 +222,8 @@ class LLM:
         return twin
 
 
-class Upstream:
-    """A proxy's server, where each request names the model and brings the key."""
-
-    def __init__(self, base_url: str) -> None:
-        self._base_url = base_url
-        self._state = lru_cache(maxsize=256)(lambda model, key: ServerState())
-
-    def llm(
-        self, body: Mapping[str, Any], api_key: str | None, headers: Mapping[str, str] | None = None
-    ) -> LLM:
-        """The model of a caller's request. It is always remote, and gets no key but theirs."""
-        extra = {name: value for name, value in body.items() if name not in _NOT_FOR_SAMPLES}
-        # Few retries: the caller is waiting, and has retries of its own.
-        llm = LLM(body.get("model", ""), self._base_url, api_key="", extra_body=extra, retries=2)
-        # By key too, so that one caller's bad values do not change another's requests.
-        state = self._state(llm.name, hash(api_key))
-        # The proxy checks text alone, so a sample that calls a tool is a failed draw.
-        llm._connect(Endpoint(self._base_url, api_key or "", headers, keeps_calls=False), state)
-        return llm
+def first_state(api: Api) -> ServerState:
+    return ServerState(Restrictions(1) if "n" in api.lacks else Restrictions())
 
 
 def as_llm(model: object) -> LLM:
@@ -247,16 +261,24 @@ def are_tools(tools: object) -> bool:
         json.dumps(tools, allow_nan=False)
     except (TypeError, ValueError, RecursionError):
         return False
-    return isinstance(tools, list | tuple) and all(field_at(tool, "type") for tool in tools)
+    return isinstance(tools, list | tuple) and all(
+        field_at(tool, "type") or field_at(tool, "input_schema") for tool in tools
+    )
 
 
-def _check_extra_body(extra: Any) -> None:
+def _check_extra_body(extra: Any, api: Api) -> None:
     try:
         json.dumps({**extra}, allow_nan=False)
     except (TypeError, ValueError):
         raise SetupError("the extra body must be a JSON object", "bad-option") from None
-    for name in _RESERVED_FIELDS:
+    for name in (*RESERVED_FIELDS, api.prompt_fields[0]):
         if name in extra:
             raise SetupError(f"the extra body cannot set `{name}`: samesay does", "bad-option")
+    for name in ("store", "background", *api.acting) if api.acting else ():
+        if extra.get(name):
+            raise SetupError(
+                f"the extra body cannot set `{name}`: sampling changes nothing at the provider",
+                "bad-option",
+            )
     if extra.get("seed") is not None:
         check_number("seed", extra["seed"], -math.inf, whole=True)

@@ -50,6 +50,7 @@ class Completion:
     replies: Sequence[Reply]
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    ignored: frozenset[str] = frozenset()  # settings that were sent, and had no effect
 
 
 class Refused(Exception):
@@ -73,7 +74,9 @@ class Unreachable(Unavailable):
 
 
 class Backend(Protocol):
-    place: str  # where the model is, for messages and for the keys of stored replies
+    @property
+    def place(self) -> str:
+        """Where the model is, for messages and for the keys of stored replies."""
 
     async def complete(self, body: Mapping[str, Any]) -> Completion:
         """At least one reply to the body of a chat request."""

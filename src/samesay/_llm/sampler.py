@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samesay._completions import are_long_copies
+from samesay._completions.endings import chat_ending
 from samesay._errors import RowError, check_number
 from samesay._llm.draws import Draws
 from samesay._llm.loop import together
@@ -193,5 +194,5 @@ def _no_answer(reply: Reply | None, what: str, failure: RowError | None) -> RowE
         "content_filter": "the server's filter withheld it",
         "tool_calls": "it called a tool",
     }
-    cause = causes.get((reply and reply.finish_reason) or "", "its reply held no text")
+    cause = causes.get(chat_ending(reply and reply.finish_reason) or "", "its reply held no text")
     return RowError(f"the model gave no answer for {what}: {cause}", "no-answer")

@@ -86,7 +86,10 @@ class AnswerChecker:
         _, result = await sample_and_score(
             body["messages"],
             llm=self._upstream.llm(
-                {**fields, **self._settings.extra_body}, account.key, account.headers
+                {**fields, **self._settings.extra_body},
+                account.key,
+                account.headers,
+                keeps_calls=False,
             ),
             n=self._samples,
             temperature=self._settings.temperature,

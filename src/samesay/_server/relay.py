@@ -9,7 +9,8 @@ import httpx2
 from starlette.datastructures import Headers
 from starlette.responses import Response
 
-from samesay._llm.endpoint import Endpoint, new_client
+from samesay._llm.secrets import Secrets
+from samesay._llm.transport import new_client
 from samesay._server.job import Job, Refusal
 from samesay._server.middleware import bearer
 
@@ -28,11 +29,11 @@ class Account:
 class Relay:
     def __init__(self, base_url: str, max_bytes: int, *, callers_bring_keys: bool) -> None:
         self._own_key = os.environ.get("OPENAI_API_KEY", "").strip()
-        self._endpoint = Endpoint(base_url, self._own_key)
+        self._secrets = Secrets(self._own_key, url=base_url.strip())
         self._url = httpx2.URL(base_url.strip())
         self._max_bytes = max_bytes
         self._callers_bring_keys = callers_bring_keys
-        self._client = new_client()
+        self._client = new_client(base_url.strip())
 
     def account(self, headers: Headers) -> Account:
         """Where the server has a token, callers send that in place of a key."""
@@ -86,7 +87,7 @@ class Relay:
 
     def hide_key(self, text: str) -> str:
         """Upstreams quote a wrong key in their errors, and the server's is not the caller's."""
-        return self._endpoint.hide_key(text)
+        return self._secrets.hide(text)
 
     def unusable(self, what: str) -> Refusal:
         return Refusal(502, "upstream", self.hide_key(f"the upstream {what}"))
