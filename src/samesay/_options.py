@@ -104,8 +104,8 @@ class Options:
     loss: str = _option("absolute", "GAUSS: structural loss.", choices=["absolute", "squared"])
     gate: str = _option(
         "cascade",
-        "What decides support: words alone; NLI on some pairs; NLI on every pair; or NLI on "
-        "whole samples, as 0 or 1.",
+        "What decides support: words alone; NLI on some pairs; NLI on every pair; or that, "
+        "as 0 or 1.",
         choices=["words", "cascade", "graded", "binary"],
     )
     structure: str = _option(

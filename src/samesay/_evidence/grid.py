@@ -27,6 +27,7 @@ class Grid:
     the share of words in common, and `estimated` marks the verdicts that are guessed from words.
     `refuses` has one entry a source, and `words` one a claim. `quotes` holds what to show if a
     pair supports, and if it contradicts. `unreadable` says that an LLM judge left gaps.
+    `silence` is the graded gate of a pair that is neither supported nor contradicted.
     """
 
     entails: Floats
@@ -39,14 +40,21 @@ class Grid:
     words: tuple[WordSupport, ...] = ()
     is_binary: bool = False
     unreadable: bool = False
+    silence: float = 0.5
 
     @property
     def gate(self) -> Floats:
-        """GAUSS's gate. When graded, silence is one half."""
+        """GAUSS's gate: 1 for support, and 0 for a contradiction."""
         if self.is_binary:
             rest = np.maximum(self.contradicts, 1 - self.entails - self.contradicts)
             return np.where(self.entails > rest, 1.0, 0.0)
-        return np.where(self.refuses, 0.0, (1 + self.entails - self.contradicts) / 2)
+        graded = (1 + self.entails - self.contradicts) * self.silence
+        return np.where(self.refuses, 0.0, graded + (1 - 2 * self.silence) * self.entails)
+
+    @property
+    def supports(self) -> Bools:
+        """Where the gate is nearer to support than to silence."""
+        return self.gate >= (1 + self.silence) / 2
 
     def verdict(self, claim: int, source: int) -> tuple[Verdict, Span | None]:
         best, rival = self.quotes.get((claim, source), (None, None))

@@ -57,7 +57,7 @@ class Gathered:
         # A pair without signals was plain from its text.
         overlap = np.where(self.signals.any(axis=-1), self.signals[..., 0], 1.0)
         grid = self.found.grid(entails, contradicts, overlap, self.gate)
-        return replace(grid, leaning=leaning, words=self.words)
+        return replace(grid, leaning=leaning, words=self.words, silence=0.0)
 
 
 def weigh(
@@ -105,12 +105,9 @@ def gather(
     if options.gate == "cascade":
         _judge_in_rounds(claims, premises, found, options.nli in ENGLISH_NLI)
     elif options.gate != "words":
-        is_whole = options.gate == "binary"
         places = map(tuple, np.argwhere(found.estimated).tolist())
-        found.ask_nli(
-            {(i, j): found.prose[j].text if is_whole else premises[j][i].text for i, j in places}
-        )
-    if options.gate in ("cascade", "graded"):
+        found.ask_nli({(i, j): premises[j][i].text for i, j in places})
+    if options.gate != "words":
         _ask_in_reverse(claims, premises, found, inference)
     for i, j in np.argwhere(found.estimated | found.judged).tolist():
         premise = premises[j][i]
