@@ -52,13 +52,17 @@ Encoding = Annotated[
         callback=_known_encoding,
     ),
 ]
+RowsPath = Annotated[
+    str | None,
+    typer.Option("--rows", metavar="PATH", help="The list of rows inside JSON, as in run.results."),
+]
 Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="FIELD=NAME", help="Read a field from this column."),
 ]
 GroupBy = Annotated[
     str | None,
-    typer.Option("--group-by", metavar="NAME", help="Join the rows that agree in this column."),
+    typer.Option("--group-by", metavar="NAME", help="Join rows that agree in this column or path."),
 ]
 Template = Annotated[
     str | None,

@@ -41,7 +41,7 @@ def chat_call(part: Message) -> Message | None:
     call = part if part.get("type") in _CALLS else either_case(part, "function_call")
     if not isinstance(name := field_at(call, "name"), str):
         return None
-    given = next(filter(None, map(call.get, ("arguments", "args", "input"))), {})
+    given: Any = next(filter(None, map(call.get, ("arguments", "args", "input"))), {})
     function = {"name": name, "arguments": _as_text(given)}
     return {"id": _call_id(call), "type": "function", "function": function}
 

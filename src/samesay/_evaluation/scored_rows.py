@@ -30,11 +30,13 @@ class ScoredRow:
         return stored if isinstance(stored, Result) else Result.from_row(self.fields)
 
 
-def scored_rows(rows: Any, encoding: str | None = None) -> Iterator[ScoredRow]:
+def scored_rows(
+    rows: Any, encoding: str | None = None, rows_path: str | None = None
+) -> Iterator[ScoredRow]:
     paths = rows if isinstance(rows, list | tuple) and rows else [rows]
     if all(isinstance(path, str | os.PathLike) for path in paths):
         for path in dict.fromkeys(input_files(paths)):
-            for row in read_scored([path], encoding):
+            for row in read_scored([path], encoding, rows_path):
                 yield ScoredRow(
                     row.fields, row.where, path, row.error.message if row.error else None
                 )

@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from samesay._errors import RowError, SetupError, require_extra
-from samesay._files.json_files import document_records, inspect_records, line_records
+from samesay._files.inspect_archive import inspect_records
+from samesay._files.json_files import document_records, line_records
 from samesay._files.prompts import list_records
 from samesay._files.records import Record
 from samesay._files.tables import csv_records, find_dialect
@@ -35,7 +36,12 @@ _UNREADABLE = {
 
 
 def read_records(
-    path: str, encoding: str | None, limits: Limits, wanted: Collection[str], log: logging.Logger
+    path: str,
+    encoding: str | None,
+    limits: Limits,
+    wanted: Collection[str],
+    log: logging.Logger,
+    rows_path: str | None = None,
 ) -> Iterator[Record]:
     """`wanted` are column names that the user gave, which help to find a table's header."""
     name = display_name(path)
@@ -48,6 +54,8 @@ def read_records(
             for mark, what in _UNREADABLE.items():
                 if head.startswith(mark):
                     raise SetupError(f"{name} is {what}", "bad-file")
+            if rows_path is not None and head.startswith((b"PAR1", b"PK\x03\x04")):
+                raise _not_json(name)
             if head.startswith(b"PAR1"):
                 require_extra("parquet", f"Reading {name}", "pyarrow")
                 from samesay._files.parquet_files import parquet_records
@@ -59,7 +67,7 @@ def read_records(
                 suffix = Path(path.lower().removesuffix(".gz")).suffix
                 text = Text(stream, name, encoding, log)
                 stack.enter_context(text.stream)
-                yield from _text_records(text, suffix, limits, wanted)
+                yield from _text_records(text, suffix, limits, wanted, rows_path)
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise SetupError(f"{name} is damaged or cut short: {error}", "bad-file") from None
     except UnicodeError as error:
@@ -72,6 +80,10 @@ def read_records(
 
 def display_name(path: str) -> str:
     return "standard input" if path == "-" else Path(path).name
+
+
+def _not_json(name: str) -> SetupError:
+    return SetupError(f"--rows names a list inside JSON, which {name} is not", "bad-option")
 
 
 def _open(path: str) -> io.FileIO:
@@ -110,26 +122,28 @@ def _archive_records(
 
 
 def _text_records(
-    text: Text, suffix: str, limits: Limits, wanted: Collection[str]
+    text: Text, suffix: str, limits: Limits, wanted: Collection[str], rows_path: str | None
 ) -> Iterator[Record]:
     head = text.head.strip()
     first, *rest = re.split(r"[\r\n]+", head, maxsplit=1)
     first, is_json = first.strip(), bool(re.match(r'\{\s*["}]|\[\s*[{\]]', head))
+    if rows_path is not None and not is_json and suffix not in (*_LINES_SUFFIXES, ".json"):
+        raise _not_json(text.name)
     is_array = first.startswith("[") and not (first.endswith("]") and rest)
     if is_json and (first == "{" or is_array):
-        return document_records(text, limits)
+        return document_records(text, limits, rows_path)
     if suffix in _LINES_SUFFIXES:
-        return line_records(text, limits)
+        return line_records(text, limits, rows_path)
     if suffix in (".csv", ".tsv") and not is_json:
         return csv_records(text, limits, wanted)
     # A broken first line must make one error row, so any whole object on a line will do.
     opens_rows = is_json and re.search(r":\s*\[$", first)
     if rest and not opens_rows and _OBJECT_LINE.search(head):
-        return line_records(text, limits)
+        return line_records(text, limits, rows_path)
     if suffix == ".json" or (is_json and rest):
-        return document_records(text, limits)
+        return document_records(text, limits, rows_path)
     if is_json:
-        return line_records(text, limits)
+        return line_records(text, limits, rows_path)
     if find_dialect(text, wanted)[1]:
         return csv_records(text, limits, wanted)
     return list_records(text, limits)

@@ -1,12 +1,12 @@
-"""JSON Lines, JSON documents read a row at a time, and Inspect's archives of JSON files."""
+"""JSON Lines, and JSON documents read a row at a time."""
 
 import json
 import re
-import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from itertools import count
 from typing import Any
 
+from samesay._completions import field_at
 from samesay._errors import RowError, SetupError
 from samesay._files.columns import is_known
 from samesay._files.layouts import find_layout
@@ -17,11 +17,21 @@ from samesay._limits import Limits
 
 _NOT_BLANK = re.compile(r"\S")
 
-_ROW_KEYS = {"data", "rows", "records", "items", "results", "examples", "instances"}
+_ROW_KEYS = {
+    "data", "rows", "records", "items", "results", "examples", "instances",
+    "testcases", "conversationaltestcases", "request_states", "resourcespans",
+}  # fmt: skip
+# promptfoo and deepeval keep their rows a level further in.
+_WRAPPERS = {"results": ("results",), "testRunData": ("testCases", "conversationalTestCases")}
+
+# A row, or what could not be read and why.
+_Found = tuple[Any, RowError | None]
 
 
-def line_records(text: Text, limits: Limits) -> Iterator[Record]:
+def line_records(text: Text, limits: Limits, path: str | None = None) -> Iterator[Record]:
+    """`path` is that of --rows, and is followed in each line."""
     is_one_line = not re.search(r"[\r\n]", text.head.strip())
+    has_rows = False
     for number, (line, fault) in enumerate(text.lines(limits), 1):
         line = line.rstrip("\r\n")
         if not line.strip():
@@ -35,17 +45,79 @@ def line_records(text: Text, limits: Limits) -> Iterator[Record]:
         except RowError as error:
             yield unreadable(line, where, error)
             continue
+        if path is not None:
+            yield from _numbered(_rows_at(value, _plain_path(path)), where, has_rows)
+            has_rows = True
+            continue
         rows = _unwrap(value) if is_one_line and number == 1 and isinstance(value, dict) else None
         if rows is None:
             yield _record(value, where)
         else:
-            yield from (_record(row, f"{text.name} row {n}") for n, row in enumerate(rows, 1))
+            yield from _numbered(((row, None) for row in rows), text.name)
 
 
-def document_records(text: Text, limits: Limits) -> Iterator[Record]:
-    for number, (value, fault) in enumerate(_Document(text, limits).rows(), 1):
-        where = f"{text.name} row {number}"
+def document_records(text: Text, limits: Limits, path: str | None = None) -> Iterator[Record]:
+    return _numbered(_Document(text, limits).rows(path), text.name)
+
+
+def rows_path(whole: Mapping[str, Any], depth: int = 4) -> str | None:
+    """The path to the longest list of objects within an object, as a hint for --rows."""
+
+    def lists(value: Any, path: str, left: int) -> Iterator[tuple[int, str]]:
+        if _are_objects(value):
+            yield len(value), path[1:]
+        elif isinstance(value, dict) and left:
+            for key, each in value.items():
+                yield from lists(each, f"{path}.{key}", left - 1)
+
+    return max(lists(whole, "", depth), default=(0, None))[1]
+
+
+def _numbered(found: Iterator[_Found], name: str, has_rows: bool = False) -> Iterator[Record]:
+    for number, (value, fault) in enumerate(found, 1):
+        # A path that fails at once is the wrong path, so the run stops.
+        if fault and fault.code == "no-rows" and number == 1 and not has_rows:
+            raise SetupError(f"{name}: {fault}", fault.code)
+        where = f"{name} row {number}"
         yield unreadable(value, where, fault) if fault else _record(value, where)
+
+
+def _plain_path(path: str) -> str:
+    """jq's `.a[].b[0]` and JSONPath's `$.a[*].b[0]` are both `a.*.b.0`."""
+    dotted = re.sub(r"\[(\d*|\*)\]", lambda step: f".{step[1] or '*'}", path.removeprefix("$"))
+    return dotted.strip(".")
+
+
+def _after(path: str, key: str) -> str | None:
+    """What is left of a path that starts with `key`, which may hold dots itself."""
+    return path[len(key) + 1 :] if f"{path}.".startswith(f"{key}.") else None
+
+
+def _rows_at(value: Any, path: str, is_item: bool = False) -> Iterator[_Found]:
+    """A list on the way is entered at each item, unless the path numbers one."""
+    step, _, rest = path.partition(".")
+    if isinstance(value, list) and not step.isdecimal():
+        for item in value:
+            yield from _rows_at(item, rest if step == "*" else path, is_item=True)
+    elif isinstance(value, dict) and step == "*":
+        for item in value.values():
+            yield from _rows_at(item, rest, is_item=True)
+    elif not path:
+        rows = _unwrap(value) if isinstance(value, dict) and not is_item else None
+        yield from ((row, None) for row in ([value] if rows is None else rows))
+    else:
+        members = dict(enumerate(value)) if isinstance(value, list) else value
+        keys = list(members) if isinstance(members, dict) else []
+        for key in keys:
+            if (left := _after(path, str(key))) is not None:
+                yield from _rows_at(members[key], left)
+                return
+        yield value, _no_such_key(step, keys)
+
+
+def _no_such_key(step: str, keys: list[Any]) -> RowError:
+    there = f"The keys there are {', '.join(map(str, keys[:40]))}" if keys else "Nothing is there"
+    return RowError(f"--rows leads to no `{step}`. {there}", "no-rows")
 
 
 def _refuse_byte_order_mark(text: str) -> None:
@@ -73,16 +145,53 @@ class _Document:
         self._text, self._limits = text, limits
         self._buffer, self._at, self._lines_before = "", 0, 0
 
-    def rows(self) -> Iterator[tuple[Any, RowError | None]]:
+    def rows(self, path: str | None) -> Iterator[_Found]:
         """Several documents may follow one another, as `jq` prints them."""
         try:
             while first := self._peek():
                 _refuse_byte_order_mark(first)
-                yield from self._array() if first == "[" else self._object()
+                if path is not None:
+                    yield from self._follow(_plain_path(path))
+                elif first == "[":
+                    yield from self._array()
+                elif (whole := (yield from self._object())) is not None:
+                    check_depth(whole, self._limits.depth)
+                    rows = _unwrap(whole)
+                    yield from ((row, None) for row in ([whole] if rows is None else rows))
         except RowError as error:
             raise self._unusable(error.message, self._at) from None
 
-    def _array(self) -> Iterator[tuple[Any, RowError | None]]:
+    def _follow(self, path: str) -> Iterator[_Found]:
+        """As `_rows_at`, holding only one item of the first list at a time."""
+        step, _, rest = path.partition(".")
+        if self._peek() == "[" and not step.isdecimal():
+            for item, fault in self._array():
+                inner = rest if step == "*" else path
+                yield from [(item, fault)] if fault else _rows_at(item, inner, is_item=True)
+        elif self._peek() == "{" and step not in ("", "*"):
+            keys = []
+            for _ in self._members("{", "}"):
+                keys.append(str(self._value()[0]))
+                self._expect(":")
+                if (left := _after(path, keys[-1])) is not None:
+                    yield from self._follow(left)
+                else:
+                    self._skip()
+            if all(_after(path, key) is None for key in keys):
+                yield keys, _no_such_key(step, keys)
+        else:
+            value, source = self._value()
+            check_depth(value, self._limits.depth)
+            if fault := self._text.fault(source, self._limits):
+                raise fault
+            yield from _rows_at(value, path)
+
+    def _skip(self) -> None:
+        """A list beside the rows may be as long as they are."""
+        for _ in self._members("[", "]") if self._peek() == "[" else [0]:
+            self._value()
+
+    def _array(self) -> Iterator[_Found]:
         for _ in self._members("[", "]"):
             value, source = self._value()
             fault = self._text.fault(source, self._limits)
@@ -92,24 +201,26 @@ class _Document:
                 fault = error
             yield (source, fault) if fault else (value, None)
 
-    def _object(self) -> Iterator[tuple[Any, RowError | None]]:
+    def _object(self, keys: tuple[str, ...] = ()) -> Generator[_Found, None, dict[str, Any] | None]:
+        """Yields the rows that it holds, under `keys` if given. Returns an object that has none."""
         members: dict[str, Any] = {}
         has_rows, fault = False, None
         for _ in self._members("{", "}"):
             key = str(self._value()[0])
             self._expect(":")
-            if _holds_rows(key, members) and self._peek() == "[" and self._peek(1) == "{":
+            holds_rows = key in keys if keys else _holds_rows(key, members)
+            if holds_rows and self._peek() == "[" and self._peek(1) == "{":
                 has_rows = True
                 yield from self._array()
+            elif not keys and _wraps_rows(key, members) and self._peek() == "{":
+                members[key] = yield from self._object(_WRAPPERS[key])
+                has_rows = has_rows or members[key] is None
             else:
                 members[key], source = self._value()
                 fault = fault or self._text.fault(source, self._limits)
         if fault:
             raise fault
-        if not has_rows:
-            check_depth(members, self._limits.depth)
-            rows = _unwrap(members)
-            yield from ((row, None) for row in ([members] if rows is None else rows))
+        return None if has_rows else members
 
     def _members(self, opening: str, closing: str) -> Iterator[int]:
         self._expect(opening)
@@ -179,7 +290,11 @@ def _holds_rows(key: str, earlier: Mapping[str, Any]) -> bool:
     """Whether the list of objects under `key` is the file's rows, judged by the keys before it."""
     if key == "samples":
         return "eval" in earlier  # An Inspect log.
-    return key.lower() in _ROW_KEYS and not any(is_known(name) for name in earlier if name != "id")
+    return key.lower() in _ROW_KEYS and not _is_row(earlier)
+
+
+def _wraps_rows(key: str, earlier: Mapping[str, Any]) -> bool:
+    return key in _WRAPPERS and not _is_row(earlier)
 
 
 def _unwrap(whole: dict[str, Any]) -> list[Any] | None:
@@ -191,9 +306,11 @@ def _unwrap(whole: dict[str, Any]) -> list[Any] | None:
     if whole.keys() <= {"data", "metadata"} and isinstance(whole.get("data"), dict):
         return _from_columns(whole["data"])  # A UQLM result.
     tables = {key: value for key, value in whole.items() if _are_objects(value)}
-    for key, rows in tables.items():
-        if _holds_rows(key, whole):
-            return list(rows)
+    found = [rows for key, rows in tables.items() if _holds_rows(key, whole)]
+    for key in filter(lambda key: _wraps_rows(key, whole), whole):
+        found += filter(_are_objects, (field_at(whole, key, name) for name in _WRAPPERS[key]))
+    if found:
+        return [row for rows in found for row in rows]
     if not any(is_known(key) for key in whole.keys() - tables.keys()):
         tables = {key: rows for key, rows in tables.items() if _is_row(rows[0])}
         if len(tables) == 1:
@@ -243,30 +360,3 @@ def _from_split(names: object, rows: object) -> list[Any] | None:
         else row
         for row in rows
     ]
-
-
-def inspect_records(archive: zipfile.ZipFile, name: str, limits: Limits) -> Iterator[Record]:
-    # A retried sample is written again under the same name, and the last one counts.
-    members = {m for m in archive.namelist() if m.startswith("samples/") and m.endswith(".json")}
-    for member in sorted(members, key=_natural_order):
-        where = f"{name} {member}"
-        try:
-            limits.check("bytes", archive.getinfo(member).file_size, "the row has {} bytes")
-            sample = loads(archive.read(member), limits.depth)
-            if not isinstance(sample, dict):
-                raise RowError("a sample must be a JSON object")
-        except RowError as error:
-            yield unreadable(member, where, error)
-        except NotImplementedError:
-            raise SetupError(
-                f"{name} is compressed in a way that this Python cannot read: run "
-                f"`inspect log dump {name} > log.json` and pass that file",
-                "bad-file",
-            ) from None
-        else:
-            sample.pop("events", None)  # The bulk of a log, and of no use in scoring.
-            yield Record(sample, where)
-
-
-def _natural_order(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ from samesay._files.columns import (
     normal_name,
 )
 from samesay._files.formats import display_name, read_records
-from samesay._files.grouping import DiskGroups, group_rows
-from samesay._files.layouts import LAYOUTS, Layout, find_layout
+from samesay._files.grouping import group_rows
+from samesay._files.layouts.reader import LayoutReader
 from samesay._files.prompts import fill_prompt
 from samesay._files.records import Record, SourceRow
 from samesay._files.writers import PARTS
@@ -43,6 +44,7 @@ def read_rows(
     group_by: str | None = None,
     template: str | None = None,
     encoding: str | None = None,
+    rows_path: str | None = None,
     limits: Limits = Limits(),  # noqa: B008
     quiet: bool = False,
     log: logging.Logger = _LOG,
@@ -55,16 +57,20 @@ def read_rows(
     wanted = {normal_name(name) for names in reader.columns.values() for name in names.split(",")}
     files = input_files(paths)
     rows = reader.rows(
-        (display_name(file), read_records(file, encoding, limits, wanted, reader.log))
+        (display_name(file), read_records(file, encoding, limits, wanted, reader.log, rows_path))
         for file in files
     )
     return group_rows(rows, group_by) if group_by else map(_with_samples_checked, rows)
 
 
-def read_scored(paths: Paths, encoding: str | None = None) -> Iterator[SourceRow]:
+def read_scored(
+    paths: Paths, encoding: str | None = None, rows_path: str | None = None
+) -> Iterator[SourceRow]:
     """The rows that `score` wrote. Scores add to a row's size, so the limits are wider."""
     limits = Limits(bytes=2**30, depth=500)
-    return read_rows(paths, encoding=encoding, limits=limits, log=_WARNINGS_ONLY)
+    return read_rows(
+        paths, encoding=encoding, rows_path=rows_path, limits=limits, log=_WARNINGS_ONLY
+    )
 
 
 def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
@@ -108,49 +114,17 @@ class _Reader:
 
     def rows(self, files: Iterable[tuple[str, Iterable[Record]]]) -> Iterator[SourceRow]:
         """Rows that are joined from several lines come last, once every file has been read."""
-        with closing(DiskGroups()) as groups:
+        with closing(LayoutReader(self._log_once)) as layouts:
             for position, (self._name, records) in enumerate(files):
-                self._has_rows, seen = False, set[bytes]()
+                self._has_rows = False
                 for record in map(_with_scores_restored, records):
-                    layout = None if record.error else find_layout(record.values)
-                    if layout is None:
-                        yield self._row(record)
-                        continue
-                    self._log_once(f"read as {layout.name}")
-                    if layout.first_of:
-                        if (key := layout.first_of(record.values)) in seen:
-                            self._log_once("a document has several lines, and its first is read")
-                            continue
-                        seen.add(key)
-                    if layout.joined_by is None:
-                        yield from self._layout_rows(layout, [record.values], record.where)
-                        continue
-                    scope = layout.name if layout.across_files else position
-                    item = [LAYOUTS.index(layout), record.values, record.where]
-                    groups.add([scope, record.values[layout.joined_by]], item)
-            for items in groups:
-                lines = [values for _, values, _ in items]
-                yield from self._layout_rows(LAYOUTS[items[0][0]], lines, items[-1][2])
+                    yield from starmap(self._keeping, layouts.read(record, position))
+            yield from starmap(self._keeping, layouts.joined())
 
-    def _layout_rows(
-        self, layout: Layout, lines: list[dict[str, Any]], where: str
-    ) -> Iterator[SourceRow]:
-        try:
-            rows = layout.rows(lines)
-        except (RowError, LookupError, TypeError, ValueError, AttributeError) as error:
-            if not isinstance(error, RowError):
-                cause = f"{type(error).__name__}: {error}"
-                error = RowError(f"the line looks like {layout.name}, but differs ({cause})")
-            whole = lines[0] if layout.keeps_line else {"raw": lines}
-            if layout.joined_by:
-                whole = {"id": lines[0][layout.joined_by], **whole}
-            yield self._row(Record(whole, where, error))
-            return
-        for fields in rows:
-            original = lines[0] if layout.keeps_line else fields
-            row = self._row(Record({**original, **fields}, where))
-            row.original = original
-            yield row
+    def _keeping(self, record: Record, original: dict[str, Any]) -> SourceRow:
+        row = self._row(record)
+        row.original = original
+        return row
 
     def _row(self, record: Record) -> SourceRow:
         values, error = record.values, record.error

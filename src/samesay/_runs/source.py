@@ -9,6 +9,7 @@ from pathlib import Path
 
 from samesay._errors import SetupError
 from samesay._files import SourceRow, can_read_twice, read_rows
+from samesay._files.json_files import rows_path
 from samesay._files.writers import Writer
 from samesay._limits import Limits
 from samesay._options import Options
@@ -26,6 +27,7 @@ class Source:
     limits: Limits
     encoding: str | None = None
     template: str | None = None
+    rows_path: str | None = None
 
     def rows(self, *, quiet: bool = True) -> Iterator[SourceRow]:
         return read_rows(
@@ -34,6 +36,7 @@ class Source:
             group_by=self.group_by,
             template=self.template,
             encoding=self.encoding,
+            rows_path=self.rows_path,
             limits=self.limits,
             quiet=quiet,
         )
@@ -72,6 +75,9 @@ class Source:
 
     def _advice(self, rows: Sequence[SourceRow]) -> str:
         fields = rows[0].fields
+        if not fields.keys() & {"prompt", "response"} and (path := rows_path(rows[0].original)):
+            path = f"{self.rows_path}.{path}" if self.rows_path else path
+            return f"If the rows are in `{path}`, pass --rows {shlex.quote(path)}"
         if "response_info" in fields and not fields.get("prompt"):
             return "Each request has one answer: pass the file of requests too, for the prompts"
         needs = "" if fields.get("prompt") else " (it needs each row's prompt)"
@@ -86,7 +92,8 @@ class Source:
         words = ["samesay", "sample", *self.files, "-o", f"{stem}.sampled.jsonl".lstrip(".")]
         for field, name in self.columns.items():
             words += ["--column", f"{field}={name}"]
-        for flag, value in (("--group-by", self.group_by), ("--encoding", self.encoding)):
+        flags = {"--rows": self.rows_path, "--group-by": self.group_by, "--encoding": self.encoding}
+        for flag, value in flags.items():
             words += [flag, value] if value else []
         return shlex.join([*words, "--model", "MODEL"])
 

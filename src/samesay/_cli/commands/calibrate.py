@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from samesay._cli.flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite, RowsPath
 from samesay._cli.messages import say
 
 _POLICY_HEADING = r'\A\{\s*"format": \d+,\s*"promise": '
@@ -45,6 +45,7 @@ def calibrate(
     ] = "-",
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
     fit: Annotated[
         bool, typer.Option("--fit", help="First refit the risk weights, on a third of the labels.")
     ] = False,
@@ -68,7 +69,7 @@ def calibrate(
     if abstain_text is not None:
         options["abstain_text"] = abstain_text
     policy = _calibration.calibrate(
-        scored_rows(files, encoding), max_error, adaptive=adaptive, **options
+        scored_rows(files, encoding, rows_path), max_error, adaptive=adaptive, **options
     )
     if output == "-":
         say(str(policy))

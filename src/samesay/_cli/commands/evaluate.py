@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite, RowsPath
 from samesay._errors import SetupError, require_extra, unknown
 
 _BY_SUFFIX = {".md": "markdown", ".csv": "csv", ".json": "json", ".txt": "table"}
@@ -45,6 +45,7 @@ def evaluate(
     seed: Annotated[int, typer.Option(metavar="N", help="Of the bootstrap.")] = 0,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
 ) -> None:
     """Measure how well each method ranks and is calibrated, on scored rows with labels.
 
@@ -65,7 +66,7 @@ def evaluate(
         require_extra("plot", "--plots", "matplotlib")
 
     evaluation = _evaluation.evaluate(
-        scored_rows(files, encoding),
+        scored_rows(files, encoding, rows_path),
         methods=method,
         refusals=refusals,
         against=against,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite, RowsPath
 from samesay._cli.messages import say
 
 _WEIGHTS_HEADING = r'\A\{\s*"format": \d+,\s*"recipe": \d+,\s*"based_on": '
@@ -29,6 +29,7 @@ def fit(
     ] = None,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
 ) -> None:
     """Refit the risk weights to scored, labelled rows, for `--weights`. No model runs."""
     from samesay import _fitting
@@ -36,7 +37,7 @@ def fit(
     from samesay._files import check_output, is_earlier_output
 
     check_output(output, files, overwrite or is_earlier_output(output, heading=_WEIGHTS_HEADING))
-    fitted = _fitting.fit(scored_rows(files, encoding), methods=method, weights=weights)
+    fitted = _fitting.fit(scored_rows(files, encoding, rows_path), methods=method, weights=weights)
     if output == "-":
         for line in fitted.summary:
             say(line)

@@ -11,6 +11,7 @@ from samesay._cli.flags import (
     GroupBy,
     Output,
     Overwrite,
+    RowsPath,
     parse_columns,
     parse_limits,
 )
@@ -56,6 +57,7 @@ def label(
     ] = None,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
 ) -> None:
     """Add `correct` and `sample_correct`, or `claim_labels`, from each row's references.
 
@@ -72,7 +74,9 @@ def label(
     _check_flags(by, llm, threshold=threshold, extract=extract, search=search, splitter=splitter)
     limits = Limits.raised(parse_limits(limit))
     final_part = None if extract is None or extract == "none" else extractor(extract)
-    source = Source(input_files(files), parse_columns(column), group_by, limits, encoding)
+    source = Source(
+        input_files(files), parse_columns(column), group_by, limits, encoding, rows_path=rows_path
+    )
     models = [] if by in _WORD_RULES else _models(llm, splitter, store)
     labeller: AnswerLabeller | ClaimLabeller
     if by in _WORD_RULES:

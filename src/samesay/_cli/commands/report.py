@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.flags import Encoding, Files, Overwrite
+from samesay._cli.flags import Encoding, Files, Overwrite, RowsPath
 from samesay._cli.messages import say
 from samesay._errors import SetupError
 
@@ -18,6 +18,7 @@ def report(
     ] = None,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
     label_rows: Annotated[
         int, typer.Option(min=1, metavar="N", help="The size of the random sample to label.")
     ] = 300,
@@ -42,7 +43,7 @@ def report(
     title = ", ".join("standard input" if file == "-" else Path(file).name for file in files)
     check_output(output, files, overwrite or is_earlier_output(page, heading=page_heading(title)))
     size = PageSize(rows=max_rows, megabytes=max_megabytes, label_rows=label_rows)
-    made = Report(read_scored(files, encoding), size, seed)
+    made = Report(read_scored(files, encoding, rows_path), size, seed)
     if page is None:
         sys.stdout.buffer.write(made.html(title).encode())
         sys.stdout.buffer.flush()

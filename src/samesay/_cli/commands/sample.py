@@ -12,6 +12,7 @@ from samesay._cli.flags import (
     GroupBy,
     Output,
     Overwrite,
+    RowsPath,
     Template,
     parse_columns,
     parse_limits,
@@ -46,6 +47,7 @@ def sample(
     ] = False,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
 ) -> None:
     """Top each row up to N samples, and draw a response where it has none."""
     from samesay._files import SourceRow, input_files, is_earlier_output, open_writer
@@ -57,7 +59,7 @@ def sample(
     sampling = make_sampling({**llm, "tools": read_tools(tools)}, store)
     limits = Limits.raised(parse_limits(limit))
     inputs = input_files(files)
-    source = Source(inputs, parse_columns(column), group_by, limits, encoding, template)
+    source = Source(inputs, parse_columns(column), group_by, limits, encoding, template, rows_path)
     is_table = all(name.lower().removesuffix(".gz").endswith(_TABLES) for name in inputs)
     planner = TopUpPlanner(sampling, n, limits, is_table)
 

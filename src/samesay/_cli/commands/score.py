@@ -13,6 +13,7 @@ from samesay._cli.flags import (
     GroupBy,
     Output,
     Overwrite,
+    RowsPath,
     parse_columns,
 )
 from samesay._cli.scoring_flags import with_scoring_flags
@@ -34,6 +35,7 @@ def score(
     output: Output = None,
     overwrite: Overwrite = False,
     encoding: Encoding = None,
+    rows_path: RowsPath = None,
     column: Columns = None,
     group_by: GroupBy = None,
     view: Annotated[
@@ -91,7 +93,9 @@ def score(
             "--fail-on risk",
             "bad-option",
         )
-    source = Source(files, parse_columns(column), group_by, checker.limits, encoding)
+    source = Source(
+        files, parse_columns(column), group_by, checker.limits, encoding, rows_path=rows_path
+    )
     summary = Summary(fail_above, fail_on)
     score_files(checker, source, destination, _engine(engine, checker), summary)
     if has_llm:
