@@ -2,9 +2,11 @@
 
 import json
 
+import numpy as np
 import pytest
 from model_server import MODEL, SAMPLING, model_server
 from support import read_jsonl, run_samesay, write_jsonl
+from toy_models import WordNli, toy_checker
 
 from samesay import LLM, SamesayError
 from samesay._llm.loop import run
@@ -95,6 +97,41 @@ def test_local_logprobs_are_the_models_own():
         best = model(**tokenizer(text, return_tensors="pt")).logits[0, -1].log_softmax(-1).max()
     assert row["logprobs"]["response"][0] == pytest.approx(float(best), abs=1e-3)
     assert row["samples"] == [row["response"]] * 2
+
+
+def test_token_scorers_follow_their_definitions_on_the_models_own_probabilities():
+    from samesay._llm.local import _load
+
+    row = local_row("Name a colour.", max_tokens=3, seed=5, logprobs=True)
+    tokenizer, model = _load(MODEL)
+    chat = [{"role": "user", "content": "Name a colour."}]
+    prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
+
+    def probabilities(answer):
+        """From one pass over the whole text, where sampling took them token by token."""
+        ids = tokenizer(answer)["input_ids"]
+        with torch.no_grad():
+            logits = model(torch.tensor([tokenizer(prompt)["input_ids"] + ids])).logits[0]
+        return logits[-len(ids) - 1 : -1].softmax(-1)[range(len(ids)), ids].numpy()
+
+    answers = [row["response"], *row["samples"]]
+    own, *_ = tokens = [probabilities(answer) for answer in answers]
+    normalised = [each.prod() ** (1 / len(each)) for each in tokens]
+    nli = WordNli()
+    verdicts = np.array(
+        [np.mean(nli.classify([(answers[0], a), (a, answers[0])]), axis=0) for a in answers[1:]]
+    )
+    assert len(set(answers)) == 3
+    expected = {
+        "min-token-probability": -np.log(own.min()),
+        "sequence-probability": -np.log(own.prod()),
+        "monte-carlo-probability": 1 - np.mean(normalised),
+        "semantic-density": np.average(verdicts @ [0, 0.5, 1], weights=normalised[1:]),
+        "cocoa": -np.log(own.prod()) * np.mean(1 - verdicts[:, 0]),
+    }
+    checker = toy_checker(method=list(expected), form="short", extract="none")
+    result = checker.score(answers[0], answers[1:], logprobs=row["logprobs"])
+    assert result.scores == pytest.approx(expected, rel=1e-2)
 
 
 def test_a_local_model_refuses_what_it_cannot_take(tmp_path):

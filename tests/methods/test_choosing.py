@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -86,7 +87,7 @@ def test_all_accounts_for_every_method_of_the_form(row, form):
     for name, method in METHODS.items():
         if method.form in (form, "any"):
             assert (name in result.scores) != any(f" {name}{end}" in said for end in ":,")
-    assert "perplexity: needs `logprobs`" in said
+    assert re.search(r"perplexity[^;]*: needs `logprobs`", said)
     assert "--generator" in said
 
 
@@ -174,3 +175,11 @@ def test_methods_come_from_a_module_and_from_an_entry_point(tmp_path):
         line.split()[0] for line in run_samesay("methods", **where).stdout.splitlines() if line
     ]
     assert listed[1 : len(METHODS) + 2] == [*METHODS, "letters"]
+
+
+@pytest.mark.parametrize("others", [[], ["all"]])
+def test_a_users_method_keeps_a_name_that_we_took_after_the_first_release(others):
+    for value in (7, 8):
+        mine = samesay.Method("exact-match", lambda facts, value=value: value)
+        checker = samesay.Checker(preset="fast", method=[mine, *others])
+        assert checker.score(*SHORT).scores["exact-match"] == value

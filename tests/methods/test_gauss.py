@@ -164,3 +164,15 @@ def test_interval_of_theorem_4_2():
 def test_interval_refuses_impossible_arguments(arguments):
     with pytest.raises(samesay.SamesayError, match="must be"):
         samesay.gauss_interval(*arguments)
+
+
+def test_relaxed_transport_does_not_charge_for_what_else_a_sample_says():
+    scores = score(f"{A} {B}", [f"{A} {C} {B}"], method="gauss,gauss-relaxed").scores
+    assert scores["gauss"] > 0.1
+    assert scores["gauss-relaxed"] == pytest.approx(0, abs=1e-9)
+
+
+def test_relaxed_transport_on_paper():
+    # C's gate is closed. It joins A, where its edge of 0.4 is off by 0.4, and not by B's 0.6.
+    result = score(f"{A} {C}", [f"{B} {A}"], method="gauss-relaxed")
+    assert [claim.scores["gauss-relaxed"] for claim in result.claims] == pytest.approx([0.1, 0.6])

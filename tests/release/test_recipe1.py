@@ -10,6 +10,7 @@ import samesay
 
 FOLDER = Path(__file__).parent / "recipes" / "1"
 ROWS = read_jsonl(FOLDER / "rows.jsonl")
+BY_THE_PLAN = (".gauss", ".gauss-structural", ".gauss-atomic")
 
 
 def leaves(value, path=""):
@@ -30,6 +31,9 @@ def assert_as_recorded(name, checker):
         then, now = dict(leaves(stored)), dict(leaves(checker.score_row(row).to_dict()))
         # Later releases may add fields.
         now = {path: now.get(path, "absent") for path in then}
+        # Closed gates make ties between plans, which a processor's rounding breaks, in 0.1.0 too.
+        for path in [path for path in then if name == "binary" and path.endswith(BY_THE_PLAN)]:
+            assert now.pop(path) == pytest.approx(then.pop(path), abs=0.02), row["id"]
         assert now == pytest.approx(then, abs=tolerance), row["id"]
 
 

@@ -5,7 +5,17 @@ from dataclasses import replace
 from functools import partial
 
 from samesay._arrays import Floats
-from samesay._methods import asked, centrality, css, entailment, gauss, lexical, luq, spectral
+from samesay._methods import (
+    asked,
+    centrality,
+    css,
+    entailment,
+    gauss,
+    lexical,
+    likelihood,
+    luq,
+    spectral,
+)
 from samesay._methods.distinct import answer_pairs
 from samesay._methods.facts import Facts
 from samesay._methods.method import Method
@@ -137,7 +147,7 @@ def _short_methods() -> Iterator[Method]:
     )
     yield by_groups(
         "semantic-entropy-weighted",
-        entailment.weighted_semantic_entropy,
+        likelihood.weighted_semantic_entropy,
         needs=("nli", "sample-logprobs"),
         range="0 and up",
         summary="the entropy of the meanings, by likelihood",
@@ -168,9 +178,78 @@ def _short_methods() -> Iterator[Method]:
 def _controls() -> Iterator[Method]:
     control = partial(Method, range="1 and up", paper="a control")
     yield control(
-        "perplexity", lexical.perplexity, needs=("logprobs",), summary="the response's perplexity"
+        "perplexity",
+        likelihood.perplexity,
+        needs=("logprobs",),
+        summary="the response's perplexity",
     )
     yield control("length", lexical.length, summary="the response's length in characters")
 
 
-METHODS = {method.name: method for method in (*_long_methods(), *_short_methods(), *_controls())}
+def _later_methods() -> Iterator[Method]:
+    yield _gauss(
+        "gauss-relaxed",
+        gauss.gauss_relaxed,
+        per_claim=True,
+        paper="ours, after GAUSS",
+        summary="gauss-atomic, where a sample's other claims cost nothing",
+    )
+    yield _short(
+        "exact-match",
+        lexical.exact_match,
+        paper="Cole et al. 2023",
+        summary="1 - the share of samples with the response's words",
+    )
+    by_nli = partial(_short, needs=("nli",), pairs=entailment.response_pairs)
+    yield by_nli(
+        "non-contradiction",
+        entailment.non_contradiction,
+        paper="Chen and Mueller 2023",
+        summary="the mean contradiction between the response and a sample",
+    )
+    by_tokens = partial(Method, needs=("logprobs",), range="0 and up")
+    yield by_tokens(
+        "min-token-probability",
+        likelihood.min_token_probability,
+        paper=_SELFCHECK,
+        summary="-ln of the probability of the response's least likely token",
+    )
+    yield by_tokens(
+        "sequence-probability",
+        likelihood.sequence_probability,
+        paper="Fadeeva et al. 2023",
+        summary="-ln of the response's probability",
+    )
+    yield by_tokens(
+        "monte-carlo-probability",
+        likelihood.monte_carlo_probability,
+        needs=("sample-logprobs",),
+        range="0 to 1",
+        paper="Bouchard et al. 2025 (UQLM)",
+        summary="1 - the answers' mean length-normalised probability",
+    )
+    yield by_nli(
+        "semantic-density",
+        likelihood.semantic_density,
+        needs=("nli", "sample-logprobs"),
+        paper="Qiu and Miikkulainen 2024",
+        summary="1 - the likelihood-weighted closeness of the samples to the response",
+    )
+    yield by_nli(
+        "cocoa",
+        likelihood.cocoa,
+        needs=("nli", "logprobs"),
+        range="0 and up",
+        paper="Vashurin et al. 2025",
+        summary="sequence-probability times the samples' mean dissimilarity",
+    )
+
+
+# The methods of release 0.1.0. Users' own methods may bear any other name, also one that we have
+# taken since, and they keep it.
+FIRST_METHODS = {m.name: m for m in (*_long_methods(), *_short_methods(), *_controls())}
+METHODS = FIRST_METHODS | {method.name: method for method in _later_methods()}
+
+
+def is_ours(method: Method) -> bool:
+    return method.name in METHODS and METHODS[method.name].function is method.function

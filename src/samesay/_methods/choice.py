@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from samesay._errors import SetupError, require_extra, unknown
 from samesay._imported import imported
-from samesay._methods.catalogue import METHODS
+from samesay._methods.catalogue import FIRST_METHODS, METHODS, is_ours
 from samesay._methods.method import Method, lacks_in_setup
 from samesay._options import Options
 
@@ -21,7 +21,7 @@ class Choice:
 
 
 def choose(option: object, options: Options) -> Choice:
-    choice = Choice(by_form=_defaults(options)) if option is None else _asked_for(option)
+    choice = Choice(by_form=_defaults(options)) if option is None else _asked_for(option, options)
     for method in choice.named:
         for wanted in lacks_in_setup(method, options):
             raise SetupError(f"{method.name} needs {wanted}", "missing-part")
@@ -50,7 +50,7 @@ def _defaults(options: Options) -> tuple[Method, ...]:
     return tuple(METHODS[name] for name in [*long, f"{graph}-deg", f"{graph}-eigv", f"{graph}-ecc"])
 
 
-def _asked_for(option: object) -> Choice:
+def _asked_for(option: object, options: Options) -> Choice:
     entries: list[object] = []
     for entry in option if isinstance(option, list | tuple) else [option]:
         if isinstance(entry, str):
@@ -65,14 +65,16 @@ def _asked_for(option: object) -> Choice:
         return Choice()
     named = _distinct(_resolve(entry) for entry in entries if entry != "all")
     rest = _distinct([*named, *all_methods()])[len(named) :] if "all" in entries else []
+    if options.recipe == 1:
+        rest = [method for method in rest if method.name in FIRST_METHODS or not is_ours(method)]
     return Choice(tuple(named), tuple(rest))
 
 
 def _resolve(entry: object) -> Method:
     if not isinstance(entry, str):
         return _as_method(entry, getattr(entry, "__name__", ""), "method")
-    if entry in METHODS:
-        return METHODS[entry]
+    if entry in FIRST_METHODS:
+        return FIRST_METHODS[entry]
     if ":" in entry:
         return _imported(entry, entry.rpartition(":")[2])
     known = {method.name: method for method in all_methods()}
@@ -99,8 +101,9 @@ def _as_method(found: object, name: str, source: str) -> Method:
 def _distinct(methods: Iterable[Method]) -> list[Method]:
     by_name: dict[str, Method] = {}
     for method in methods:
-        taken = METHODS.get(method.name) or by_name.get(method.name, method)
-        if taken != method:
+        taken = FIRST_METHODS.get(method.name) or by_name.get(method.name, method)
+        can_yield = method.name not in FIRST_METHODS and (is_ours(taken) or is_ours(method))
+        if taken != method and not can_yield:
             raise SetupError(f"two methods are named {method.name}: rename yours", "bad-option")
-        by_name[method.name] = method
+        by_name[method.name] = taken if is_ours(method) else method
     return list(by_name.values())

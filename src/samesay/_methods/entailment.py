@@ -1,8 +1,11 @@
 """Short-form methods that rest on NLI between whole answers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from samesay._arrays import ENTAILS, NEUTRAL, Floats, Ints
+from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL, Floats, Ints
+from samesay._evidence.answers import Answer
 from samesay._methods.distinct import distinct_answers
 from samesay._methods.facts import Facts
 from samesay._methods.spectral import heat_kernel
@@ -30,26 +33,39 @@ def nli_feature_affinity(facts: Facts) -> Floats:
     return facts.once("nli-feature-affinity", compute)
 
 
+def non_contradiction(facts: Facts) -> float:
+    return float(against_response(facts, facts.answers[1:])[:, CONTRADICTS].mean())
+
+
+def against_response(facts: Facts, samples: Sequence[Answer]) -> Floats:
+    """Each sample's verdict on the response, as the mean of both directions.
+
+    A copy entails it. A refusal contradicts it, so that declining never reads as agreement.
+    """
+    own = facts.with_question(facts.response.text)
+    verdicts = np.zeros((len(samples), 3))
+    asked = {}
+    for i, sample in enumerate(samples):
+        if sample.refuses or sample.text == facts.response.text:
+            verdicts[i, CONTRADICTS if sample.refuses else ENTAILS] = 1
+        else:
+            asked[i] = facts.with_question(sample.text)
+    pairs = [pair for text in asked.values() for pair in ((own, text), (text, own))]
+    verdicts[list(asked)] = facts.classify(pairs).reshape(-1, 2, 3).mean(axis=1)
+    return verdicts
+
+
+def response_pairs(facts: Facts) -> int:
+    return 2 * (len(distinct_answers(facts).texts) - 1)
+
+
 def semantic_sets(facts: Facts) -> float:
-    return len(np.unique(_groups(facts)))
+    return len(np.unique(meanings(facts)))
 
 
 def semantic_entropy(facts: Facts) -> float:
-    shares = np.unique(_groups(facts), return_counts=True)[1] / len(facts.answers)
+    shares = np.unique(meanings(facts), return_counts=True)[1] / len(facts.answers)
     return float(-(shares * np.log(shares)).sum())
-
-
-def weighted_semantic_entropy(facts: Facts) -> float:
-    by_group: dict[int, list[float]] = {}
-    for group, answer in zip(_groups(facts), facts.answers, strict=True):
-        if answer.logprobs:
-            by_group.setdefault(group, []).append(float(np.mean(answer.logprobs)))
-    if missing := sum(not answer.logprobs for answer in facts.answers):
-        message = f"semantic-entropy-weighted leaves out answers without `logprobs`: {missing}"
-        facts.warn("missing-logprobs", message)
-    masses = np.array([np.logaddexp.reduce(logprobs) for logprobs in by_group.values()])
-    # Length-normalised likelihoods can sum past 1, so each group takes its share of their total.
-    return float(np.logaddexp.reduce(masses) - masses.mean())
 
 
 def kernel_language_entropy(facts: Facts) -> float:
@@ -62,7 +78,7 @@ def kernel_language_entropy(facts: Facts) -> float:
     return max(0.0, float(-(values * np.log(values)).sum()))
 
 
-def _groups(facts: Facts) -> Ints:
+def meanings(facts: Facts) -> Ints:
     """Connected components under entailment both ways, which no order of the answers changes."""
     entails = facts.answer_nli.argmax(axis=2) == ENTAILS
     groups = np.arange(len(entails))

@@ -10,8 +10,9 @@ import numpy as np
 from samesay._arrays import ENTAILS, Floats, Ints
 from samesay._errors import RowError, SetupError, check_type
 from samesay._methods.facts import Facts
+from samesay._methods.simplex import best_vertex
 from samesay._methods.spectral import cosines, heat_kernel
-from samesay._methods.transport import Alignment, Transport
+from samesay._methods.transport import Alignment, Transport, Vertex, free_vertex
 from samesay._reading import Span
 
 # A sample may be longer than a response, but its graph must fit in memory: 128 MB by default.
@@ -41,7 +42,16 @@ def gauss_structural(facts: Facts) -> float:
 
 
 def gauss_atomic(facts: Facts) -> list[float]:
-    by_node = np.mean([found.node_costs for found in alignments(facts, 0).values()], axis=0)
+    return _by_claim(facts, alignments(facts, 0))
+
+
+def gauss_relaxed(facts: Facts) -> list[float]:
+    """Balanced transport makes a true claim pay for whatever else a sample says. This does not."""
+    return _by_claim(facts, alignments(facts, 0, free_vertex))
+
+
+def _by_claim(facts: Facts, aligned: dict[int, Alignment]) -> list[float]:
+    by_node = np.mean([found.node_costs for found in aligned.values()], axis=0)
     # A repeated claim's copies are interchangeable, so they share their cost.
     by_text: dict[str, list[float]] = {}
     for position, cost in zip(claim_graph(facts, 0).order, by_node, strict=True):
@@ -62,7 +72,7 @@ def gauss_pairs(facts: Facts) -> int:
     return gated + within
 
 
-def alignments(facts: Facts, anchor: int) -> dict[int, Alignment]:
+def alignments(facts: Facts, anchor: int, vertex: Vertex = best_vertex) -> dict[int, Alignment]:
     """The anchor's alignment with each other answer, by position in `facts.answers`."""
 
     def align_all() -> dict[int, Alignment]:
@@ -71,12 +81,13 @@ def alignments(facts: Facts, anchor: int) -> dict[int, Alignment]:
         # Through `once`, so that a cancelled row stops between two samples.
         return {
             other: facts.once(
-                ("gauss", anchor, other), partial(_align, facts, graph, anchor, other)
+                ("gauss", anchor, other, vertex),
+                partial(_align, facts, graph, anchor, other, vertex),
             )
             for other in others
         }
 
-    return facts.once(f"gauss-alignments-{anchor}", align_all)
+    return facts.once(("gauss", anchor, vertex), align_all)
 
 
 def has_graph(facts: Facts, position: int) -> bool:
@@ -110,7 +121,7 @@ def _counted(facts: Facts) -> list[Alignment]:
     return [found for anchor in _anchors(facts) for found in alignments(facts, anchor).values()]
 
 
-def _align(facts: Facts, first: ClaimGraph, anchor: int, other: int) -> Alignment:
+def _align(facts: Facts, first: ClaimGraph, anchor: int, other: int, vertex: Vertex) -> Alignment:
     options = facts.options
     if not has_graph(facts, other):
         # A copy of the anchor's graph with every gate closed, whose best plan is known.
@@ -119,7 +130,9 @@ def _align(facts: Facts, first: ClaimGraph, anchor: int, other: int) -> Alignmen
     second = claim_graph(facts, other)
     gate = facts.gate(anchor)[first.order, other]
     features = 1 - cosines(first.vectors, second.vectors) * gate[:, None]
-    problem = Transport(features, first.structure, second.structure, options.alpha, options.loss)
+    problem = Transport(
+        features, first.structure, second.structure, options.alpha, options.loss, vertex
+    )
     return problem.solve()
 
 

@@ -1,4 +1,4 @@
-"""Methods that need words alone, and the two controls."""
+"""Methods that need words alone."""
 
 import math
 from collections import Counter
@@ -10,10 +10,9 @@ from samesay._arrays import Floats
 from samesay._methods.distinct import distinct_answers
 from samesay._methods.facts import Facts
 from samesay._reading.rouge import rouge_l
-from samesay._reading.words import tokens
+from samesay._reading.words import normalised_answer, tokens
 
 _SNNE_TEMPERATURE = 1.0
-_LARGEST_EXPONENT = 700
 
 
 def jaccard_affinity(facts: Facts) -> Floats:
@@ -27,6 +26,13 @@ def jaccard_affinity(facts: Facts) -> Floats:
         return answers.spread(overlap)
 
     return facts.once("jaccard-affinity", compute)
+
+
+def exact_match(facts: Facts) -> float:
+    own, samples = normalised_answer(facts.response.text), facts.answers[1:]
+    return 1 - sum(not s.refuses and normalised_answer(s.text) == own for s in samples) / len(
+        samples
+    )
 
 
 def lexical_similarity(facts: Facts) -> float:
@@ -49,10 +55,6 @@ def selfcheck_unigram(facts: Facts) -> list[float]:
     # A rewritten claim may hold a word that no answer has. It counts as seen once.
     rarest = (min((counts[w] for w in tokens(claim.text)), default=0) for claim in facts.claims)
     return [math.log(total / max(count, 1)) for count in rarest]
-
-
-def perplexity(facts: Facts) -> float:
-    return math.exp(min(-float(np.mean(facts.response.logprobs or 0)), _LARGEST_EXPONENT))
 
 
 def length(facts: Facts) -> float:

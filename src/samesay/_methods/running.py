@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 
 from samesay._errors import RowError, SamesayError
-from samesay._methods.catalogue import METHODS
+from samesay._methods.catalogue import is_ours
 from samesay._methods.choice import Choice
 from samesay._methods.facts import Facts
 from samesay._methods.method import Method, lacks_in_row, lacks_in_setup
@@ -74,7 +74,7 @@ def _values(method: Method, facts: Facts) -> list[float | None]:
     except (SamesayError, MemoryError):
         raise
     except Exception as error:
-        if method.name in METHODS:
+        if is_ours(method):
             raise
         raise _failed(method, f"raised {type(error).__name__}: {error}") from error
     if method.per_claim and given is not None and len(values) != len(facts.claims):

@@ -9,13 +9,15 @@ plan, so each step updates it from a sparse vertex and the four-index tensor is 
 """
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from samesay._arrays import Floats
 from samesay._methods.simplex import best_vertex
+
+Vertex = Callable[[Floats], Floats]
 
 _MAX_STEPS = 200
 _TOLERANCE = 1e-9
@@ -40,11 +42,21 @@ class Alignment:
 
 
 class Transport:
-    """One problem: `features` is M, and `first` and `second` are A and B, which may be directed."""
+    """One problem: `features` is M, and `first` and `second` are A and B, which may be directed.
+
+    `vertex` gives the cheapest allowed plan under linear costs, and so sets the constraints.
+    """
 
     def __init__(
-        self, features: Floats, first: Floats, second: Floats, alpha: float, loss: str
+        self,
+        features: Floats,
+        first: Floats,
+        second: Floats,
+        alpha: float,
+        loss: str,
+        vertex: Vertex = best_vertex,
     ) -> None:
+        self._vertex = vertex
         self._features = features
         self._alpha = alpha
         self._squared = loss == "squared"
@@ -55,7 +67,7 @@ class Transport:
     def solve(self) -> Alignment:
         """The better of two local minima, so an upper bound on the true one."""
         n, m = self._features.shape
-        starts = (best_vertex(self._features), np.full((n, m), 1 / (n * m)))
+        starts = (self._vertex(self._features), np.full((n, m), 1 / (n * m)))
         first, second = (deque(self.descend(start), maxlen=1)[0] for start in starts)
         return second if second.cost < first.cost - _TOLERANCE else first
 
@@ -65,7 +77,7 @@ class Transport:
         yield self._alignment(plan, product)
         for _ in range(_MAX_STEPS):
             gradient = self.gradient(product)
-            vertex = best_vertex(gradient)
+            vertex = self._vertex(gradient)
             direction = vertex - plan
             if not direction.any():
                 return
@@ -96,6 +108,13 @@ class Transport:
             for cost in (self._features, product)
         )
         return Alignment(plan, semantic, structural, self._alpha)
+
+
+def free_vertex(cost: Floats) -> Floats:
+    """Semi-relaxed transport: the first graph's masses are fixed, and the second's are free."""
+    plan = np.zeros(cost.shape)
+    plan[np.arange(len(cost)), cost.argmin(axis=1)] = 1 / len(cost)
+    return plan
 
 
 def _squared_loss_product(first: Floats, second: Floats, plan: Floats) -> Floats:

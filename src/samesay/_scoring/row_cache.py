@@ -12,7 +12,7 @@ import numpy as np
 
 from samesay import _results
 from samesay._methods import Choice
-from samesay._methods.catalogue import METHODS
+from samesay._methods.catalogue import is_ours
 from samesay._results import Result
 from samesay._rows import Row
 from samesay._scoring.setup import Setup
@@ -63,7 +63,7 @@ class RowCache:
 def _identity(setup: Setup, choice: Choice) -> str | None:
     options = setup.options
     methods = (choice.named, choice.by_form, setup.fitted.methods)
-    is_foreign = any(m.name not in METHODS for each in methods for m in each)
+    is_foreign = not all(is_ours(method) for each in methods for method in each)
     asks_llm = any(part is not None for part in (setup.judge, setup.splitter, setup.llm))
     if is_foreign or asks_llm or setup.has_user_objects or callable(options.extract):
         return None
