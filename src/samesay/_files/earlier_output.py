@@ -1,11 +1,12 @@
 """Recognises a job's own earlier output, which a rerun may replace without --overwrite."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from samesay._errors import SamesayError
+from samesay._files.cells import structured
 from samesay._files.reading import Paths, can_read_twice, read_scored
 from samesay._files.records import SourceRow
 from samesay._files.strict_json import dumps
@@ -20,14 +21,13 @@ def is_earlier_output(
     rows: Callable[[], Iterable[SourceRow]] = tuple,
     *,
     recipes: Collection[Recipe] = (),
-    models: Collection[str] = (),
     heading: str | None = None,
 ) -> bool:
     """Whether `path` holds nothing that the job would not write again.
 
     A page or a policy is known by `heading`, a pattern near its start. Rows must be those that
-    `rows` reads afresh from `inputs`, which may have grown since, and either scored with the
-    risk of one of `recipes` or sampled from one of `models`.
+    `rows` makes afresh from `inputs`, which may have grown since. If the job is to score them, the
+    file's scores must have the risk of one of `recipes`.
     """
     if path is None or not (Path(path).is_file() or Path(path).is_dir()):
         return False
@@ -40,20 +40,37 @@ def is_earlier_output(
         sources, is_own = iter(rows()), False
         for output in read_scored(path):
             source = next(sources, None)
-            is_own = (
-                source is not None
-                and _keeps_answers(output, source)
-                and (
-                    _is_scored(output, source, recipes)
-                    if recipes
-                    else _is_sampled(output.fields, models)
-                )
+            is_own = source is not None and (
+                _keeps_answers(output, source) and _is_scored(output, source, recipes)
+                if recipes
+                else _is_within(_without_failure(output.original), source.original)
             )
             if not is_own:
                 break
     except (SamesayError, OSError):
         return False
     return is_own
+
+
+def _without_failure(row: dict[str, Any]) -> dict[str, Any]:
+    stored = row.get("samesay")
+    return {**row, "samesay": None} if isinstance(stored, dict) and stored.get("error") else row
+
+
+def _is_within(kept: object, new: object) -> bool:
+    """Whether `new` has all that `kept` has, and in the same places. A table keeps only text."""
+    if kept in (None, "") or kept == new:
+        return True
+    if isinstance(kept, str) and not isinstance(new, str):
+        if kept == dumps(new):
+            return True
+        kept = structured(kept)
+    if isinstance(kept, list):
+        kept, new = dict(enumerate(kept)), dict(enumerate(new if isinstance(new, list) else ()))
+    if not isinstance(kept, dict):
+        return False
+    given = new if isinstance(new, dict) else {}
+    return all(_is_within(item, given.get(key)) for key, item in kept.items())
 
 
 def _keeps_answers(output: SourceRow, source: SourceRow) -> bool:
@@ -74,15 +91,6 @@ def _is_scored(output: SourceRow, source: SourceRow, recipes: Collection[Recipe]
         return False
     pairs = ((kept, source.original.get(name)) for name, kept in cells.items())
     return all(kept in (None, "", given) or _cell(kept) == _cell(given) for kept, given in pairs)
-
-
-def _is_sampled(fields: Mapping[str, Any], models: Collection[str]) -> bool:
-    """The row has no scores, and its samples are not all another model's."""
-    if isinstance(stored := fields.get("samesay"), Mapping):
-        return bool(stored.get("error"))
-    infos = fields["sample_info"] if isinstance(fields.get("sample_info"), list) else ()
-    names = {str(info.get("model")).removeprefix("hf:") for info in infos if isinstance(info, dict)}
-    return not names or any(model.removeprefix("hf:") in names for model in models)
 
 
 def _cell(value: object) -> str:

@@ -1,5 +1,6 @@
 """A row on its way from a file: first as it was written, then under samesay's names."""
 
+from collections.abc import Sized
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +36,17 @@ class SourceRow:
     def own_fields(self) -> dict[str, Any]:
         """`fields` without the other columns, so that nothing maps their names a second time."""
         return {name: self.fields[name] for name in FIELDS if name in self.fields}
+
+
+def size_of(value: object) -> int:
+    """About the bytes that a row, or a value in it, takes as text."""
+    if isinstance(value, str):
+        return len(value) if value.isascii() else len(value.encode(errors="replace"))
+    if isinstance(value, dict):
+        return sum(map(size_of, value)) + sum(map(size_of, value.values()))
+    if isinstance(value, list | tuple):
+        return sum(map(size_of, value)) + len(value)
+    return len(value) if isinstance(value, Sized) else 8
 
 
 def unreadable(raw: object, where: str, error: RowError) -> Record:

@@ -6,16 +6,15 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
-from weakref import WeakValueDictionary
 
 from samesay._errors import RowError
 from samesay._llm.loop import on_disk, together
 from samesay._llm.model import LLM
 from samesay._llm.replies import Messages, Reply
+from samesay._llm.turns import turn_to_draw
 from samesay._store.replies import digest
 
 _SEEDS = 2**31
-_in_progress: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass
@@ -50,13 +49,10 @@ class Draws:
 
     async def fill(self, numbers: Sequence[int]) -> None:
         """Get these replies. A failure leaves some out, and is kept in `error`."""
-        store = self.llm._replies
-        # Identical requests run one at a time, so that only the first is paid for.
-        async with _in_progress.setdefault(self._key, asyncio.Lock()) if store else nullcontext():
-            missing = await self.recall(numbers)
-            if missing and store:
-                await on_disk(store.open)
-            await together(map(self._request, self.batches(missing)))
+        if missing := await self.recall(numbers):
+            store = self.llm._replies
+            async with turn_to_draw(store, self._key) if store else nullcontext():
+                await together(map(self._request, self.batches(await self.recall(missing))))
 
     async def recall(self, numbers: Sequence[int]) -> list[int]:
         """Take what the store has of these replies, and return the numbers that it lacks."""

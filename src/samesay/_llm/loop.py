@@ -83,6 +83,11 @@ async def on_disk(function: Callable[..., T], *arguments: Any) -> T:
     return await asyncio.get_running_loop().run_in_executor(disk, function, *arguments)
 
 
+def on_disk_later(function: Callable[..., object], *arguments: Any) -> None:
+    """Like `on_disk`, with no wait for the call to end."""
+    _disk_thread(os.getpid()).submit(function, *arguments)
+
+
 async def call_users(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call a user's function, sync or async.
 

@@ -5,16 +5,20 @@ import json
 import logging
 import math
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from samesay._asking import context_notices
 from samesay._context import may_be_context
 from samesay._errors import RowError, SetupError, check_number
-from samesay._files import SourceRow
+from samesay._files import SourceRow, is_earlier_output
+from samesay._files.records import size_of
 from samesay._limits import Limits
 from samesay._llm.loop import run, submit
 from samesay._llm.sampler import (
@@ -35,7 +39,7 @@ from samesay._store.replies import digest
 log = logging.getLogger("samesay")
 
 # Finished rows wait here for a slow one before them, so that it does not hold up the requests.
-_WINDOW = 2000
+_WINDOW, _WINDOW_BYTES = 2000, 32 << 20
 _WRITTEN = (
     *("prompt", "response", "response_info"),
     *("samples", "sample_info", "sample_correct", "logprobs"),
@@ -71,6 +75,13 @@ class TopUpPlanner:
         self.sampling, self._n, self._is_table = sampling, n, is_table
         self._models = [llm.name.removeprefix("hf:") for llm in sampling.models]
         self._seen: Counter[bytes] = Counter()
+
+    def twin(self) -> "TopUpPlanner":
+        """One for another pass over the rows, whose use of the store counts in no usage."""
+        twin, sampling = copy(self), self.sampling
+        twin.sampling = replace(sampling, llm=copy(sampling.llm), mix=copy(sampling.mix))
+        twin._seen = Counter()
+        return twin
 
     def plan(self, row: SourceRow) -> TopUp:
         if row.error:
@@ -138,7 +149,7 @@ def sample_rows(
         async with slots:
             if fatal:
                 raise fatal[0]
-            sampler = Sampler(sampling, plan.fields["prompt"], plan.key, plan.fields.get("tools"))
+            sampler = _sampler(sampling, plan)
             try:
                 await sampler.draw(plan.positions, plan.needs_response)
             except SetupError as error:
@@ -152,8 +163,20 @@ def sample_rows(
         warnings = (*plan.warnings, *sampler.notices())
         return _outcome(row, sampler.fill(plan.fields), failure, warnings)
 
+    def started() -> Iterator[Future[Outcome]]:
+        ahead: deque[tuple[Future[Outcome], int]] = deque()
+        held = 0
+        for row in rows:
+            ahead.append((submit(top_up(row)), size_of(row.original)))
+            held += ahead[-1][1]
+            yield ahead[-1][0]
+            while ahead and (held > _WINDOW_BYTES or ahead[0][0].done()):
+                oldest, size = ahead.popleft()
+                wait([oldest])
+                held -= size
+
     counts = RowCounts("sampled")
-    with closing(in_order((submit(top_up(row)) for row in rows), _WINDOW)) as futures:
+    with closing(in_order(started(), _WINDOW)) as futures:
         write_outcomes((future.result() for future in futures), counts, write, progress, _ADVICE)
     is_warned = ("warning", "not-sampling") in counts.notices
     if varied[False] >= SYSTEMATIC_ROWS and not varied[True] and not is_warned:
@@ -162,6 +185,35 @@ def sample_rows(
     for line in counts.lines():
         log.info("%s", line)
     return counts.failed
+
+
+def is_rerun(
+    output: str | None,
+    inputs: Sequence[str],
+    rows: Callable[[], Iterable[SourceRow]],
+    planner: TopUpPlanner,
+) -> bool:
+    """Whether the run would write again, from the input and the store, all that `output` holds."""
+    if output is None or not Path(output).exists() or not planner.sampling.llm.store:
+        return False
+    twin = planner.twin()
+    return is_earlier_output(output, inputs, lambda: (run(_recalled(row, twin)) for row in rows()))
+
+
+async def _recalled(row: SourceRow, planner: TopUpPlanner) -> SourceRow:
+    """The row as a run would write it if every new request failed."""
+    try:
+        plan = planner.plan(row)
+    except RowError:
+        return row
+    sampler = _sampler(planner.sampling, plan)
+    for draws, numbers in sampler.plan(plan.positions, plan.needs_response):
+        await draws.recall(numbers)
+    return replace(row, original=dict(_outcome(row, sampler.fill(plan.fields), None).row))
+
+
+def _sampler(sampling: Sampling, plan: TopUp) -> Sampler:
+    return Sampler(sampling, plan.fields["prompt"], plan.key, plan.fields.get("tools"))
 
 
 def _outcome(
@@ -220,7 +272,7 @@ async def _cost(sampling: Sampling, plan: TopUp) -> Counter[str]:
         for message in as_messages(prompt)
     )
     cost: Counter[str] = Counter()
-    sampler = Sampler(sampling, prompt, plan.key, plan.fields.get("tools"))
+    sampler = _sampler(sampling, plan)
     for draws, numbers in sampler.plan(plan.positions, plan.needs_response):
         missing = await draws.recall(numbers)
         requests = len(draws.batches(missing))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from samesay._errors import SetupError
+from samesay._store import claims
 from samesay._store.database import Database, is_damage
 from samesay._store.folders import store_folder
 
@@ -30,12 +31,27 @@ class ReplyStore:
         self.path = store_folder() / "replies.sqlite"
         self._database = Database(self.path, _SCHEMA, version=1)
         self._is_open = False
+        self._claims = self.path.with_suffix(".claims")
+        self._claimed: set[bytes] = set()
 
     def open(self) -> None:
         """Fail now, before anything is paid for, if replies cannot be kept."""
         if not self._is_open:
             with self._explained(), self._database.writing():
                 self._is_open = True
+
+    def claim(self, request: bytes) -> bool:
+        """Take the sole right to draw this request's replies, unless another process has it."""
+        self.open()
+        with self._explained():
+            if claims.try_claim(self._claims, request):
+                self._claimed.add(request)
+        return request in self._claimed
+
+    def release(self, request: bytes) -> None:
+        if request in self._claimed:
+            self._claimed.remove(request)
+            claims.release(self._claims, request)
 
     def get(self, request: bytes) -> dict[int, Any]:
         if not self.path.exists():

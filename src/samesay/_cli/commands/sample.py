@@ -50,10 +50,10 @@ def sample(
     rows_path: RowsPath = None,
 ) -> None:
     """Top each row up to N samples, and draw a response where it has none."""
-    from samesay._files import SourceRow, input_files, is_earlier_output, open_writer
+    from samesay._files import SourceRow, input_files, open_writer
     from samesay._limits import Limits
     from samesay._llm import report_usage
-    from samesay._runs.sampling import TopUpPlanner, add_system, estimate, sample_rows
+    from samesay._runs.sampling import TopUpPlanner, add_system, estimate, is_rerun, sample_rows
     from samesay._runs.source import Source
 
     sampling = make_sampling({**llm, "tools": read_tools(tools)}, store)
@@ -69,11 +69,9 @@ def sample(
     if dry_run:
         print(estimate(rows(quiet=False), planner))
         return
-    # Replacing an earlier run's output loses nothing only while its replies are in the store.
-    names = [model.name for model in sampling.models]
-    is_rerun = store and is_earlier_output(output, inputs, rows, models=names)
+    may_replace = overwrite or is_rerun(output, inputs, rows, planner)
     try:
-        with open_writer(output, inputs=inputs, overwrite=overwrite or is_rerun) as writer:
+        with open_writer(output, inputs=inputs, overwrite=may_replace) as writer:
             progress = source.progress("sampling", writer)
             failed = sample_rows(rows(quiet=False), planner, writer.write, progress)
     finally:
