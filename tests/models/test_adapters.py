@@ -86,6 +86,21 @@ def test_int8_quantises_the_merged_weights(snapshot, tmp_path):
     assert_allclose(nli.classify(PAIRS), tiny.verdicts(model, PAIRS), atol=0.03)
 
 
+def test_zeroed_weights_reach_neither_a_verdict_nor_the_cache(snapshot, tmp_path, caplog):
+    model = tiny.make(snapshot, "deberta-v3", NLI_LABELS)
+    path, cached = write(tmp_path / "mine.safetensors", adapt(model)), Runtime(device="cpu")
+    open_nli(path, cached).load()
+    weights = built_graphs()[0] / "model.weights"
+    with weights.open("r+b") as file:
+        file.seek(weights.stat().st_size // 2)
+        file.write(bytes(4096))
+    for _ in ("computed", "from the cache"):
+        assert_allclose(
+            open_nli(path, cached).classify(PAIRS), tiny.verdicts(model, PAIRS), atol=1e-5
+        )
+    assert caplog.text.count("was damaged") == 1
+
+
 def test_the_word_table_can_be_replaced(snapshot, tmp_path):
     model = tiny.make(snapshot, "bert", NLI_LABELS)
     table = model.get_input_embeddings().weight

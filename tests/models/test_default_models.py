@@ -89,6 +89,18 @@ def test_results_do_not_depend_on_neighbours_or_threads(nli, embedder):
         assert_array_equal(other.embed(TEXTS[::-1])[::-1], embedder.embed(TEXTS))
 
 
+def test_the_folded_judge_is_close_to_fp32_whatever_lies_beside_a_pair():
+    pairs = [*PAIRS, ("", ""), (f"{FACT} {filler(80)}", "Lind is from Norway.")]
+    judge, exact = (
+        open_nli("samesay-judge-1", Runtime(precision, "cpu", 3, cache=False))
+        for precision in ("int8", "fp32")
+    )
+    together = judge.classify(pairs)
+    assert np.abs(together - exact.classify(pairs)).mean() < 0.02
+    assert_array_equal(together, [judge.classify([pair])[0] for pair in pairs])
+    assert_array_equal(together, judge.classify(pairs[::-1])[::-1])
+
+
 def test_callers_share_the_threads_and_duplicates_run_once(monkeypatch):
     embedder = open_embedder(STOCK_EMBEDDER, Runtime("auto", "cpu", 1, cache=False))
     run_pack, threads, counts = BuiltGraph._run_pack, set(), []

@@ -17,7 +17,7 @@ from samesay._models.graph_files import built_graphs, clear_graphs, graphs_folde
 from samesay._models.known import KNOWN
 from samesay._models.nli import _strongest, _weakest
 from samesay._models.onnx_engine import open_session
-from samesay._models.quantisation import Int8Product, quantise
+from samesay._models.quantisation import quantise, symmetric_product
 from samesay._models.tokens import windows
 
 
@@ -60,11 +60,10 @@ def test_only_the_cores_that_the_process_may_use_are_counted():
 def test_int8_sums_never_overflow(tmp_path):
     """Inputs at full scale are the worst case for a CPU that adds products in 16 bits."""
     weight = np.random.default_rng(0).normal(size=(48, 384)).astype(np.float32)
-    weight /= np.sqrt(np.square(weight).mean(axis=0))  # so that smoothing changes nothing
     with (tmp_path / "model.weights").open("wb") as file:
         graph = Graph(file)
         x = graph.input("x", np.float32, [None, 384])
-        output = Int8Product(iter([np.ones(384, np.float32)]))(graph, x, weight)
+        output = symmetric_product(graph, x, weight)
     (tmp_path / "model.onnx").write_bytes(graph.serialise(output))
     inputs = np.concatenate([np.ones((1, 384)), np.sign(weight[:7]), np.zeros((1, 384))])
     session = open_session(tmp_path / "model.onnx", optimise=False)
@@ -113,10 +112,18 @@ def test_an_interrupted_build_leaves_no_graph(own_cache):
     assert load_graph("g", write_seven, read_number) == 7
 
 
-def test_a_damaged_graph_is_rebuilt(own_cache):
+@pytest.mark.parametrize("name", ["model.onnx", "checksums"])
+@pytest.mark.parametrize("content", ["junk", "8", "", None])
+def test_a_damaged_graph_is_rebuilt(own_cache, caplog, name, content):
     load_graph("g", write_seven, read_number)
-    (built_graphs()[0] / "model.onnx").write_text("junk")
+    damaged = built_graphs()[0] / name
+    if content is None:
+        damaged.unlink()
+    else:
+        damaged.write_text(content)
     assert load_graph("g", write_seven, read_number) == 7
+    assert load_graph("g", None, read_number) == 7
+    assert caplog.text.count("was damaged") == 1
 
 
 def test_a_graph_is_usable_without_a_cache_folder(own_cache):

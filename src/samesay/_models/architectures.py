@@ -7,7 +7,6 @@ token's last state or, for a classifier, each text's logits followed by its feat
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,11 @@ import numpy as np
 from samesay._arrays import Floats, Ints
 from samesay._models.families import family_of
 from samesay._models.graph import Graph
-from samesay._models.quantisation import CalibratingProduct, Int8Product, Product
+from samesay._models.quantisation import Int8Product, Product
 from samesay._models.weights import Weights
+
+# A weight and a bias.
+Dense = tuple[Floats, Floats]
 
 # A classifier's hidden layer, its activation and its output layer.
 _CLASSIFIERS = {
@@ -27,7 +29,7 @@ _CLASSIFIERS = {
 
 
 @dataclass(frozen=True)
-class _RelativePositions:
+class RelativePositions:
     """DeBERTa's position vectors, as (heads, buckets, size), and each distance's bucket.
 
     The distances run from -reach to +reach.
@@ -42,22 +44,7 @@ class _RelativePositions:
         return len(self.buckets) // 2
 
 
-def write_graph(
-    path: Path,
-    config: Mapping[str, Any],
-    weights: Weights,
-    *,
-    classifier: bool,
-    product: Product,
-) -> None:
-    with path.with_suffix(".weights").open("wb") as weights_file:
-        graph = Graph(weights_file)
-        output = _Encoder(graph, config, weights, product).build(classifier)
-    outputs = product.outputs if isinstance(product, CalibratingProduct) else [output]
-    path.write_bytes(graph.serialise(*outputs))
-
-
-class _Encoder:
+class Encoder:
     def __init__(
         self, graph: Graph, config: Mapping[str, Any], weights: Weights, product: Product
     ) -> None:
@@ -98,24 +85,26 @@ class _Encoder:
         return self._norm(states, "embeddings.LayerNorm")
 
     def _attention(self, states: str, name: str, first_only: bool) -> str:
+        query, key, value = self._projections(name)
+        weight, bias = (np.concatenate(parts) for parts in zip(query, key, value, strict=True))
+        packed = self.graph.op("Add", self._multiply(states, weight), bias)
+        positions = self._relative_positions(query, key) if self.family == "deberta" else None
+        shape = (self.heads, self.size)
+        return packed_attention(
+            self.graph, packed, self.spans, shape, positions, first_only=first_only
+        )
+
+    def _projections(self, name: str) -> tuple[Dense, Dense, Dense]:
+        """The query, already scaled for the softmax, the key and the value."""
         is_deberta = self.family == "deberta"
         suffix = "_proj" if is_deberta else ""
         query, key, value = (
             self._parameters(f"{name}.{part}{suffix}") for part in ("query", "key", "value")
         )
         scale = np.float32((self.size * (3 if is_deberta else 1)) ** -0.5)
-        query = (query[0] * scale, query[1] * scale)
-        weight, bias = (np.concatenate(parts) for parts in zip(query, key, value, strict=True))
-        packed = self.graph.op("Add", self._multiply(states, weight), bias)
-        positions = self._relative_positions(query, key) if is_deberta else None
-        shape = (self.heads, self.size)
-        return _packed_attention(
-            self.graph, packed, self.spans, shape, positions, first_only=first_only
-        )
+        return (query[0] * scale, query[1] * scale), key, value
 
-    def _relative_positions(
-        self, query: tuple[Floats, Floats], key: tuple[Floats, Floats]
-    ) -> _RelativePositions:
+    def _relative_positions(self, query: Dense, key: Dense) -> RelativePositions:
         """The position vectors do not depend on the text, so they are projected here, once."""
         table = self.weights["encoder.rel_embeddings.weight"].astype(np.float64)
         gain, shift = self._parameters("encoder.LayerNorm")
@@ -126,7 +115,7 @@ class _Encoder:
             projected = (table @ weight.T + bias).reshape(-1, self.heads, self.size)
             return np.asarray(projected.transpose(1, 0, 2), np.float32)
 
-        return _RelativePositions(project(*query), project(*key), _distance_buckets(self.config))
+        return RelativePositions(project(*query), project(*key), _distance_buckets(self.config))
 
     def _add_and_norm(self, residual: str, x: str, name: str) -> str:
         # Three nodes: the fused SkipLayerNormalization takes five times as long on a CPU.
@@ -153,16 +142,16 @@ class _Encoder:
     def _multiply(self, x: str, weight: Floats) -> str:
         return self.product(self.graph, x, weight)
 
-    def _parameters(self, name: str) -> tuple[Floats, Floats]:
+    def _parameters(self, name: str) -> Dense:
         return self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
 
 
-def _packed_attention(
+def packed_attention(
     graph: Graph,
     packed: str,
     spans: str,
     shape: tuple[int, int],
-    positions: _RelativePositions | None,
+    positions: RelativePositions | None,
     *,
     first_only: bool,
 ) -> str:
@@ -200,7 +189,7 @@ def _packed_attention(
 
 
 def _position_terms(
-    graph: Graph, positions: _RelativePositions, query: str, key: str, n: str
+    graph: Graph, positions: RelativePositions, query: str, key: str, n: str
 ) -> tuple[str, str]:
     """Content to position, and position to content. A text of n tokens needs 2n distances."""
     heads = len(positions.keys)
@@ -223,7 +212,7 @@ def _position_terms(
 
 
 def _first_position_terms(
-    graph: Graph, positions: _RelativePositions, query: str, key: str, n: str
+    graph: Graph, positions: RelativePositions, query: str, key: str, n: str
 ) -> tuple[str, str]:
     """The same for the first token alone, whose distance from token j is -j."""
     buckets = graph.op("Slice", positions.buckets[positions.reach :: -1], [0], n)

@@ -11,9 +11,24 @@ from onnx import TensorProto, helper, numpy_helper
 # A value in the graph by its name, or a constant.
 Value = str | np.ndarray[Any, Any] | list[int] | int
 
-_FUSED = ("BiasGelu", "FastGelu", "FusedMatMul", "MatMulIntegerToFloat")
+_FUSED = (
+    "BiasGelu",
+    "DynamicQuantizeMatMul",
+    "FastGelu",
+    "FusedMatMul",
+    "Gelu",
+    "MatMulIntegerToFloat",
+)
 _INLINE_BYTES = 1024
 _ALIGNMENT = 64
+
+
+def write_graph(path: Path, build: Callable[["Graph"], Sequence[str]]) -> None:
+    """`build` adds the nodes, and names the outputs."""
+    with path.with_suffix(".weights").open("wb") as weights_file:
+        graph = Graph(weights_file)
+        outputs = build(graph)
+    path.write_bytes(graph.serialise(*outputs))
 
 
 class Graph:
@@ -36,6 +51,11 @@ class Graph:
         domain = "com.microsoft" if kind in _FUSED else ""
         self._nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
         return output
+
+    def split(self, x: str, sizes: list[int], axis: int = 0) -> list[str]:
+        outputs = [next(self._names) for _ in sizes]
+        self._nodes.append(helper.make_node("Split", [x, self.constant(sizes)], outputs, axis=axis))
+        return outputs
 
     def constant(self, value: Value) -> str:
         array = value if isinstance(value, np.ndarray) else np.array(value, np.int64)

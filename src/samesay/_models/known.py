@@ -20,6 +20,8 @@ class ModelRecord:
     engine: Engine | None = None
     # Whether int8 keeps 99% of the verdicts of fp32, as benchmarks/kernels.py measures.
     int8_keeps_verdicts: bool = False
+    # Whether it keeps them in `folded_deberta` too, whose fixed scales clip on some checkpoints.
+    folds: bool = False
     # MiniCheck reads a pair as one text, and its two labels have no names.
     pair_format: Literal["pair", "minicheck"] = "pair"
     # What an embedder was trained to find before each text.
@@ -34,6 +36,7 @@ _XSMALL = ModelRecord(
     "Apache-2.0",
     "built",
     int8_keeps_verdicts=True,
+    folds=True,
 )
 _STOCK = (
     _XSMALL,

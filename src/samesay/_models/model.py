@@ -24,6 +24,8 @@ Texts = TypeVar("Texts", bound=tuple[str, ...])
 
 # Results are stored after this many, so an interrupted call keeps most of its work.
 _ITEMS_PER_WRITE = 2048
+# As GRAPH_FORMAT, for the engines that use no built graph.
+_RESULT_FORMAT = 2
 
 
 class Model(ABC):
@@ -56,7 +58,8 @@ class Model(ABC):
     ) -> Floats:
         """One row for each item. Only distinct items that the cache lacks reach `compute`."""
         placement = self._placement
-        setup = repr((kind, self._checkpoint.fingerprint, self.name, placement, GRAPH_FORMAT))
+        version = GRAPH_FORMAT if placement.engine == "built" else _RESULT_FORMAT
+        setup = repr((kind, self._checkpoint.fingerprint, self.name, placement, version))
         keys = {item: key_of(setup, *item) for item in dict.fromkeys(items)}
         known = self._cache.get(list(keys.values())) if self._cache else {}
         missing = [item for item, key in keys.items() if key not in known]

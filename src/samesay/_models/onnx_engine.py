@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from samesay._arrays import Floats
+from samesay._cores import CORES
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.families import family_of, first_position
 from samesay._models.graph_files import load_graph
@@ -54,7 +55,8 @@ class BuiltGraph:
         )
 
     def _run_pack(self, pack: Sequence[Tokens]) -> Floats:
-        [output] = self._infer(self._session, pack)
+        with CORES.one():
+            [output] = self._infer(self._session, pack)
         if self._head == "classifier":
             return output
         ends = np.cumsum([len(tokens.ids) for tokens in pack])
@@ -78,33 +80,43 @@ class BuiltGraph:
         return list(session.run(None, feed))
 
     def _write(self, path: Path, precision: str, tokeniser: Tokeniser) -> None:
-        from samesay._models.architectures import write_graph
-        from samesay._models.quantisation import (
-            CALIBRATION_PAIRS,
-            CalibratingProduct,
-            Int8Product,
-            Product,
-            exact_product,
-        )
+        from samesay._models import quantisation
+        from samesay._models.architectures import Encoder
+        from samesay._models.folded_deberta import FoldedDeberta
+        from samesay._models.graph import Graph, write_graph
 
         checkpoint, classifier = self._checkpoint, self._head == "classifier"
+        config = checkpoint.config
         log.info("building the %s graph of %s, once", precision, checkpoint.name)
 
-        def write(product: Product) -> None:
+        def plain(graph: Graph, product: quantisation.Product) -> str:
             # Opened afresh, so that the pages read while building are freed afterwards.
-            weights = checkpoint.weights()
-            write_graph(path, checkpoint.config, weights, classifier=classifier, product=product)
+            return Encoder(graph, config, checkpoint.weights(), product).build(classifier)
+
+        def calibrating(graph: Graph) -> list[str]:
+            product = quantisation.CalibratingProduct()
+            plain(graph, product)
+            return product.outputs
 
         if precision != "int8":
-            write(exact_product)
+            write_graph(path, lambda graph: [plain(graph, quantisation.exact_product)])
             return
-        write(CalibratingProduct())
-        pairs = CALIBRATION_PAIRS
+        write_graph(path, calibrating)
+        pairs = quantisation.CALIBRATION_PAIRS
         texts = pairs if classifier else [(text,) for pair in pairs for text in pair]
         room = tokeniser.room(2) // 2
         inputs = [tokeniser.join(*(tokeniser.encode(text)[:room] for text in one)) for one in texts]
-        mean_squares = self._infer(open_session(path, optimise=False), inputs)
-        write(Int8Product(iter(mean_squares)))
+        # Folding changes the rounding, and a checkpoint without an adapter may serve recipe 1.
+        is_folded = bool(checkpoint.adapter) and classifier and checkpoint.record.folds
+        measured = self._infer(open_session(path, optimise=False, prepack=not is_folded), inputs)
+        channels = (quantisation.Channels(*rows) for rows in measured)
+
+        def quantised(graph: Graph) -> list[str]:
+            if is_folded:
+                return [FoldedDeberta(graph, config, checkpoint.weights()).classifier(channels)]
+            return [plain(graph, quantisation.Int8Product(channels))]
+
+        write_graph(path, quantised)
 
 
 class PublishedGraph:
@@ -136,11 +148,12 @@ class PublishedGraph:
             "token_type_ids": tokens.types,
         }
         feed = {name: values[name].astype(kind)[None] for name, kind in self._types.items()}
-        output: Floats = self._session.run([self._output], feed)[0][0].astype(np.float32)
+        with CORES.one():
+            output: Floats = self._session.run([self._output], feed)[0][0].astype(np.float32)
         return output if output.ndim == 1 else _pool(output, self._head)
 
 
-def open_session(path: Path, *, optimise: bool) -> Any:
+def open_session(path: Path, *, optimise: bool, prepack: bool = True) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
@@ -150,6 +163,8 @@ def open_session(path: Path, *, optimise: bool) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # it would keep a plan for every shape ever seen
     options.log_severity_level = 4
+    if not prepack:  # a second copy of the weights, which pays only over many calls
+        options.add_session_config_entry("session.disable_prepacking", "1")
     if not optimise:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(

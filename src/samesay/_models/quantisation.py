@@ -5,14 +5,17 @@ Language Models".
 """
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from samesay._arrays import Floats
 from samesay._models.graph import Graph
 
-_INT8_MAX = 127
+INT8_MAX = 127
+_MIDDLE = 128
+_GELU_MIN = -0.17
+_GELU_ZERO = 32
 
 
 class Product(Protocol):
@@ -23,36 +26,72 @@ def exact_product(graph: Graph, x: str, weight: Floats) -> str:
     return graph.op("MatMul", x, weight.T)
 
 
+class Channels(NamedTuple):
+    """What each input channel of one product held on the calibration texts."""
+
+    mean_square: Floats
+    mean: Floats
+    least: Floats
+    greatest: Floats
+
+
 class CalibratingProduct:
-    """Exact, and also finds the mean square of each input channel, for `Int8Product`."""
+    """Exact, and also outputs the rows of `Channels`."""
 
     def __init__(self) -> None:
         self.outputs: list[str] = []
 
     def __call__(self, graph: Graph, x: str, weight: Floats) -> str:
-        self.outputs.append(graph.op("ReduceMean", graph.op("Mul", x, x), [0]))
+        rows = [graph.op("ReduceMean", graph.op("Mul", x, x), [0])]
+        rows += [graph.op(kind, x, [0]) for kind in ("ReduceMean", "ReduceMin", "ReduceMax")]
+        self.outputs.append(graph.op("Concat", *rows, axis=0))
         return exact_product(graph, x, weight)
 
 
 class Int8Product:
     """Dynamic quantisation with a scale for each token, so that no text affects another."""
 
-    def __init__(self, mean_squares: Iterator[Floats]) -> None:
-        self._mean_squares = mean_squares
+    def __init__(self, channels: Iterator[Channels]) -> None:
+        self._channels = channels
 
     def __call__(self, graph: Graph, x: str, weight: Floats) -> str:
-        smoothing = _smoothing_factors(np.sqrt(next(self._mean_squares).ravel()), weight)
-        int8_weight, weight_scale = quantise(weight * smoothing)
-        x = graph.op("Mul", x, 1 / smoothing)
-        largest = graph.op("ReduceMax", graph.op("Abs", x), [1], keepdims=0)
-        scale = graph.op("Mul", graph.op("Max", largest, _number(1e-12)), _number(1 / _INT8_MAX))
-        zero_point = np.array(128, np.uint8)
-        zero_points = graph.op("Expand", zero_point, graph.op("Shape", scale))
-        quantised = graph.op("QuantizeLinear", x, scale, zero_points, axis=0)
-        product = graph.op(
-            "MatMulIntegerToFloat", quantised, int8_weight.T, _number(1), weight_scale, zero_point
-        )
-        return graph.op("Mul", product, graph.op("Unsqueeze", scale, [1]))
+        smoothing = smoothing_factors(np.sqrt(next(self._channels).mean_square), weight)
+        return symmetric_product(graph, graph.op("Mul", x, 1 / smoothing), weight * smoothing)
+
+
+def symmetric_product(graph: Graph, x: str, weight: Floats) -> str:
+    largest = graph.op("ReduceMax", graph.op("Abs", x), [1], keepdims=0)
+    return _product_by_token(graph, x, weight, graph.op("Max", largest, _number(1e-12)), _MIDDLE)
+
+
+def gelu_product(graph: Graph, x: str, weight: Floats) -> str:
+    """GELU's outputs are barely negative, so most of a byte can go to the positive ones."""
+    least_range = _number(-_GELU_MIN * (255 - _GELU_ZERO) / _GELU_ZERO)
+    largest = graph.op("Max", graph.op("ReduceMax", x, [1], keepdims=0), least_range)
+    return _product_by_token(graph, x, weight, largest, _GELU_ZERO)
+
+
+def static_product(graph: Graph, x: str, weight: Floats, bias: Floats) -> str:
+    """For an `x` that is already scaled to ±127. What lies beyond is clipped."""
+    int8_weight, weight_scale = quantise(weight)
+    one, zero_point = _number(1), np.array(_MIDDLE, np.uint8)
+    quantised = graph.op("QuantizeLinear", x, one, zero_point)
+    return graph.op(
+        "MatMulIntegerToFloat", quantised, int8_weight.T, one, weight_scale, zero_point, "", bias
+    )
+
+
+def _product_by_token(graph: Graph, x: str, weight: Floats, largest: str, zero: int) -> str:
+    """Each token's `largest` value becomes the byte 255, and 0 the byte `zero`."""
+    int8_weight, weight_scale = quantise(weight)
+    scale = graph.op("Mul", largest, _number(1 / (255 - zero)))
+    zero_point = np.array(zero, np.uint8)
+    zero_points = graph.op("Expand", zero_point, graph.op("Shape", scale))
+    quantised = graph.op("QuantizeLinear", x, scale, zero_points, axis=0)
+    product = graph.op(
+        "MatMulIntegerToFloat", quantised, int8_weight.T, _number(1), weight_scale, zero_point
+    )
+    return graph.op("Mul", product, graph.op("Unsqueeze", scale, [1]))
 
 
 def quantise(weight: Floats) -> tuple[np.ndarray, Floats]:
@@ -64,11 +103,11 @@ def quantise(weight: Floats) -> tuple[np.ndarray, Floats]:
     """
     sums = weight[:, :-1:2] + weight[:, 1::2]
     largest = np.maximum(np.abs(weight).max(axis=1), np.abs(sums).max(axis=1))
-    scale = np.maximum(largest, 1e-12) / np.float32(_INT8_MAX)
+    scale = np.maximum(largest, 1e-12) / np.float32(INT8_MAX)
     return np.rint(weight / scale[:, None]).astype(np.int8), scale
 
 
-def _smoothing_factors(activation_scales: Floats, weight: Floats) -> Floats:
+def smoothing_factors(activation_scales: Floats, weight: Floats) -> Floats:
     """For each input channel, the factor that moves its activation scale into the weights.
 
     Otherwise a few outlier channels set a token's scale, and the rest lose most of their bits.

@@ -70,7 +70,7 @@ class WordVectors(EmbeddingModel):
 
     @property
     def _common(self) -> Floats:
-        return self._once("common", lambda: self._table[-1].astype(np.float32))
+        return self._once("common", lambda: np.asarray(self._table[-1], np.float32))
 
     @property
     def _table(self) -> Floats:
