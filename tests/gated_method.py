@@ -1,6 +1,9 @@
 """A method that the prompt steers, so that a test can keep a server's scoring busy or break it."""
 
 import itertools
+import os
+import re
+import signal
 import time
 from pathlib import Path
 
@@ -18,6 +21,11 @@ def waiting_for(gate):
 def _score(facts):
     if facts.question == "crash":
         raise ZeroDivisionError("as asked")
+    if facts.question == "die":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if facts.question == "freeze":
+        # Holds the interpreter for hours, as a pattern that backtracks does.
+        re.fullmatch(r"(a+)+b", "a" * 60)
     if facts.question.startswith("wait for "):
         gate = Path(facts.question.removeprefix("wait for "))
         for step in itertools.takewhile(lambda _: not gate.exists(), range(6000)):

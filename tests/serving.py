@@ -45,7 +45,7 @@ class Server:
 
 
 @contextmanager
-def serving(*flags, env=None, workers=0):
+def serving(*flags, env=None, workers=0, **popen):
     """Scores on threads unless told otherwise, since workers take a second to start."""
     if workers is not None and "--workers" not in flags:
         flags = (*flags, "--workers", workers)
@@ -57,6 +57,7 @@ def serving(*flags, env=None, workers=0):
                 stdout=log,
                 stderr=log,
                 env={**os.environ, **(env or {})},
+                **popen,
             )
         server = Server(process, log_path)
         try:

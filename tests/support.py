@@ -47,3 +47,13 @@ def importing_from(folder):
     """The environment in which a command can also import the modules of `folder`."""
     paths = [str(folder), os.environ.get("PYTHONPATH")]
     return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
+
+
+def is_running(process):
+    """A psutil process. An orphan that has ended may stay a zombie in a container."""
+    import psutil
+
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

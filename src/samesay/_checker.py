@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from threading import Event
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 
 from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
@@ -19,16 +20,19 @@ from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._recipe import WeightsFile
-from samesay._results import Notice, Result, rescorable
+from samesay._results import Notice, Result, is_rescorable, rescorable
 from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
 from samesay._scoring import best, pipeline
 from samesay._scoring.row_cache import RowCache
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
+from samesay._workers.spreading import Plan, Work, spread
 
 if TYPE_CHECKING:
     from samesay._llm import LLM
 
+Item = TypeVar("Item")
+Output = TypeVar("Output")
 _Path = str | os.PathLike[str]
 _Method = str | Method | Callable[[Facts], Any]
 _REBUILT = (
@@ -42,6 +46,8 @@ _REBUILT = (
     "_kept",
 )
 _SAMPLING_OPTIONS = ("question", "mix", "mix_share")
+# A cached row is so quick that one process cannot read and write for more.
+_MOST_CACHE_READERS = 3
 
 
 class CheckerOptions(TypedDict, total=False):
@@ -118,9 +124,9 @@ class Checker:
 
     def load(self) -> None:
         """Fetch and load the models now. Otherwise the first row that is not cached does."""
-        if not self._is_loaded and (models := self._setup.models):
-            with ThreadPoolExecutor(len(models)) as pool:
-                list(pool.map(lambda model: model.load(), models))
+        if not self._is_loaded:
+            for model in self._setup.models:
+                model.load()
         self._is_loaded = True
 
     def score(
@@ -179,18 +185,13 @@ class Checker:
         is_iterable = is_frame(rows) or isinstance(rows, Iterable) or hasattr(rows, "__getitem__")
         if isinstance(rows, str | bytes | Mapping) or not is_iterable:
             raise SetupError("score_many takes rows: a list of dicts, a DataFrame or a dataset")
+        is_at_hand = is_frame(rows) or isinstance(rows, Sized)
         if is_frame(rows):
             from samesay._files import frame_rows
 
             rows = frame_rows(rows)
-        # The user's own models were not promised to be safe to call from several threads.
-        if not self._setup.models or self._setup.has_user_objects:
-            return map(self.score_row, rows)
-        from samesay._models import available_cores
-
-        # One more than the cores, so that they stay busy while a row is in Python.
-        workers = (self.options.threads or available_cores()) + 1
-        return map_in_order(lambda row, stop: self.score_row(row, cancelled=stop), rows, workers)
+        done = work_through(self, Work(_score_row), iter(rows), is_at_hand=is_at_hand)
+        return self._results(done)
 
     def failed(self, error: Notice) -> Result:
         """The result of a row that could not be scored."""
@@ -233,6 +234,14 @@ class Checker:
         """`ask`, without blocking the event loop."""
         named = {"n": n, "temperature": temperature, "response": response, "policy": policy}
         return (await ask_row(self, prompt, llm=llm, context=context, **named, **sampling))[1]
+
+    def _results(self, done: Generator[tuple[Any, Result], None, None]) -> Iterator[Result]:
+        with closing(done):
+            for fields, result in done:
+                # A worker's result has lost this on its way.
+                if not (result.error or self.policy or is_rescorable(result)):
+                    rescorable(result, cache(partial(self._under, self._row(_named(fields)))))
+                yield result
 
     def _or_failed(self, score: Callable[[], Result]) -> Result:
         try:
@@ -293,6 +302,52 @@ class Checker:
 
     def _decided(self, result: Result, sample_info: Sequence[Mapping[str, Any]]) -> Result:
         return self.policy.apply(result, sample_info) if self.policy else result
+
+
+class _CacheReader(Checker):
+    """A worker's. It leaves a row that needs the models to the one process that loads them."""
+
+    def load(self) -> None:
+        if self._setup.models:
+            raise SetupError("the row is not in the cache")
+
+
+def work_through(
+    checker: Checker, work: Work[Item, Output], items: Iterable[Item], *, is_at_hand: bool
+) -> Generator[tuple[Item, Output], None, None]:
+    """In order: over processes while it is all Python, and over threads once the models run.
+
+    Only items that are at hand, as in a list or a file,
+    go to workers. With others, a finished result could be held
+    up by the wait for the next item.
+    """
+    items, models = iter(items), checker._setup.models
+    # Even to read the cache, a worker would import torch to find the same device.
+    if is_at_hand and is_self_contained(checker) and not (models and "torch" in sys.modules):
+        plan = Plan(
+            start=lambda: (rebuilt, (*blueprint(checker), _CacheReader)),
+            cores=lambda: min(cores_of(checker), _MOST_CACHE_READERS if models else sys.maxsize),
+            is_over=lambda: bool(models) and checker._is_loaded,
+        )
+        yield from spread(work, checker, items, plan)
+
+    def one(item: Item, cancelled: Callable[[], bool]) -> tuple[Item, Output]:
+        return item, work.function(checker, cancelled, work.argument(item))
+
+    # The user's own models were not promised to be safe to call from several threads.
+    has_threads = models and not checker._setup.has_user_objects
+    # One more than the cores, so that they stay busy while a row is in Python.
+    yield from map_in_order(one, items, cores_of(checker) + 1 if has_threads else 1)
+
+
+def cores_of(checker: Checker) -> int:
+    from samesay._models import available_cores
+
+    return checker.options.threads or available_cores()
+
+
+def _score_row(checker: Checker, cancelled: Callable[[], bool], fields: object) -> Result:
+    return checker.score_row(fields, cancelled=cancelled)
 
 
 async def ask_row(
@@ -390,9 +445,11 @@ def blueprint(checker: Checker) -> tuple[dict[str, Any], Policy | None, str]:
     return options, checker.policy, checker.signature
 
 
-def rebuilt(options: dict[str, Any], policy: Policy | None, signature: str) -> Checker:
+def rebuilt(
+    options: dict[str, Any], policy: Policy | None, signature: str, kind: type[Checker] = Checker
+) -> Checker:
     """A worker's checker, which must follow the same recipe as the one that it stands in for."""
-    checker = Checker(**options)
+    checker = kind(**options)
     checker.policy = policy
     if checker.signature != signature:
         raise SetupError(

@@ -1,17 +1,15 @@
 """This process's share of the cores, which shrinks while other workers are busy."""
 
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 
 class Cores:
-    """`share` is None where no pool sets one. `seconds` is the CPU time of all inferences."""
+    """`share` is None where no pool sets one."""
 
     def __init__(self) -> None:
         self.share: int | None = None
-        self.seconds = 0.0
         self._taken = 0
         self._changed = threading.Condition()
 
@@ -26,12 +24,10 @@ class Cores:
         with self._changed:
             self._changed.wait_for(lambda: self.share is None or self._taken < self.share)
             self._taken += 1
-        started = time.thread_time()
         try:
             yield
         finally:
             with self._changed:
-                self.seconds += time.thread_time() - started
                 self._taken -= 1
                 self._changed.notify()
 

@@ -316,6 +316,10 @@ def rescorable(result: Result, rescore: Callable[[int], Result]) -> Result:
     return result
 
 
+def is_rescorable(result: Result) -> bool:
+    return hasattr(result, "_rescore")
+
+
 def rescored(result: Result, recipe: int) -> Result:
     """The result under `recipe`, unless it came from a file or a checker that chose its own."""
     rescore: Callable[[int], Result] | None = getattr(result, "_rescore", None)

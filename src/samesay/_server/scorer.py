@@ -15,10 +15,17 @@ from typing import Any
 
 from prometheus_client import Counter, Gauge
 
-from samesay._checker import Checker, blueprint, is_self_contained, rebuilt, score_round, varied
+from samesay._checker import (
+    Checker,
+    blueprint,
+    cores_of,
+    is_self_contained,
+    rebuilt,
+    score_round,
+    varied,
+)
 from samesay._errors import RowError, SamesayError, SetupError
 from samesay._llm import LLM
-from samesay._models import available_cores
 from samesay._results import Notice, Result
 from samesay._server.metrics import Metrics
 from samesay._workers.pool import Pool
@@ -45,7 +52,7 @@ class Scorer:
         self.drift: Notice | None = None
         self._metrics = metrics
         self._workers = workers
-        self._cores = checker.options.threads or available_cores()
+        self._cores = cores_of(checker)
         restarts = Counter(
             "samesay_worker_restarts", "Workers that were replaced.", registry=metrics.registry
         )

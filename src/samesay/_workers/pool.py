@@ -8,6 +8,7 @@ import asyncio
 import logging
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections import deque
@@ -227,10 +228,10 @@ class Pool:
         finally:
             with suppress(ValueError):
                 self._workers.remove(worker)
+            # One that has closed its pipe is already ending, and keeps its own status.
+            worker.kill()
             pipe.close()
-            timer = asyncio.get_running_loop().call_later(_STOP_SECONDS, worker.kill)
             await process.wait()
-            timer.cancel()
         self._lost(worker, process.returncode or 0)
 
     def _lost(self, worker: _Worker, status: int) -> None:
@@ -274,8 +275,12 @@ async def _spawn() -> asyncio.subprocess.Process:
 
 
 def _kill(process: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError):
-        process.kill()
+    """With any children that a user's method gave it, which would keep its pipes open."""
+    with suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            process.kill()
+        elif process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 async def _next_message(replies: asyncio.StreamReader) -> Message | None:

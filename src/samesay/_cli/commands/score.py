@@ -97,18 +97,19 @@ def score(
         files, parse_columns(column), group_by, checker.limits, encoding, rows_path=rows_path
     )
     summary = Summary(fail_above, fail_on)
-    score_files(checker, source, destination, _engine(engine, checker), summary)
+    score_files(checker, source, destination, _engine(engine, checker, files), summary)
     if has_llm:
         report_usage(scoring.values())
     if summary.above or summary.failed:
         raise typer.Exit(RISK_TOO_HIGH if summary.above else ROWS_FAILED)
 
 
-def _engine(name: str, checker: "Checker") -> "Engine":
+def _engine(name: str, checker: "Checker", files: list[str]) -> "Engine":
     if name == "local":
+        from samesay._files import can_read_twice
         from samesay._runs.tasks import score_locally
 
-        return lambda tasks, _: score_locally(checker, tasks)
+        return lambda tasks, _: score_locally(checker, tasks, is_at_hand=can_read_twice(files))
     if name != "ray":
         raise unknown("engine", name, ["local", "ray"])
     require_extra("ray", "--engine ray", "ray", "pyarrow", "pandas")
