@@ -10,7 +10,7 @@ import pytest
 from mock_chat import Failure, MockChat
 from support import ROOT, read_jsonl, run_samesay
 
-from samesay import LLM, Checker, SamesayError, calibrate
+from samesay import LLM, Checker, Result, SamesayError, calibrate
 
 BIRDS = ["raven", "dove", "wren", "heron"]
 
@@ -206,3 +206,44 @@ def test_the_command_stops_on_a_bad_key_without_showing_it():
     assert (done.returncode, done.stdout, len(server.requests)) == (2, "", 1)
     assert "the key was refused" in done.stderr
     assert "sk-wrong-key" not in done.stderr
+
+
+def test_each_result_has_its_own_cost_though_the_model_is_shared(fast_checker):
+    async def both(llm):
+        return await asyncio.gather(
+            *(fast_checker.ask_async("A bird?", llm=llm, n=n) for n in (1, 3))
+        )
+
+    with MockChat("a dove") as server:
+        server.fail(503)
+        llm = LLM("m", server.url, api="responses")
+        few, many = (result.usage for result in asyncio.run(both(llm)))
+    assert (few.prompt_tokens, few.completion_tokens) == (4, 4)
+    assert (many.prompt_tokens, many.completion_tokens) == (8, 8)
+    assert few.requests + many.requests == llm.usage.requests == 7
+
+
+def test_the_cost_counts_verdicts_and_survives_a_file():
+    with MockChat() as server:
+        checker = Checker(preset="fast", method="p-true", llm=LLM("j", server.url), cache=False)
+        result = checker.ask("Which city?", llm=LLM("m", server.url), n=2)
+    assert result.usage.requests == len(server.requests) == 2
+    assert Result.from_row({"samesay": result.to_dict()}).usage == result.usage
+
+
+def test_the_command_gives_the_documents_to_the_model_and_to_the_check(tmp_path):
+    (tmp_path / "terms.txt").write_text("Refunds take 30 days.", encoding="utf-8-sig")
+    documents = ["Refunds take 30 days.", "Shipping is free."]
+    with MockChat("Refunds take 60 days.") as server:
+        command = ("ask", "{context} How long?", "--model", "m", "--base-url", server.url, "-n", 0)
+        done = run_samesay(
+            *(*command, "--preset", "fast", "--context", "terms.txt", "--context", documents[1]),
+            cwd=tmp_path,
+        )
+        mistyped = run_samesay(*command, "--context", "my trems.txt", cwd=tmp_path)
+    row = json.loads(done.stdout)
+    assert [r.prompt for r in server.requests] == ["\n\n".join(documents) + " How long?"]
+    assert (row["context"], row["samesay"]["basis"]) == (documents, "context")
+    assert row["samesay"]["claims"][0]["status"] == "contradicted"
+    assert row["samesay"]["usage"]["completion_tokens"] == 4
+    assert (mistyped.returncode, "cannot read my trems.txt" in mistyped.stderr) == (2, True)

@@ -13,10 +13,13 @@ from samesay._errors import SetupError
 if TYPE_CHECKING:
     from samesay._llm.sampler import Sampling
 
+_API_NAMES = "chat|responses|messages"
 # The setting, its type, what stands for its value, and its help.
 _CONNECTION = (
     ("model", str, "MODEL", "A model on the server, or hf:NAME to run one here."),
-    ("base_url", str, "URL", "An OpenAI-compatible server. Default: OPENAI_BASE_URL."),
+    ("base_url", str, "URL", "The server. Default: OPENAI_BASE_URL."),
+    ("api", str, _API_NAMES, "The server's API. Default: chat, or the one that the URL ends in."),
+    ("header", list[str], "'NAME: VALUE'", "A header for every request. May be repeated."),
     ("key_env", str, "NAME", "The variable that holds the key. Default: OPENAI_API_KEY."),
     ("max_tokens", int, "N", "The longest reply. Default: the server's."),
     ("extra_body", str, "JSON", "More fields for every request."),
@@ -40,6 +43,17 @@ _SAMPLING = (
 System = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A system message, for a prompt that has none.")
 ]
+RoleApi = Annotated[
+    str | None,
+    typer.Option(
+        metavar=_API_NAMES,
+        help="The API of --splitter, --judge and --generator. Default: chat, or their URL's.",
+    ),
+]
+RoleHeaders = Annotated[
+    list[str] | None,
+    typer.Option(metavar="'NAME: VALUE'", help="A header for those models. May be repeated."),
+]
 Store = Annotated[
     bool, typer.Option(help="Keep each reply on disk, so that a rerun does not pay for it.")
 ]
@@ -51,7 +65,7 @@ def with_llm_flags(*, sampling: bool) -> Callable[[Command], Command]:
     return with_flags("llm", flags, lambda given, _: _settings(given))
 
 
-def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
+def make_sampling(settings: dict[str, Any], store: bool, max_bytes: int) -> "Sampling":
     """The models that the flags of a sampling command name."""
     from samesay._llm.model import LLM, share_budget
     from samesay._llm.sampler import Sampling
@@ -60,16 +74,19 @@ def make_sampling(settings: dict[str, Any], store: bool) -> "Sampling":
         raise SetupError("name the model to sample from with --model", "bad-option")
     own = {name: value for name, value in settings.items() if not name.startswith("mix")}
     temperature = own.pop("temperature", 1.0)
-    llm = LLM(**own, store=store)
+    own.update(store=store, max_bytes=max_bytes)
+    llm = LLM(**own)
     if "mix" not in settings:
         if any(name.startswith("mix_") for name in settings):
             raise SetupError("--mix-url, --mix-key-env and --mix-share need --mix", "bad-option")
         return Sampling(llm, temperature)
     if "mix_url" in settings:
-        # One server's key and fields are not for another.
-        own.update(base_url=settings["mix_url"], api_key="", extra_body=None)
+        # One server's key, headers, API and fields are not for another.
+        own.update(
+            base_url=settings["mix_url"], api_key="", extra_body=None, headers=None, api=None
+        )
     own.update(model=settings["mix"], api_key=settings.get("mix_api_key", own.get("api_key")))
-    mix = LLM(**own, store=store)
+    mix = LLM(**own)
     share_budget(llm, mix)
     return Sampling(llm, temperature, mix, settings.get("mix_share", 0.5))
 
@@ -82,9 +99,17 @@ def _settings(settings: dict[str, Any]) -> dict[str, Any]:
                 flag = f"--{prefix}key-env".replace("_", "-")
                 raise SetupError(f"{flag} names a variable that is not set", "bad-option")
             settings[f"{prefix}api_key"] = os.environ[variable]
+    if "header" in settings:
+        settings["headers"] = read_headers(settings.pop("header"))
     if "extra_body" in settings:
         settings["extra_body"] = parse_extra_body(settings["extra_body"])
     return settings
+
+
+def read_headers(lines: list[str] | None) -> dict[str, str] | None:
+    from samesay._llm.credentials import parse_headers
+
+    return parse_headers(lines or (), "--header") or None
 
 
 def parse_extra_body(text: str) -> Any:

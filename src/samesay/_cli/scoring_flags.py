@@ -6,7 +6,9 @@ from dataclasses import fields
 from typing import Any
 
 from samesay._cli.flags import Command, flag, parse_limits, with_flags
+from samesay._cli.llm_flags import read_headers
 from samesay._errors import SetupError
+from samesay._limits import Limits
 from samesay._options import Options
 
 # Each role that an LLM can play in scoring: the option, its flag, and what it does.
@@ -40,13 +42,21 @@ def _flags() -> Iterator[inspect.Parameter]:
 
 
 def _options(given: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    limits = parse_limits(given.pop("limit", None))
     for role, name, _ in _LLM_ROLES:
         url = given.pop(f"{role}_url", None)
         if role in given:
             from samesay._llm import LLM
 
-            given[role] = LLM(given[role], base_url=url or others.get("base_url"))
+            # In `ask`, --api and --header are for the server of --base-url alone.
+            shared = others if not url or url == others.get("base_url", url) else {}
+            given[role] = LLM(
+                given[role],
+                base_url=url or others.get("base_url"),
+                api=shared.get("api"),
+                headers=read_headers(shared.get("header")),
+                max_bytes=Limits.raised(limits).bytes,
+            )
         elif url:
             raise SetupError(f"--{name}-url needs --{name} MODEL", "bad-option")
-    limits = parse_limits(given.pop("limit", None))
     return {**given, "limit": limits} if limits else given

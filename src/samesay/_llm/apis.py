@@ -111,7 +111,7 @@ APIS = {
             prompt=rewording.responses_prompt,
             settings=rewording.responses_settings,
             prompt_fields=("input", "tools"),
-            lacks=frozenset({"n", "seed"}),
+            lacks=frozenset({"n", "seed", "stop"}),
             storing=("store", "metadata", "background", "background_options"),
             acting={
                 "conversation": "would gain a turn",

@@ -22,7 +22,7 @@ log = logging.getLogger("samesay")
 FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 8.0
 _RECORDED = ("top_p", *LIMIT_NAMES, "max_output_tokens", "seed")
 # When an error names several, the first of these is dropped: it changes the sampling least.
-_OPTIONAL = ("top_logprobs", "logprobs", "seed", "top_p", "temperature")
+_OPTIONAL = ("top_logprobs", "logprobs", "seed", "stop", "top_p", "temperature")
 _NAMES_N = re.compile(r"(?<![\w\\/])n\b|n_cmpl|candidate", re.IGNORECASE)
 _meters: ContextVar[tuple[Usage, ...]] = ContextVar("meters", default=())
 
@@ -86,7 +86,9 @@ class Restrictions:
         suspects = [name for name in (*_OPTIONAL, *limits) if name in sent]
         if refusal.param in suspects:
             return replace(self, refused=self.refused | {str(refusal.param)})
-        named = [name for name in suspects if re.search(rf"\b{name}\b", said, re.IGNORECASE)]
+        named = [
+            name for name in suspects if re.search(rf"\b{name}(_sequences)?\b", said, re.IGNORECASE)
+        ]
         if named and refusal.param != "n":
             return replace(self, refused=self.refused | {named[0]})
         if "n" not in sent:
@@ -162,6 +164,8 @@ class Channel:
                     pause = self._pause(failure, failures)
                 else:
                     replies = self._accept(completion, restrictions, sent)
+                    if "stop" in body and "stop" not in sent:
+                        replies = [reply.until(body["stop"]) for reply in replies]
                     # Kept before the slot is freed, so a kill loses only requests in flight.
                     await keep(replies)
                     return len(replies)
@@ -224,7 +228,7 @@ class Channel:
         if len(replies) < sent.get("n", 1):
             restrictions = replace(restrictions, max_choices=len(replies))
         for name in sorted(restrictions.refused - self.server.restrictions.refused):
-            if not name.startswith("max_"):
+            if name not in ("stop", *LIMIT_NAMES):
                 log.warning("%s refuses `%s`, so requests go without it", sent["model"], name)
         for name in sorted(completion.ignored - self.server.ignored):
             log.warning("%s's server is known to ignore `%s`", sent["model"], name)

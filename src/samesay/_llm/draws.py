@@ -58,9 +58,11 @@ class Draws:
         """Take what the store has of these replies, and return the numbers that it lacks."""
         store = self.llm._replies
         stored = await on_disk(store.get, self._key) if store else {}
-        found = {number: Reply(**stored[number]) for number in numbers if number in stored}
+        found = {
+            number: Reply.from_stored(stored[number]) for number in numbers if number in stored
+        }
         self.replies.update(found)
-        self.llm.usage.stored_replies += len(found)
+        self.llm._channel.count(stored_replies=len(found))
         return [number for number in numbers if number not in found]
 
     def batches(self, numbers: Sequence[int]) -> list[range]:

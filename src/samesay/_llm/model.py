@@ -26,7 +26,7 @@ from samesay._store.replies import ReplyStore
 log = logging.getLogger("samesay")
 
 RESERVED_FIELDS = ("model", "messages", "n", "stream")
-_SAMPLING_FIELDS = frozenset({"temperature", "top_p", "seed", "logprobs", *LIMIT_NAMES})
+_SAMPLING_FIELDS = frozenset({"temperature", "top_p", "seed", "logprobs", "stop", *LIMIT_NAMES})
 _CONCURRENCY = 8
 _opening = threading.Lock()
 
@@ -114,7 +114,7 @@ class LLM:
                     "`input_schema`",
                     "bad-option",
                 )
-            if not self._takes_tools:
+            if not self._is_served:
                 raise SetupError(
                     f"only a model on a server can be sent tools, and {self.name} is not one",
                     "bad-option",
@@ -125,7 +125,7 @@ class LLM:
         return api_of(self.api, self.base_url)
 
     @property
-    def _takes_tools(self) -> bool:
+    def _is_served(self) -> bool:
         return isinstance(self.model, str) and not self.model.startswith("hf:")
 
     @property

@@ -1,7 +1,8 @@
 """What a model gives back, whichever way it is reached."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any, Protocol
 
 from samesay._completions import Token as Token
@@ -19,6 +20,26 @@ class Reply:
     tokens: Sequence[Token] | None = None
     sent: Mapping[str, Any] = field(default_factory=dict)
     tool_calls: Sequence[Any] = ()
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Reply":
+        """Release 0.1.0 kept some reasoning, and its tokens."""
+        reply = cls(**stored)
+        text, tokens = without_reasoning(reply.text, reply.finish_reason, reply.tokens or ())
+        return replace(reply, text=text, tokens=tokens or None) if text else reply
+
+    def until(self, stop: object) -> "Reply":
+        """As it would have ended on a server that takes stop sequences."""
+        text = self.text or ""
+        stops = stop if isinstance(stop, list | tuple) else [stop]
+        ends = [text.index(str(each)) for each in stops if each and str(each) in text]
+        if not ends:
+            return self
+        kept = text[: min(ends)].rstrip()
+        lengths = (len(token[0]) for token in self.tokens or ())
+        count = sum(start < len(kept) for start in accumulate(lengths, initial=0))
+        tokens = (self.tokens or ())[:count] or None
+        return replace(self, text=kept, finish_reason="stop", tokens=tokens)
 
     @property
     def answer(self) -> str | dict[str, Any] | None:

@@ -49,6 +49,9 @@ def responses_settings(settings: Body) -> Body:
     sent = _with_limit(settings, "max_output_tokens")
     if sent.pop("logprobs", None):
         sent["include"] = [*sent.get("include", ()), "message.output_text.logprobs"]
+    if form := sent.pop("response_format", None):
+        flat = {"type": field_at(form, "type"), **(field_at(form, "json_schema") or {})}
+        sent["text"] = {"format": flat, **sent.get("text", {})}
     # Unlike the others, this API stores by default.
     return {**sent, "store": False}
 
@@ -57,6 +60,10 @@ def messages_settings(settings: Body) -> Body:
     sent = _with_limit(settings, "max_tokens")
     if stop := sent.pop("stop", None):
         sent["stop_sequences"] = [stop] if isinstance(stop, str) else stop
+    # It has no form for JSON without a schema, which the prompt must ask for anyway.
+    if schema := field_at(sent.pop("response_format", None), "json_schema", "schema"):
+        form = {"type": "json_schema", "schema": schema}
+        sent["output_config"] = {"format": form, **sent.get("output_config", {})}
     return sent
 
 

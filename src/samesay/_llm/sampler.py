@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from samesay._completions import are_long_copies
+from samesay._completions import are_long_copies, field_at
 from samesay._completions.endings import chat_ending
 from samesay._errors import RowError, check_number
 from samesay._llm.draws import Draws
@@ -45,14 +45,18 @@ class Sampler:
     """The draws for one prompt, over one round or several. Used on the shared loop only."""
 
     def __init__(
-        self, sampling: Sampling, prompt: Prompt, row: str = "", tools: object = None
+        self,
+        sampling: Sampling,
+        prompt: Prompt,
+        row: str = "",
+        fields: Mapping[str, Any] | None = None,
     ) -> None:
-        """A row's own `tools` take the place of the model's."""
+        """`fields` are the row's, which may say how its response was asked for."""
         self._sampling = sampling
         messages, parameters = as_messages(prompt), {"temperature": float(sampling.temperature)}
         # The two models may be one and the same, and must not share replies or seeds.
         self.draws = [
-            Draws(llm, messages, {**parameters, "tools": _tools(llm, tools)}, row + "mix" * i)
+            Draws(llm, messages, parameters | _row_parameters(llm, fields or {}), row + "mix" * i)
             for i, llm in enumerate(sampling.models)
         ]
         self._last_number = [_RESPONSE] * len(self.draws)
@@ -177,9 +181,16 @@ def as_messages(prompt: Prompt) -> Messages:
     return [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
 
 
-def _tools(llm: LLM, own: object) -> object:
-    """A column of that name may hold something else, which is not sent."""
-    return own if own and llm._takes_tools and are_tools(own) else llm.tools or None
+def _row_parameters(llm: LLM, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A column of one of these names may hold something else, which is not sent."""
+    tools, stop, form = map(fields.get, ("tools", "stop", "response_format"))
+    are_stops = isinstance(stop, list) and all(each and isinstance(each, str) for each in stop)
+    is_json = field_at(form, "type") in ("json_object", "json_schema")
+    return {
+        "tools": tools if tools and llm._is_served and are_tools(tools) else llm.tools or None,
+        "stop": stop if stop and are_stops else None,
+        "response_format": form if is_json and llm._is_served else None,
+    }
 
 
 def _answer(reply: Reply | None) -> object:

@@ -213,7 +213,7 @@ async def _recalled(row: SourceRow, planner: TopUpPlanner) -> SourceRow:
 
 
 def _sampler(sampling: Sampling, plan: TopUp) -> Sampler:
-    return Sampler(sampling, plan.fields["prompt"], plan.key, plan.fields.get("tools"))
+    return Sampler(sampling, plan.fields["prompt"], plan.key, plan.fields)
 
 
 def _outcome(

@@ -1,8 +1,11 @@
 """`samesay ask`."""
 
 import logging
+import os
+import re
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,8 +15,11 @@ from samesay._cli.llm_flags import System, make_sampling, with_llm_flags
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._cli.tools_flag import Tools, read_tools
 from samesay._errors import SetupError
+from samesay._limits import Limits
 
 _ASK_THE_GENERATOR = {"dis-single", "dis-rating", "p-true"}
+_PLACEHOLDER = "{context}"
+_LIKE_A_PATH = re.compile(r"\S*|.*[^\W\d_]\.[a-z]{2,4}")
 
 
 @with_scoring_flags
@@ -29,6 +35,14 @@ def ask(
     ] = None,
     response: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Check this answer, and draw only samples.")
+    ] = None,
+    context: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="A document to hold the answer against: a text file, or the text itself. May be "
+            "repeated. {context} in the prompt or in --system gives them to the model.",
+        ),
     ] = None,
     system: System = None,
     tools: Tools = None,
@@ -55,8 +69,10 @@ def ask(
     from samesay._llm.loop import run
     from samesay._llm.sampler import required_prompt, with_system
 
-    sampling = make_sampling({**llm, "tools": read_tools(tools)}, store)
-    check_output(output, (), overwrite, may_be_folder=True)
+    limits = Limits.raised(scoring.get("limit", {}))
+    sampling = make_sampling({**llm, "tools": read_tools(tools)}, store, limits.bytes)
+    # Unlike Path's, these tests take a text that is too long to be a file's name.
+    check_output(output, list(filter(os.path.isfile, context or ())), overwrite, may_be_folder=True)
     question = _read_prompt() if prompt == "-" else prompt
     for role, model in scoring.items():
         if isinstance(model, LLM):
@@ -64,9 +80,17 @@ def ask(
             scoring[role] = replace(model, api_key=key, store=store)
     if _ASK_THE_GENERATOR & {name.strip() for name in scoring.get("method", "").split(",")}:
         scoring.setdefault("llm", sampling.llm)
+    documents = [_read_document(given, limits) for given in context] if context else None
+    if documents:
+        joined = "\n\n".join(documents)
+        question = question.replace(_PLACEHOLDER, joined)
+        system = system and system.replace(_PLACEHOLDER, joined)
+    checker = Checker(**scoring)
+    if documents and checker.options.recipe == 1:
+        raise SetupError("--context needs recipe 2, and this run uses recipe 1", "bad-option")
     asked = with_system(required_prompt(question), system)
     try:
-        work = ask_row(Checker(**scoring), asked, n=n, response=response, **vars(sampling))
+        work = ask_row(checker, asked, n=n, response=response, context=documents, **vars(sampling))
         row, result = run(work)
     finally:
         report_usage([*sampling.models, *scoring.values()])
@@ -82,6 +106,20 @@ def ask(
         from samesay._cli.view import print_result
 
         print_result(result)
+
+
+def _read_document(given: str, limits: Limits) -> str:
+    if not os.path.exists(given) and not _LIKE_A_PATH.fullmatch(given):  # noqa: PTH110
+        return given
+    try:
+        with Path(given).open(encoding="utf-8-sig") as file:
+            text = file.read(limits.context + 1)
+    except OSError as error:
+        raise SetupError(f"--context cannot read {given}: {error.strerror}", "bad-file") from None
+    except UnicodeError:
+        raise SetupError(f"--context takes UTF-8 text, and {given} is not", "bad-file") from None
+    limits.check("context", len(text), "a --context file has at least {} characters")
+    return text
 
 
 def _read_prompt() -> str:

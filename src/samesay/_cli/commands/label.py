@@ -77,7 +77,7 @@ def label(
     source = Source(
         input_files(files), parse_columns(column), group_by, limits, encoding, rows_path=rows_path
     )
-    models = [] if by in _WORD_RULES else _models(llm, splitter, store)
+    models = [] if by in _WORD_RULES else _models(llm, splitter, store, limits.bytes)
     labeller: AnswerLabeller | ClaimLabeller
     if by in _WORD_RULES:
         rule = make_rule(by, threshold)
@@ -124,12 +124,15 @@ def _check_flags(by: str, llm: dict[str, Any], **flags: object) -> None:
         raise SetupError(f"--by {by} needs a judge: name it with --model", "bad-option")
 
 
-def _models(settings: dict[str, Any], splitter: str | None, store: bool) -> list["LLM"]:
+def _models(
+    settings: dict[str, Any], splitter: str | None, store: bool, max_bytes: int
+) -> list["LLM"]:
     """The judge, then any splitter, which shares its server and its cap on requests."""
     from samesay._llm.model import LLM, share_budget
 
-    models = [LLM(**settings, store=store)]
+    settings = {**settings, "store": store, "max_bytes": max_bytes}
+    models = [LLM(**settings)]
     if splitter:
-        models.append(LLM(**{**settings, "model": splitter}, store=store))
+        models.append(LLM(**{**settings, "model": splitter}))
         share_budget(*models)
     return models

@@ -56,8 +56,8 @@ def sample(
     from samesay._runs.sampling import TopUpPlanner, add_system, estimate, is_rerun, sample_rows
     from samesay._runs.source import Source
 
-    sampling = make_sampling({**llm, "tools": read_tools(tools)}, store)
     limits = Limits.raised(parse_limits(limit))
+    sampling = make_sampling({**llm, "tools": read_tools(tools)}, store, limits.bytes)
     inputs = input_files(files)
     source = Source(inputs, parse_columns(column), group_by, limits, encoding, template, rows_path)
     is_table = all(name.lower().removesuffix(".gz").endswith(_TABLES) for name in inputs)

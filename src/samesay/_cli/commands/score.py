@@ -16,6 +16,7 @@ from samesay._cli.flags import (
     RowsPath,
     parse_columns,
 )
+from samesay._cli.llm_flags import RoleApi, RoleHeaders
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._errors import SetupError, require_extra, unknown
 
@@ -55,6 +56,8 @@ def score(
     engine: Annotated[
         str, typer.Option(metavar="local|ray", help="ray uses the cluster at RAY_ADDRESS, if set.")
     ] = "local",
+    api: RoleApi = None,
+    header: RoleHeaders = None,
     *,
     scoring: dict[str, Any],
 ) -> None:
@@ -79,6 +82,8 @@ def score(
     if view and output == "-":
         raise SetupError("--view and -o - would both write to standard output", "bad-option")
     has_llm = bool(scoring.keys() & {"splitter", "judge", "llm"})
+    if (api or header) and not has_llm:
+        raise SetupError("--api and --header need --splitter, --judge or --generator", "bad-option")
     if has_llm:
         from samesay._llm import report_usage, storing
 
