@@ -7,7 +7,7 @@ from samesay._reading.grammar import is_command, is_sentence
 from samesay._reading.passages import Passage, read_passages
 
 _AUXILIARY = r"is|are|was|were|do|does|did|can|could|will|would|should|must|may|has|have|had|am"
-_POLAR = re.compile(rf"(?:.*, )?({_AUXILIARY})(?:n['’]t)? (.+?)\W*", re.IGNORECASE)
+_POLAR = re.compile(rf"(?:.*, )?({_AUXILIARY})(?:n['’]t)? (.*\w|.)\W*", re.IGNORECASE)
 _SUBJECT = re.compile(
     r"(?:(?:the|a|an|my|our|this|that|these) )?[\w'’-]+(?: (?-i:[A-Z\d])[\w'’-]*){0,4}",
     re.IGNORECASE,
@@ -19,7 +19,7 @@ _YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 # In "Can I return the lamp that I bought in May?" the second "I" opens a fact.
-_OWN_CLAUSE = re.compile(r"(\w+),? (?=(?:I|we)\b)")
+_OWN_CLAUSE = re.compile(r"\b(\w++),? (?=(?:I|we)\b)")
 _PERSONS = {"i": "you", "we": "you", "me": "you", "my": "your", "our": "your", "i am": "you are"}
 _PERSONS |= {"i'm": "you are", "i was": "you were", "i've": "you have"}
 _PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_PERSONS, reverse=True))})\b", re.IGNORECASE)

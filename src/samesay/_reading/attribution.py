@@ -23,7 +23,7 @@ _SAYS = (
     r"|emphasi[sz]es?|argues?|recommends?|lists?|adds?|shows?|confirms?|specif(?:y|ies))\b"
 )
 _MARK = re.compile(
-    rf" ?[(\[【](?:see |from |source: ?|ref: ?)?(?:(?:{_KINDS})s?[ _:-]?(?:{_NUMBERS})[,; ]{{0,2}}"
+    rf" ?[(\[【](?:see |from |source: ?|ref: ?)?(?:(?:{_KINDS})s?[ _:-]?(?>{_NUMBERS})[,; ]{{0,2}}"
     rf"(?:and )?){{1,9}}(?:(?:step|page|p\.|line|section|paragraph)s?{_NUMBERS})?[)\]】]"
     r"| ?[(\[]sources?: [^()\[\]]{1,120}[)\]]"
     rf"|(?:(?<![\w\]])| )(?:\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}}){{0,9}}\])++"

@@ -520,10 +520,11 @@ _FURTHER_NOUN = re.compile(
     r" (?:of|to|by|with|about|on|for|at|as|like|who|that|which|whose|where|when)\b"
     r"| (?:in|from) (?!the [A-Z]|[A-Z\d])"
 )
+_NO_LINK = r"(?!(?:of|in|with|by|for|to|from|on|at|as|that|who)\b)"
 _SEVERAL = re.compile(
     r"(?P<verb>(?:[a-z-]+ ){1,5}?)(?:several|numerous|many|multiple|various"
     r"|a (?:number|variety) of)"
-    r" (?:(?!(?:of|in|with|by|for|to|from|on|at|as|that|who)\b)[\w-]+,? ?){1,6}"
+    rf" (?:{_NO_LINK}[\w-]++,? ?){{0,5}}{_NO_LINK}[\w-]+,? ?"
     r"(?:(?:for|throughout|during|in|over) (?:his|her|their|its|the years)(?: [a-z]+){0,2})?"
 )
 _LAST_NAME = re.compile(r"(?:^| )(\S+) ((?:[A-Z][\w'’.&-]*+(?: (?:of |the |de )*+(?=[A-Z]))?+)++)$")

@@ -47,7 +47,7 @@ _HASH_COMMENTS = words(
 _DASH_COMMENTS = words("sql lua haskell hs")
 # Where the end of a line, and its indent, are part of the program.
 _BY_LINE = _HASH_COMMENTS | {"haskell", "hs"}
-_SQL_FENCES = re.compile(r"\w*sql\w*|postgres|clickhouse")
+_SQL_FENCES = re.compile(r"(?>\w*?sql)\w*+|postgres|clickhouse")
 _STRING = r'''"""(?s:.*?)(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`[^`]*+`?'''
 _TOKEN = r"\w++|\+\+|--|[<>=!&|*/:?.+-]=|&&|\|\||<<|>>|\S"
 _SHELLS = words("sh bash zsh shell console powershell regex")

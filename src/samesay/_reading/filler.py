@@ -67,7 +67,7 @@ _ADVISER = (
 _ADVICE = (
     r"(?:(?:for|if in doubt|when in doubt|if (?:you're |you are )?(?:unsure"
     r"|not sure))[^,]{0,80}, )?(?:always |do |be sure to |make sure to |consider |you (?:should"
-    r"|may want to) |i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){1,3}(?:to )?)*"
+    r"|may want to) |i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){1,3}(?:to )?){0,4}"
 )
 _CONSULT = r"(?:consult|talk|speak|check|ask|seek|see|discuss|confirm|contact)(?:ing)?\b"
 _YOUR_CASE = (

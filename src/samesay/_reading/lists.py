@@ -117,8 +117,9 @@ def read_list(answer: str, reading: Document, question: str) -> Listing | None:
 def _lines(answer: str, reading: Document) -> list[Span]:
     source = hide_reasoning(answer)
     starts = [claim.start or 0 for claim in reading.claims]
-    lines = [line for line in split_lines(source, min(starts), len(source)) if line.text]
-    lines = [line for line in lines if line.start <= max(starts)]
+    first, last = min(starts), max(starts)
+    lines = [line for line in split_lines(source, first, len(source)) if line.text]
+    lines = [line for line in lines if line.start <= last]
     if lines and lines[0].text.rstrip("*").endswith(":"):
         del lines[0]
     items = []

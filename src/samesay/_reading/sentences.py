@@ -15,7 +15,8 @@ _ENCLOSED = re.compile(
     r"""|(?<![^\s(])['‘](?=[A-Z])(?:[^'‘’]|['’](?=[a-z])){1,80}+['’]"""
 )
 _OPENING_MARK = re.compile(r"""["“(\[‘]|'[A-Z]""")
-_INNER_STOP = re.compile(r"[.!?。！？।؟…]\W*+\w")
+_STOPS = ".!?。！？।؟…"
+_INNER_STOP = re.compile(rf"[{_STOPS}][^\w{_STOPS}]*+\w")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Stops that the library leaves alone: inside a closing quote, or after a lone letter or a numeral.
 _MISSED = re.compile(

@@ -51,7 +51,7 @@ _CHOSEN = (
 _CLOSING = re.compile(rf"(?:(?:\b(?:with|but|is|was)|[:→]) |^)[*\"']*{_LABEL}[*\"'.!\s]*$")
 _LONGEST_OPTION = 1000
 _LONGEST_VALUE = 40
-_LINE = re.compile(r"[^\n]*\S")
+_LINE = re.compile(r"^[^\n]*\S", re.MULTILINE)
 _CLAUSE = re.compile(
     r"(?:(?!,? (?:but|while|whereas|although|though|because|since) |, not )[^;])++"
 )

@@ -13,7 +13,7 @@ _PART_OF_A_TASK = re.compile(
     re.IGNORECASE,
 )
 _OFFERS = re.compile(r"\b(?:which|choose|select|pick|options?|choices?)\b", re.IGNORECASE)
-_SEPARATOR = re.compile(r"(?:[,;]|,? or|\n\s*[-*])$")
+_SEPARATOR = re.compile(r"(?:[,;]|,? or|\n[^\S\n]*+[-*])$")
 _PROMPT_END = 20_000
 _LONGEST_CLOSING = 600
 

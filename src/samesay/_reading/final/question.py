@@ -132,7 +132,7 @@ _SUPPOSES = re.compile(r"(?:^|\. )(?:if|suppose|given)\b|step[ -]by[ -]step", re
 _NAMES_SUBJECT = re.compile(
     r"[Ww]h(?:o|at)(?:'s| is| was| were) (?:[A-Z]\S*+ ?|(?:of|the|de|da|v[ao]n) (?=[A-Z])){1,6}\W*$"
 )
-_TASK_OF_PARTS = re.compile(r"\b(?:Calculate|Find|Compute|Determine)\b[^.?]*:$")
+_TASK_OF_PARTS = re.compile(r"\b(?:Calculate|Find|Compute|Determine)\b[^.?]{0,400}:$")
 _PARTS = re.compile(r"(?<!\S)\(?a[.)]\.?\s.{5,600}?\s\(?b[.)]\.?\s", re.DOTALL)
 _FIRST_WH = re.compile(
     r"^(?:is|are|can|do|does|should)\b|(?:^|, )(?:wh(?:o|at|ich|ere)|how)\b|^when (?:did|was|is)\b"

@@ -22,7 +22,7 @@ _REASON = re.compile(
     r",? (?:because|since|which|as there|given that|assuming)\b|: (?=[^=]*$)| \((?=[a-z\d])"
 )
 _OPENING_VALUE = re.compile(r"\s*+\W{0,3}\d[\d,./]*+%?(?:(?<=\.)|!| [–—-]) (?=[A-Z])")
-_BOLD_RESULT = re.compile(r"[^\s=≈:]*\d[^\s=≈:]*(?: [^\s=≈]+){0,2}")
+_BOLD_RESULT = re.compile(r"[^\s=≈:\d]*+\d[^\s=≈:]*+(?: [^\s=≈]+){0,2}")
 _PLANS = re.compile(r"(?:to|first|let|we|step|given|start|\w+ing|find|calculate)\b", re.IGNORECASE)
 _NEXT_CLAUSE = re.compile(r", (?:so|and|or|it|he|she|they|we|you|the|there)\b|，")
 _STATED = re.compile(r"(?:\b(?:is|are|be|was|of|equals)|:)(?: (?:about|approximately))? $")
