@@ -1,16 +1,21 @@
-"""A property that is computed once.
+"""Work that waits until it is first needed."""
 
-Python 3.11's `cached_property` holds one lock for all instances, so rows on different threads would
-take turns at the models.
-"""
-
+import re
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 
+_METHODS = ("match", "fullmatch", "search", "finditer", "findall", "split", "sub", "subn")
+
 
 class lazy(Generic[T]):
+    """A property that is computed once.
+
+    Python 3.11's `cached_property` holds one lock for all instances, so rows on different threads
+    would take turns at the models.
+    """
+
     def __init__(self, compute: Callable[[Any], T]) -> None:
         self._compute = compute
         self.__doc__ = compute.__doc__
@@ -20,3 +25,23 @@ class lazy(Generic[T]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self._compute.__name__] = self._compute(instance)
         return value
+
+
+def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Compiled on first use. Compiling all of ours would be a third of a warm rerun's start-up."""
+    return cast(re.Pattern[str], _Uncompiled(pattern, flags))
+
+
+class _Regex:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self.flags = pattern, flags
+
+
+class _Uncompiled(_Regex):
+    def __getattr__(self, name: str) -> Any:
+        compiled = re.compile(self.pattern, self.flags)
+        for method in _METHODS:
+            setattr(self, method, getattr(compiled, method))
+        # A class with `__getattr__` is slower at every look-up.
+        self.__class__ = cast(Any, _Regex)
+        return getattr(self, name)

@@ -4,7 +4,6 @@ A section is judged by its own words against the answer's. No count is taken ove
 context, so a section that is left out has no effect on any number.
 """
 
-import re
 import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,10 +14,11 @@ import numpy as np
 
 from samesay._arrays import Floats, Ints
 from samesay._evidence.inference import stop_if
+from samesay._lazy import regex
 from samesay._reading.passages import Passage, read_passages
 from samesay._reading.words import term_of, tokens
 
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_THOUSANDS = regex(r"(?<=\d),(?=\d{3})")
 _SECTION_CHARACTERS = 3000
 _MOST_SECTIONS = 12
 # A section is read if it matches the whole answer this nearly as well as the best one does,

@@ -4,23 +4,24 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from samesay._lazy import regex
 from samesay._reading.aliases import alias_key, are_aliases, are_distinct
 from samesay._reading.words import normalised_answer
 
 _MOST_WORDS = 8
 # Each makes another place or person of the name that follows it.
-_QUALIFIER = re.compile(
+_QUALIFIER = regex(
     r"(?:north|south|east|west)(?:ern)?|new|old|upper|lower|inner|outer|central|little|vice|deputy"
     r"|great|step|half|anti|ex"
 )
 # These leave it the same.
-_TITLE = re.compile(
+_TITLE = regex(
     r"mrs?|ms|dr|sir|dame|lord|king|queen|president|pope|saint|st|general|professor|mount|mt|lake"
     r"|river|sea|ocean|islands?|planet"
 )
 _LINK = frozenset({"of", "and", "for", "on", "in", "de", "van", "von"})
-_ACRONYM = re.compile(r"(?:[Tt]he )?((?:[A-Z]\.? ?){2,6})\W*")
-_INITIALS = re.compile(r"\b([A-Z])(?:\.|(?=[A-Z]{0,2}\.? [A-Z][a-z]))")
+_ACRONYM = regex(r"(?:[Tt]he )?((?:[A-Z]\.? ?){2,6})\W*")
+_INITIALS = regex(r"\b([A-Z])(?:\.|(?=[A-Z]{0,2}\.? [A-Z][a-z]))")
 
 
 def same_name(first: str, second: str) -> bool | None:

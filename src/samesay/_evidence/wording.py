@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from samesay._evidence.names import fits_initials, same_name
-from samesay._lazy import lazy
+from samesay._lazy import lazy, regex
 from samesay._reading import detect_language
 from samesay._reading.final.facts import STANCE
 from samesay._reading.final.question import Question
@@ -19,12 +19,12 @@ WordsOf = Callable[[str], tuple[Word, ...]]
 _VALUE_WEIGHT = 3.0
 # Values are compared each with each. A short answer has a few.
 _MOST_VALUES = 40
-_SAYS_NO = re.compile(r"\W*(?:nope|false|incorrect|nein|いいえ)", re.IGNORECASE)
-_OFFERS_CHOICE = re.compile(r"\b(?:or|vs|versus|choose|classify|options?|select)\b|\bB[).:]", re.I)
+_SAYS_NO = regex(r"\W*(?:nope|false|incorrect|nein|いいえ)", re.IGNORECASE)
+_OFFERS_CHOICE = regex(r"\b(?:or|vs|versus|choose|classify|options?|select)\b|\bB[).:]", re.I)
 # Spacing and LaTeX's decoration. A space between two words or digits does mean something.
-_LAYOUT = re.compile(r"(?<!\w)\s|\s(?!\w)|\$(?![\d.,]+$)|\\[,!]|\\(?:left|right)\b|\.$")
+_LAYOUT = regex(r"(?<!\w)\s|\s(?!\w)|\$(?![\d.,]+$)|\\[,!]|\\(?:left|right)\b|\.$")
 # What is neither a word nor the punctuation of prose: operators, LaTeX and emoji.
-_SYMBOL = re.compile(
+_SYMBOL = regex(
     r"\\[A-Za-z]+|[=^+*<>|~\[\]%#@$_\u2190-\u2bff\U0001f000-\U0001faff¬±×÷€£¥]"
     r"|(?<![^\W\d_]{2})(?<![ \d])[-/](?![^\W\d_]{2})|(?<=\b\w) [-/] |(?<=\b\w)['!](?!\w)"
 )
@@ -33,14 +33,14 @@ _LONGEST_FORMULA = 60
 _RELATIONS = frozenset(
     "from to by into than or until since may might must should some each only".split()  # noqa: SIM905
 )
-_UNSURE = re.compile(
+_UNSURE = regex(
     r"\b(?:depends?|maybe|perhaps|possibly|unclear|unknown|sometimes|may|might)\b", re.IGNORECASE
 )
-_NEGATING_PREFIX = re.compile(r"(?:un|non|dis|anti|in(?!flamm|valu)|i(?=ll|rr|mm|mp).)(?=\w{4})")
-_TURN = re.compile(
+_NEGATING_PREFIX = regex(r"(?:un|non|dis|anti|in(?!flamm|valu)|i(?=ll|rr|mm|mp).)(?=\w{4})")
+_TURN = regex(
     r"\b(?:but|although|though|than|instead|or|wrong|false|except|before|after|near|outside|of)\b|['’]s"
 )
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_UNSPACED = regex("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 
 
 @dataclass(frozen=True)

@@ -3,28 +3,29 @@
 import re
 from collections.abc import Iterator
 
+from samesay._lazy import regex
 from samesay._reading.grammar import is_command, is_sentence
 from samesay._reading.passages import Passage, read_passages
 
 _AUXILIARY = r"is|are|was|were|do|does|did|can|could|will|would|should|must|may|has|have|had|am"
-_POLAR = re.compile(rf"(?:.*, )?({_AUXILIARY})(?:n['’]t)? (.*\w|.)\W*", re.IGNORECASE)
-_SUBJECT = re.compile(
+_POLAR = regex(rf"(?:.*, )?({_AUXILIARY})(?:n['’]t)? (.*\w|.)\W*", re.IGNORECASE)
+_SUBJECT = regex(
     r"(?:(?:the|a|an|my|our|this|that|these) )?[\w'’-]+(?: (?-i:[A-Z\d])[\w'’-]*){0,4}",
     re.IGNORECASE,
 )
-_ASKS = re.compile(rf"(?:{_AUXILIARY}|wh(?:at|o|ich|ere|en|y)|how)\b", re.IGNORECASE)
-_YES_OR_NO = re.compile(
+_ASKS = regex(rf"(?:{_AUXILIARY}|wh(?:at|o|ich|ere|en|y)|how)\b", re.IGNORECASE)
+_YES_OR_NO = regex(
     r"(?:(yes|true|correct)|no|false|incorrect)"
     rf"(?:,? (?:it|they|he|she|you|we|there) (?:{_AUXILIARY})(?: ?not|n?['’]t)?)?\W*",
     re.IGNORECASE,
 )
 # In "Can I return the lamp that I bought in May?" the second "I" opens a fact.
-_OWN_CLAUSE = re.compile(r"\b(\w++),? (?=(?:I|we)\b)")
+_OWN_CLAUSE = regex(r"\b(\w++),? (?=(?:I|we)\b)")
 _PERSONS = {"i": "you", "we": "you", "me": "you", "my": "your", "our": "your", "i am": "you are"}
 _PERSONS |= {"i'm": "you are", "i was": "you were", "i've": "you have"}
-_PERSON = re.compile(rf"\b(?:{'|'.join(sorted(_PERSONS, reverse=True))})\b", re.IGNORECASE)
-_INSTRUCTS = re.compile(r"\b(?:should|must|please|you|your)\b|^don['’]t\b", re.IGNORECASE)
-_GREETING = re.compile(r"^(?:hi|ok|no|yes)[.!] ", re.IGNORECASE)
+_PERSON = regex(rf"\b(?:{'|'.join(sorted(_PERSONS, reverse=True))})\b", re.IGNORECASE)
+_INSTRUCTS = regex(r"\b(?:should|must|please|you|your)\b|^don['’]t\b", re.IGNORECASE)
+_GREETING = regex(r"^(?:hi|ok|no|yes)[.!] ", re.IGNORECASE)
 _FEW_WORDS = 8
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from samesay._lazy import regex
+
 _KINDS = r"passage|document|doc|source|context|excerpt|snippet|chunk|text|reference"
 _NUMBERS = r" ?#?\d{1,3}(?:(?:,? and |, ?| & |[-:])(?:passage )?\d{1,3}){0,9}\b"
 _GIVEN = r"provided|given|above|available|retrieved|supplied|attached|structured|json|search"
@@ -22,7 +24,7 @@ _SAYS = (
     r"|suggests?|explains?|indicates?|describes?|discuss(?:es)?|provides?|highlights?|reports?"
     r"|emphasi[sz]es?|argues?|recommends?|lists?|adds?|shows?|confirms?|specif(?:y|ies))\b"
 )
-_MARK = re.compile(
+_MARK = regex(
     rf" ?[(\[【](?:see |from |source: ?|ref: ?)?(?:(?:{_KINDS})s?[ _:-]?(?>{_NUMBERS})[,; ]{{0,2}}"
     rf"(?:and )?){{1,9}}(?:(?:step|page|p\.|line|section|paragraph)s?{_NUMBERS})?[)\]】]"
     r"| ?[(\[]sources?: [^()\[\]]{1,120}[)\]]"
@@ -30,14 +32,14 @@ _MARK = re.compile(
     rf"|【[^】]{{1,80}}】|^(?:{_KINDS}){_NUMBERS}: ?",
     re.IGNORECASE,
 )
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = regex(
     r"(?:,? \(?|^)(?:(?:according to|based (?:solely |only )?on|as per|per|from|in"
     r"|(?:as )?(?:stated|mentioned|described|noted|shown|indicated|outlined|seen|suggested)"
     rf" (?:in|by)) {_DOCUMENTS}\)?(?:, it {_SAYS}(?: that)?)?"
     rf"|(?:as )?{_DOCUMENTS} {_SAYS}(?: that)?)[,:]?",
     re.IGNORECASE,
 )
-_SILENCE = re.compile(
+_SILENCE = regex(
     rf"{_DOCUMENTS}(?: \w+ly)? (?:do(?:es)?(?: not|n['’]t)|(?:\w+ )?no\b|lacks?|fails? to"
     r"|(?:is|are) (?:silent|not|unclear|insufficient))"
     rf"|\b(?:none|neither) of {_DOCUMENTS}"
@@ -54,14 +56,14 @@ _SILENCE = re.compile(
     rf"|\bnot (?:\w+ ){{1,2}}(?:in|by) {_DOCUMENTS}",
     re.IGNORECASE,
 )
-_TURN = re.compile(r"(?:, (?:but|although|though|however|while|so|and)\b,?|;) ", re.IGNORECASE)
-_PRESENTS = re.compile(
+_TURN = regex(r"(?:, (?:but|although|though|however|while|so|and)\b,?|;) ", re.IGNORECASE)
+_PRESENTS = regex(
     r"(?:sure\W+)?(?:here(?:['’]s| is| are)|below is|the following is)\b.{0,60}"
     r"\b(?:overview|summary|answer|steps|description)\b"
     r"|(?:sources?|references?|citations?|word count)\b ?:",
     re.IGNORECASE,
 )
-_ONLY_LABEL = re.compile(r"[^:]{0,80}:\W*|\W*")
+_ONLY_LABEL = regex(r"[^:]{0,80}:\W*|\W*")
 
 
 def asserted(claim: str) -> str:

@@ -4,7 +4,6 @@ markdown-it finds the blocks. It is given each line without its margin, and list
 indent afterwards, because models indent sub-lists and fences in ways that CommonMark rejects.
 """
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading.leaves import json_end
 
 if TYPE_CHECKING:
@@ -19,29 +19,27 @@ if TYPE_CHECKING:
     from markdown_it.rules_block import StateBlock
 
 Kind = Literal["text", "item", "heading", "header", "cell", "code", "math"]
-_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_MARGIN = re.compile(r"[\s\ufeff\u200b]*+(?:>++[ \t]*+(?![\d=]))*+")
-FENCE = re.compile(r"(`{3,}+|~{3,}+)[ \t]*+([\w+#.-]*+)[^`]*+$")
-HEADING = re.compile(r"(#{1,6})[ \t]+(?=\S)")
-MARKER = re.compile(
-    r"(?:[-*+•◦▪‣–][ \t]+|•|\(?(\d{1,3})(?:[.)][ \t]+|[、．]))(?:\[[ xX]\] )?(?=\S)"
-)
-_BOLD_NUMBER = re.compile(r"\*\*\d{1,3}[.)] ")
+_LINE = regex(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+_MARGIN = regex(r"[\s\ufeff\u200b]*+(?:>++[ \t]*+(?![\d=]))*+")
+FENCE = regex(r"(`{3,}+|~{3,}+)[ \t]*+([\w+#.-]*+)[^`]*+$")
+HEADING = regex(r"(#{1,6})[ \t]+(?=\S)")
+MARKER = regex(r"(?:[-*+•◦▪‣–][ \t]+|•|\(?(\d{1,3})(?:[.)][ \t]+|[、．]))(?:\[[ xX]\] )?(?=\S)")
+_BOLD_NUMBER = regex(r"\*\*\d{1,3}[.)] ")
 MATH_ENDS = {"$$": "$$", "\\[": "\\]"}
 PROSE_FENCES = frozenset({"markdown", "md", "text", "txt", "plaintext"})
-_SURE_CODE = re.compile(
+_SURE_CODE = regex(
     r"(?:async )?def \w+\(|class \w+[(:]|(?:from [\w.]+ )?import [\w.]+(?:$|[,;]| as )|#include\b"
     r"|(?:function|func|fn) \w*\(|(?:const|let|var) \w+ =|(?:public|private) (?:static|class"
     r"|void)\b|#!/"
     r"|SELECT\b|(?:INSERT INTO|CREATE TABLE|DELETE FROM) |(?:print|console\.log)\(|for \w+ in \S+:"
 )
-_LIKELY_CODE = re.compile(r"\w[(\[]| [-+*:=]?= |[{}]|^(?:return|else|#|//|@|[A-Z]{2,}\b)")
+_LIKELY_CODE = regex(r"\w[(\[]| [-+*:=]?= |[{}]|^(?:return|else|#|//|@|[A-Z]{2,}\b)")
 _WRAPPED_LINE = 60
 MOST_JSON_ATTEMPTS = 5
-_CELL = re.compile(r"(?:^\||(?<=\|)|^)((?:\\.|`[^`|]{0,80}\|[^`]{0,80}`|[^|])*+)(?:\||$)")
-_LETTER_MARKER = re.compile(r"\(?[a-h][.)] +(?=\S)")
-_LINE_START = re.compile(r"[^\w`~]{0,20}+[^\W_]")
-_PROSE_START = re.compile(rf"(?![#{{\[$\\]){_LINE_START.pattern}")
+_CELL = regex(r"(?:^\||(?<=\|)|^)((?:\\.|`[^`|]{0,80}\|[^`]{0,80}`|[^|])*+)(?:\||$)")
+_LETTER_MARKER = regex(r"\(?[a-h][.)] +(?=\S)")
+_LINE_START = regex(r"[^\w`~]{0,20}+[^\W_]")
+_PROSE_START = regex(rf"(?![#{{\[$\\]){_LINE_START.pattern}")
 _LONGEST_FORMULA = 40  # lines
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from samesay._lazy import regex
 from samesay._reading.verbs import lower_words, words
 
 # "answer" is a claim. "refusal" declines, asks back or refers the user elsewhere.
@@ -14,7 +15,7 @@ Role = Literal["answer", "refusal", "courtesy", "aside", "filler", "disclaimer"]
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+    return regex("|".join(f"(?:{pattern})" for pattern in patterns))
 
 
 # The stock phrases of chat models, in lower case and with straight apostrophes.
@@ -117,7 +118,7 @@ _REFUSAL = any_of(
     r"|ich habe (?:leider )?keine informationen|das weiß ich nicht)",
 )
 # Where an answer may follow a disclaimer in the same sentence.
-_CONTRAST = re.compile(
+_CONTRAST = regex(
     r",? (?:but|however|although|though|yet),? |; (?:however, )?|, (?=probably |maybe |perhaps "
     r"|possibly )|，(?:但是?|不过)"
 )
@@ -170,7 +171,7 @@ _ADVISE = (
     r"|reach|follow|keep an eye|stay tuned|do(?:ing)? (?:a|some) )"
 )
 # Advice to look elsewhere, as opposed to a step of some instructions.
-_REFERRAL = re.compile(
+_REFERRAL = regex(
     rf"(?={_ADVISE})(?=.*\b(?:(?:latest|up-to-date|accurate|current|updated|more|further|recent) "
     r"(?:\w+ ){0,2}(?:information|updates|news|details)"
     r"|(?:reliable|reputable|official|authoritative|news) sources?|search engine"
@@ -207,12 +208,12 @@ _SUSPECT_WORDS = words(
     not doesn't isn't sé tengo puedo je ich
     """
 )
-_SUSPECT_CHARACTERS = re.compile("[?我抱对好当希如申作ん]")
-_LOWER_CASE_WORD = re.compile(
+_SUSPECT_CHARACTERS = regex("[?我抱对好当希如申作ん]")
+_LOWER_CASE_WORD = regex(
     r"(?<![\w'’])(?!(?:a|an|and|as|at|but|by|for|from|in|of|on|or|the|to|with)\b)[a-zß-ÿ]"
 )
 _SAME_LENGTH_FOLDS = str.maketrans("’İ", "'i")
-_COMMA = re.compile(", ")
+_COMMA = regex(", ")
 _LONGEST_CHATTER = 600
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading import verbs
 from samesay._reading.blocks import parse_blocks
 from samesay._reading.chatter import PLAIN_ANSWER, Remark, is_title
@@ -37,13 +38,13 @@ from samesay._reading.titles import (
     with_label,
 )
 
-_LABEL = re.compile(r"([^:：!?]{1,80}?\??)(?:(: |：)| [-–—] |—|(?<=\?) )(?=\S)")
-_OPENING_BOLD = re.compile(r"\W{0,4}?\*\*([^*\n]{1,100})\*\*")
-_POINTS_AHEAD = re.compile(
+_LABEL = regex(r"([^:：!?]{1,80}?\??)(?:(: |：)| [-–—] |—|(?<=\?) )(?=\S)")
+_OPENING_BOLD = regex(r"\W{0,4}?\*\*([^*\n]{1,100})\*\*")
+_POINTS_AHEAD = regex(
     r"\b(?:here|below|follow(?:s|ing)|these|this|several|some|few|various|many|a number of)\b",
     re.IGNORECASE,
 )
-_POINTS_BACK = re.compile(
+_POINTS_BACK = regex(
     r"(?:[^,]{1,40}, )?(?:the (?:two|former|latter|same|other|rest)|each of (?:them|these)|either"
     r"|neither|otherwise|doing so|if (?:so|not)|in (?:that|this) case|that)\b"
     r"|(?:\w+ ){1,3}(?:it|them|this|these)\b",
@@ -52,7 +53,7 @@ _POINTS_BACK = re.compile(
 _TAKES_CLAUSE = (" if", " when", " that", " because")
 _ASSENT = ("Sure! ", "Certainly! ", "Absolutely! ")
 _TICKS = dict.fromkeys("✅✔✓☑", "yes") | dict.fromkeys("❌✗✘✖🚫", "no")
-_NO_VALUE = re.compile(r"[-–—?\s]*|n/a", re.IGNORECASE)
+_NO_VALUE = regex(r"[-–—?\s]*|n/a", re.IGNORECASE)
 _SHORT_SENTENCE = 12  # words
 _SHORT_LINE = 100  # characters
 _LONGEST_BEFORE = 600

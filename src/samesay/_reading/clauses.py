@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading import verbs
 from samesay._reading.grammar import (
     Parse,
@@ -19,22 +20,22 @@ from samesay._reading.verbs import ADVERBS
 
 _SOME_ADVERBS = rf"(?:{ADVERBS} ){{0,2}}"
 _MONTH_DAY = r"(?:[A-Z][a-z]+ \d{1,2}(?:st|nd|rd|th)?|\d{1,2}(?:st|nd|rd|th)? [A-Z][a-z]+),? \d{4}"
-_VERB = re.compile(rf"{_SOME_ADVERBS}([a-z][a-z'’-]*+)(?: {_SOME_ADVERBS}(\S++))?")
-_EMBEDDED = re.compile(
+_VERB = regex(rf"{_SOME_ADVERBS}([a-z][a-z'’-]*+)(?: {_SOME_ADVERBS}(\S++))?")
+_EMBEDDED = regex(
     rf" (?:{'|'.join(sorted(verbs.SUBORDINATORS | verbs.AUXILIARIES | verbs.PRONOUNS - {'it'}))}) "
     r"|:"
 )
-_NEGATION = re.compile(r"\b(?:not|never|no|neither|nor|cannot|rarely|seldom|hardly)\b|n['’]t\b")
-_KIND = re.compile(r"(?:also |now |currently )?(is|was|are|were) (?:also |now )?an? ([^:;]+)")
-_CONNECTIVE = re.compile(
+_NEGATION = regex(r"\b(?:not|never|no|neither|nor|cannot|rarely|seldom|hardly)\b|n['’]t\b")
+_KIND = regex(r"(?:also |now |currently )?(is|was|are|were) (?:also |now )?an? ([^:;]+)")
+_CONNECTIVE = regex(
     r"(?:(?:However|Additionally|Moreover|Furthermore|Also|Overall|In addition|Nevertheless"
     r"|Nonetheless|Meanwhile|Therefore|Thus|Notably|Interestingly|Unfortunately|Consequently"
     r"|In (?:summary|conclusion|fact)|For (?:example|instance)|As a result), |(?:But|And) "
     r"(?=[a-z]))"
 )
-_LEADING_PRONOUN = re.compile(r"(He|She|It|They|His|Her|Its|Their)(?:['’](s|re))? (?=[a-z\d])")
+_LEADING_PRONOUN = regex(r"(He|She|It|They|His|Her|Its|Their)(?:['’](s|re))? (?=[a-z\d])")
 # A condition or a source at the end governs all that comes before it.
-_GOVERNS_ALL = re.compile(
+_GOVERNS_ALL = regex(
     r"\b(?:if|unless|provided that|as long as|except|according to|whether|either|respectively"
     r"|in case|subject to|only when|depending on)\b|, (?:\w+ ){1,3}(?:said|says|say|claim\w*)\W*$"
 )
@@ -42,30 +43,28 @@ _MAY_GOVERN = verbs.REPORTING | verbs.words(
     "if unless provided long except according whether either respectively case subject only "
     "depending"
 )
-_ASIDE_OPENER = re.compile(
+_ASIDE_OPENER = regex(
     r"(?:Later|Then|Despite|Although|Though|In addition|Apart|Aside|Besides|Beyond|Outside|Yes|No"
     r"|Initially|Eventually|Shortly|Soon)\b"
 )
-_STORY_OPENER = re.compile(
+_STORY_OPENER = regex(
     r"(?:After|Before|Following|During|Throughout|Over|Since|Upon|Prior|At the age|At age|Early"
     r"|With|[A-Z][a-z]+ing)\b|.*\b\d{4}\b"
 )
-_BINDING_OPENER = re.compile(r"(?:If|Unless|According|Under|Assuming|Depending|Supposing|As of)\b")
-_OF_A_LIFE = re.compile(r"\b(?:his|her|\d{4})\b")
-_DESCRIPTION = re.compile(rf"(?:(?i:{verbs.ADVERBS}|originally) ){{0,2}}([A-Za-z]+) (\S+)")
-_OWNED = re.compile(r"^(?:[Hh]is|[Hh]er|[Tt]heir) |\w['’]s |s['’] ")
-_DESCRIBES_A_PERSON = re.compile(r"\b(?i:born|raised|educated|trained|originally from|his|her)\b")
-_WITH_THEIR_OWN = re.compile(r"(.{1,80}?) (?:and|with) (?:his|her|its) [a-z]")
-_JOINS_TWO = re.compile(" (?:and|or) ")
-_ACTS_ON_PERSON = re.compile(
-    r"(?:[a-z]+ ){1,3}(?:him\b|her(?= (?:to|an?|the|into|from|in)\b|[.,;]))"
-)
-_OF_SOMEONE = re.compile(r"^[Tt]he [a-z]+ of [A-Z]")
+_BINDING_OPENER = regex(r"(?:If|Unless|According|Under|Assuming|Depending|Supposing|As of)\b")
+_OF_A_LIFE = regex(r"\b(?:his|her|\d{4})\b")
+_DESCRIPTION = regex(rf"(?:(?i:{verbs.ADVERBS}|originally) ){{0,2}}([A-Za-z]+) (\S+)")
+_OWNED = regex(r"^(?:[Hh]is|[Hh]er|[Tt]heir) |\w['’]s |s['’] ")
+_DESCRIBES_A_PERSON = regex(r"\b(?i:born|raised|educated|trained|originally from|his|her)\b")
+_WITH_THEIR_OWN = regex(r"(.{1,80}?) (?:and|with) (?:his|her|its) [a-z]")
+_JOINS_TWO = regex(" (?:and|or) ")
+_ACTS_ON_PERSON = regex(r"(?:[a-z]+ ){1,3}(?:him\b|her(?= (?:to|an?|the|into|from|in)\b|[.,;]))")
+_OF_SOMEONE = regex(r"^[Tt]he [a-z]+ of [A-Z]")
 _PLURALS = {"is": "are", "was": "were"}
 _SINGULARS = {"are": "is", "were": "was"}
 _DATE = r"(?:c\. )?(?:\d{1,2} [A-Z][a-z]+,? |[A-Z][a-z]+ \d{1,2},? )?\d{3,4}"
-_LIFE = re.compile(rf"\((?:born (?P<born>[^();]+)|(?P<first>{_DATE}) ?[-–—] ?(?P<last>{_DATE}))\)")
-_DAY_AND_PLACE = re.compile(rf"(was born on {_MONTH_DAY})(,? )(in [A-Z].*)")
+_LIFE = regex(rf"\((?:born (?P<born>[^();]+)|(?P<first>{_DATE}) ?[-–—] ?(?P<last>{_DATE}))\)")
+_DAY_AND_PLACE = regex(rf"(was born on {_MONTH_DAY})(,? )(in [A-Z].*)")
 _COMMON_WORDS = verbs.DETERMINERS | verbs.PRONOUNS - {"i"}
 _LONGEST_SENTENCE = 1200
 
@@ -354,13 +353,11 @@ _UNMARKED_CUTS = (
     rf"(?P<space> (?={_SOME_ADVERBS}(?:{'|'.join(sorted(verbs.DESCRIBING))}|starring) ))"
     rf"|(?P<birth>(?<=\d{{4}}) (?=in [A-Z])| (?=on {_MONTH_DAY}))"
 )
-_MARKED_CUT = re.compile(rf"(?=[,;]| (?:and|but|wh|that|including|such))(?:{_MARKED_CUTS})")
-_ANY_CUT = re.compile(rf"(?=[ ,;])(?:{_MARKED_CUTS}|{_UNMARKED_CUTS})")
-_DEFINES = re.compile(r" (?:(?:is|was|are|were) (?:also |now )?an?|born) ")
-_WORD = re.compile("[a-z]+")
-_QUANTIFIED = re.compile(
-    r"(?:no|nobody|none|nothing|neither|few|only|not|some|many|most|there)\b", re.I
-)
+_MARKED_CUT = regex(rf"(?=[,;]| (?:and|but|wh|that|including|such))(?:{_MARKED_CUTS})")
+_ANY_CUT = regex(rf"(?=[ ,;])(?:{_MARKED_CUTS}|{_UNMARKED_CUTS})")
+_DEFINES = regex(r" (?:(?:is|was|are|were) (?:also |now )?an?|born) ")
+_WORD = regex("[a-z]+")
+_QUANTIFIED = regex(r"(?:no|nobody|none|nothing|neither|few|only|not|some|many|most|there)\b", re.I)
 
 
 def _possible_cuts(sentence: Sentence, verb: int) -> Iterator[re.Match[str]]:
@@ -394,16 +391,14 @@ def _clause_after(sentence: Sentence, clause: Clause, cut: re.Match[str]) -> Cla
 # Clauses that "and" or "but" joins. Each rule gives the clause after a cut, or None.
 
 
-_GOVERNING = re.compile(
-    r"\b(?:that|when|whenever|because|until|while|although|so|where|after s?he)\b|:"
-)
-_ROLE = re.compile(
+_GOVERNING = regex(r"\b(?:that|when|whenever|because|until|while|although|so|where|after s?he)\b|:")
+_ROLE = regex(
     r"(?:an?|the) (?:[\w-]+ ){0,2}(?:author|member|founder|co-founder|professor|recipient|fellow"
     r"|director|president|chairman|winner|editor|host|head|graduate|advocate|captain) "
     r"(?:of|at|for) "
 )
-_ONE_WORD_PHRASE = re.compile(r" (?:an?|his|her|its|their|most|more|very) [a-z-]+$")
-_LATER_VERB = re.compile(rf" and {_SOME_ADVERBS}([a-z]+) ")
+_ONE_WORD_PHRASE = regex(r" (?:an?|his|her|its|their|most|more|very) [a-z-]+$")
+_LATER_VERB = regex(rf" and {_SOME_ADVERBS}([a-z]+) ")
 
 
 def _second_verb(
@@ -516,21 +511,21 @@ def _second_role(
 # Clauses that hang on a noun or trail a verb.
 
 
-_FURTHER_NOUN = re.compile(
+_FURTHER_NOUN = regex(
     r" (?:of|to|by|with|about|on|for|at|as|like|who|that|which|whose|where|when)\b"
     r"| (?:in|from) (?!the [A-Z]|[A-Z\d])"
 )
 _NO_LINK = r"(?!(?:of|in|with|by|for|to|from|on|at|as|that|who)\b)"
-_SEVERAL = re.compile(
+_SEVERAL = regex(
     r"(?P<verb>(?:[a-z-]+ ){1,5}?)(?:several|numerous|many|multiple|various"
     r"|a (?:number|variety) of)"
     rf" (?:{_NO_LINK}[\w-]++,? ?){{0,5}}{_NO_LINK}[\w-]+,? ?"
     r"(?:(?:for|throughout|during|in|over) (?:his|her|their|its|the years)(?: [a-z]+){0,2})?"
 )
-_LAST_NAME = re.compile(r"(?:^| )(\S+) ((?:[A-Z][\w'’.&-]*+(?: (?:of |the |de )*+(?=[A-Z]))?+)++)$")
-_LATER_GERUND = re.compile(rf"(?:,| and) {_SOME_ADVERBS}([a-z]+ing) ")
+_LAST_NAME = regex(r"(?:^| )(\S+) ((?:[A-Z][\w'’.&-]*+(?: (?:of |the |de )*+(?=[A-Z]))?+)++)$")
+_LATER_GERUND = regex(rf"(?:,| and) {_SOME_ADVERBS}([a-z]+ing) ")
 _ABOUT_A_WORK = ("based on", "published in", "released in")
-_BORN = re.compile(rf"was born (?:(?P<dated>on {_MONTH_DAY})|in [A-Z][^\d]*)")
+_BORN = regex(rf"was born (?:(?P<dated>on {_MONTH_DAY})|in [A-Z][^\d]*)")
 
 
 def _kind_of(left: Predicate) -> str | None:
@@ -718,9 +713,9 @@ _RULES: dict[str, tuple[_Rule, ...]] = {
 # Chat prose, where a whole sentence is better than a wrong piece.
 
 
-_JOINT = re.compile(r"; |, so (?!that)| ?— ?| – ")
-_CONDITION = re.compile(r"\b(?i:if|unless|when|whenever|once|suppose|assuming|according)\b|:")
-_PLURAL_WAS = re.compile(r" [a-z]{2,}[^\Wsui]s (?:was|is) ")
+_JOINT = regex(r"; |, so (?!that)| ?— ?| – ")
+_CONDITION = regex(r"\b(?i:if|unless|when|whenever|once|suppose|assuming|according)\b|:")
+_PLURAL_WAS = regex(r" [a-z]{2,}[^\Wsui]s (?:was|is) ")
 _LONG_SENTENCE = 20  # words
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from samesay._lazy import regex
 from samesay._reading.blocks import FENCE, PROSE_FENCES
 from samesay._reading.python_code import parse_python, python_tree
 from samesay._reading.reasoning import hide_reasoning
@@ -19,25 +20,25 @@ from samesay._reading.verbs import words
 _LONGEST_PARSED = 20_000
 # With more words than this around it, code is an illustration and not the answer.
 _MOST_WORDS_AROUND = 120
-_ASKS_FOR_CODE = re.compile(
+_ASKS_FOR_CODE = regex(
     r"\b(?:write|implement|complete|fix|create|generate|give|refactor)\b.{0,80}?"
     r"\b(?:function|method|class|query|sql|script|code|program|command|regex|python|\w+\()",
     re.IGNORECASE | re.DOTALL,
 )
-_ASKS_FOR_DEFINITION = re.compile(r"\b(?:function|method|class|implement)|\w\(", re.IGNORECASE)
-_SQL = re.compile(
+_ASKS_FOR_DEFINITION = regex(r"\b(?:function|method|class|implement)|\w\(", re.IGNORECASE)
+_SQL = regex(
     r"(?:\s|--[^\n]*+|\()*+(?:select\s(?s:.*?)\bfrom\b|with\s++(?:recursive\s++)?\w++\s++as\s*+\("
     r"|insert\s++into\s|update(?:\s++(?!set\s)\S++){1,3}\s++set\s++\S+?\s*+=|delete\s++from\s|(?:create|alter)\s++table\s)",
     re.IGNORECASE,
 )
 # "Select one from the list" is English, though it would parse.
-_SQL_SIGNS = re.compile(r"[*=<>;_(]|\b(?:FROM|(?i:order by|group by|limit \d))\b|^select")
-_PYTHON_SIGNS = re.compile(
+_SQL_SIGNS = regex(r"[*=<>;_(]|\b(?:FROM|(?i:order by|group by|limit \d))\b|^select")
+_PYTHON_SIGNS = regex(
     r"^[ \t]*+(?:def|class|import|from|while|return) |\b(?:for|lambda)\b|\w\(.{0,200}?\w{2}=",
     re.MULTILINE,
 )
 # No statement opens with two words, unless one is a keyword. Nearly all prose does.
-_TWO_WORDS = re.compile(r"\s*+(?:#[^\r\n]*+\s*+)*+\**+([^\W\d]\w*+) ([^\W\d]\w*+) ")
+_TWO_WORDS = regex(r"\s*+(?:#[^\r\n]*+\s*+)*+\**+([^\W\d]\w*+) ([^\W\d]\w*+) ")
 _KEYWORDS = frozenset([*keyword.kwlist, *keyword.softkwlist])
 _OUTPUT_FENCES = PROSE_FENCES | {"output", "json", "math", "latex"}
 _HASH_COMMENTS = words(
@@ -47,7 +48,7 @@ _HASH_COMMENTS = words(
 _DASH_COMMENTS = words("sql lua haskell hs")
 # Where the end of a line, and its indent, are part of the program.
 _BY_LINE = _HASH_COMMENTS | {"haskell", "hs"}
-_SQL_FENCES = re.compile(r"(?>\w*?sql)\w*+|postgres|clickhouse")
+_SQL_FENCES = regex(r"(?>\w*?sql)\w*+|postgres|clickhouse")
 _STRING = r'''"""(?s:.*?)(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`[^`]*+`?'''
 _TOKEN = r"\w++|\+\+|--|[<>=!&|*/:?.+-]=|&&|\|\||<<|>>|\S"
 _SHELLS = words("sh bash zsh shell console powershell regex")
@@ -93,7 +94,7 @@ def read_program(code: Code, question: str) -> Program:
     source, language = code.source, code.language
     if _SQL_FENCES.fullmatch(language) or (not language and _SQL.match(source)):
         language = "sql"
-    elif not language and re.search(r"^\s*+(?:def .*:|from \S+ import )", source, re.MULTILINE):
+    elif not language and re.search(r"(?m)^[^\S\n]*+(?:def .*:|from \S+ import )", source):
         language = "python"
     parsed = None
     if len(source) <= _LONGEST_PARSED and language == "sql":

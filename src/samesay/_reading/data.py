@@ -7,24 +7,25 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from samesay._lazy import regex
 from samesay._reading.inline import Plain
 from samesay._reading.spans import Span
 
-_OPENING = re.compile(r"""(?:\[\s{0,200}+){0,8}\{\s{0,200}+["']|^\[\s{0,200}+["']""", re.MULTILINE)
-_TOKEN = re.compile(
+_OPENING = regex(r"""(?:\[\s{0,200}+){0,8}\{\s{0,200}+["']|^\[\s{0,200}+["']""", re.MULTILINE)
+_TOKEN = regex(
     r"""\s*+("(?:[^"\\]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[\[\]{},:]"""
     r"|-?\d[\d.eE+-]*+|true|false|null|True|False|None|NaN|nan)",
     re.DOTALL,
 )
-_ESCAPE = re.compile(
+_ESCAPE = regex(
     r"\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\.", re.DOTALL
 )
 _ESCAPED = {"n": "\n", "r": "\n", "t": " ", "b": " ", "f": " "}
 _CLOSERS = {"{": "}", "[": "]"}
 _DEEPEST = 64
-_LINE = re.compile(r"\S[^\r\n]*+")
+_LINE = regex(r"\S[^\r\n]*+")
 # Prose has a space after its commas.
-_HEADER = re.compile(r""""?\w[^,;\t.!?]{0,60}+([,;\t])(?:[^\s,;][^,;\t!?]{0,60}+(?:\1|$))++""")
+_HEADER = regex(r""""?\w[^,;\t.!?]{0,60}+([,;\t])(?:[^\s,;][^,;\t!?]{0,60}+(?:\1|$))++""")
 _LONGEST_CELL = 500
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from samesay._lazy import regex
 from samesay._reading.blocks import Block, split_lines
 from samesay._reading.calls import read_calls
 from samesay._reading.chatter import may_be_chatter
@@ -18,11 +19,11 @@ from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
 from samesay._reading.spans import Document, Span
 from samesay._reading.verbs import is_finite, lower_words
 
-_FEW_WORDS = re.compile(
+_FEW_WORDS = regex(
     r"(?!(?i:he|she|it|they|his|her|its|their|but|and|yes|no)\b.\w)"
     r"[^\W_]++(?:(?:[ '’-]|, | & )[^\W_]++){0,7}[.!]?"
 )
-_ONE_QUOTE = re.compile(r'"([^"\n\\]{1,100})"')
+_ONE_QUOTE = regex(r'"([^"\n\\]{1,100})"')
 _SHORT_COURTESY = 16
 _IF_UNSURE = (
     r"if (?:you(?: are|'re)? )?(?:unsure|uncertain|not (?:sure|certain)|do(?:n't| not) know"

@@ -1,8 +1,8 @@
 """Sentences of a chat answer that nobody could check: talk about the answer, caveats and taste."""
 
-import re
 from dataclasses import replace
 
+from samesay._lazy import regex
 from samesay._reading.chatter import Remark, Role, any_of, classify, is_title
 from samesay._reading.grammar import FUNCTION_WORDS
 from samesay._reading.titles import is_generic
@@ -28,7 +28,7 @@ _SORRY = (
     r"|maalesef|maaf|xin lỗi|عذرً?اً?|آسف|すみません|抱歉|对不起)"
 )
 # Each is a whole answer. The same words among others may be a claim: "Its author? Unknown."
-_TERSE = re.compile(
+_TERSE = regex(
     rf"\W*+(?:{_SORRY}[,，،、]? ?(?:but |pero |mais |aber |ale |ama )?)?(?:idk|n/a|unsure"
     r"|unanswerable|no[ _]answer(?: found| available)?|no comment|beats me|i (?:don't|do not) know"
     rf"|(?:insufficient|not enough|no) (?:information|context|data|evidence)(?: (?:is )?(?:given"
@@ -51,11 +51,11 @@ _TERSE = re.compile(
     r"|รู้)\S{0,4}|(?:मुझे )?(?:नहीं पता|पता नहीं|(?:इसकी )?जानकारी नहीं है)|知りません"
     r"|(?:信息不足[，,]?)?(?:不知道|不清楚|不确定|无法(?:回答|确定)(?:这个问题)?|信息不足))\W*$"
 )
-_ANSWERS_AFTER_ALL = re.compile(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )")
-_PRAISES_QUESTION = re.compile(
+_ANSWERS_AFTER_ALL = regex(r", (?:но|але|mas|ma|maar) (?!я |не |у меня|não|non|ik )")
+_PRAISES_QUESTION = regex(
     r"(?:Great|Good|Excellent) question(?:, (?:since|as|because|and) | ?— ?(?:it|this) )"
 )
-_OPENING = re.compile(
+_OPENING = regex(
     r"(?:(?:however|but|and|so|now|first|next|finally|also|overall|ultimately|again|anyway|ok|okay"
     r"|alright|well|honestly|personally|as always|that said|of course|in short|in the end|please"
     r"|just|remember|note|keep in mind|bear in mind)(?: that)?[,:]? )*+"
@@ -67,7 +67,8 @@ _ADVISER = (
 _ADVICE = (
     r"(?:(?:for|if in doubt|when in doubt|if (?:you're |you are )?(?:unsure"
     r"|not sure))[^,]{0,80}, )?(?:always |do |be sure to |make sure to |consider |you (?:should"
-    r"|may want to) |i(?:'d| would)? (?:recommend|suggest) |it(?:'s| is) (?:\w+ ){1,3}(?:to )?){0,4}"
+    r"|may want to) |i(?:'d| would)? (?:recommend|suggest) "
+    r"|it(?:'s| is) (?:\w+ ){1,3}(?:to )?){0,4}"
 )
 _CONSULT = r"(?:consult|talk|speak|check|ask|seek|see|discuss|confirm|contact)(?:ing)?\b"
 _YOUR_CASE = (
@@ -162,8 +163,8 @@ _EMPTY_WORDS = (
         """
     )
 )
-_REASON = re.compile(r"\b(?:because|since|which|whose|where|as (?:it|they))\b|[;—]|: \w+ \w+ \w+")
-_SPECIFIC = re.compile(r"\d+|(?<=[^.!?:] )[A-Z]\w+")
+_REASON = regex(r"\b(?:because|since|which|whose|where|as (?:it|they))\b|[;—]|: \w+ \w+ \w+")
+_SPECIFIC = regex(r"\d+|(?<=[^.!?:] )[A-Z]\w+")
 _LONGEST_FILLER = 300
 _LONGEST_TERSE = 100
 

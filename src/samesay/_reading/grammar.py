@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading import verbs
 from samesay._reading.sentences import BRACKETED
 
-_TOKEN = re.compile(rf"\({BRACKETED}*\)|[^\s,;:(]+|\S")
-_ADVERB = re.compile(verbs.ADVERBS)
+_TOKEN = regex(rf"\({BRACKETED}*\)|[^\s,;:(]+|\S")
+_ADVERB = regex(verbs.ADVERBS)
 _OPENING_WORDS = (
     verbs.PREPOSITIONS
     | verbs.SUBORDINATORS
@@ -21,7 +22,7 @@ _OPENING_WORDS = (
 )
 _BEFORE_NO_VERB = verbs.DETERMINERS - {"this", "these", "both"} | verbs.PREPOSITIONS | {"and", "or"}
 _AFTER_A_NOUN = verbs.PLAIN_PLURAL | verbs.SURE_PASTS | {"of", "and", ","}
-_PRONOUN_AFTER_OPENER = re.compile(
+_PRONOUN_AFTER_OPENER = regex(
     r"(?:In|On|By|At|Since|From|Later|Then|Today)\b[^,]{0,30}? (?=s?he |it |they )"
 )
 _COMMANDS = verbs.BASE_VERBS | verbs.words(

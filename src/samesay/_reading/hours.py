@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
+from samesay._lazy import regex
+
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # Opening and closing, in minutes after midnight. An empty tuple is a closed day.
 Hours = tuple[int, ...]
@@ -13,29 +15,25 @@ Week = Mapping[int, Hours]
 _DAY = r"\b(?a:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?)\b"
 _UNTIL = r" ?(?:[-–—]|to|through|thru|until|till|and clos\w+ at) ?"
 _CLOCK = r"(?:noon|midnight|\d\d?(?::\d\d?){0,2}(?: ?[ap]\.?m\b\.?)?(?: noon| midnight)?)"
-_TIME = re.compile(
-    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d?))?[:\d]*(?: ?(?P<half>[ap]))?", re.IGNORECASE
-)
-_RANGE = re.compile(
-    rf"(?<![\d:$.])({_CLOCK})(?:{_UNTIL}|(?<=[m.]) and )({_CLOCK})(?!\d)", re.IGNORECASE
-)
-_IS_CLOCK = re.compile(r":|[ap]\.?m|noon|midnight", re.IGNORECASE)
+_TIME = regex(r"(?P<hour>\d\d?)(?::(?P<minute>\d\d?))?[:\d]*(?: ?(?P<half>[ap]))?", re.IGNORECASE)
+_RANGE = regex(rf"(?<![\d:$.])({_CLOCK})(?:{_UNTIL}|(?<=[m.]) and )({_CLOCK})(?!\d)", re.IGNORECASE)
+_IS_CLOCK = regex(r":|[ap]\.?m|noon|midnight", re.IGNORECASE)
 _SET = (
     rf"{_DAY}(?:{_UNTIL}{_DAY})?|\bweek(?:days?|ends?)\b"
     r"|\b(?:daily|every ?day|(?:seven|7) days(?: a week)?|all week)\b"
 )
-_ONE_SET = re.compile(_SET, re.IGNORECASE)
-_DAY_NAME = re.compile(_DAY, re.IGNORECASE)
-_PARTS = re.compile(
+_ONE_SET = regex(_SET, re.IGNORECASE)
+_DAY_NAME = regex(_DAY, re.IGNORECASE)
+_PARTS = regex(
     rf"(?P<days>(?:{_SET})(?:(?:,? and |, | & | or )(?:on )?(?:{_SET})){{0,7}})"
     rf"|(?P<closed>\bclosed\b|\bnot open\b)|(?P<range>{_RANGE.pattern})"
     rf"|\b(?:opens? at (?P<opens>(?>{_CLOCK}))(?!{_UNTIL}\d)"
     rf"|(?:clos(?:es?|ing) at|until|till) (?P<closes>{_CLOCK}))",
     re.IGNORECASE,
 )
-_EXCEPT = re.compile(r"\b(?:except|exception|but|apart from|other than)\b[\w ]{0,12}$")
-_OPEN = re.compile(r"\b(?:open(?:s|ed)?|clos(?:e[sd]?|ing)|operat\w+|hours)\b", re.IGNORECASE)
-_OPENS = re.compile(r"\b(?:opens?|operat\w+)\b", re.IGNORECASE)
+_EXCEPT = regex(r"\b(?:except|exception|but|apart from|other than)\b[\w ]{0,12}$")
+_OPEN = regex(r"\b(?:open(?:s|ed)?|clos(?:e[sd]?|ing)|operat\w+|hours)\b", re.IGNORECASE)
+_OPENS = regex(r"\b(?:opens?|operat\w+)\b", re.IGNORECASE)
 _HALF_DAY = 12 * 60
 
 

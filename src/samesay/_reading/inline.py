@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-_MAYBE_MARKUP = re.compile(
+from samesay._lazy import regex
+
+_MAYBE_MARKUP = regex(
     r"[*_`~$\\\[<【\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 )
 _TARGET = r"""\]\((?:[^()\s]|\([^()\s]{0,200}+\)){1,1000}+(?: "[^"\n]{0,200}")?\)"""
-_MARKUP = re.compile(
+_MARKUP = regex(
     rf"""
     (?P<space>[^\S\n]*+\n[>\s]*+|\s{{2,}}+|[^\S ]|(?<=\S)<br\ ?/?>)
   | ``\ ?(?P<code2>[^\n]{{1,300}}?)\ ?`` | `(?P<code>[^`\n]{{1,300}}+)`
@@ -28,12 +30,12 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-_BOXED = re.compile(r"\\boxed\{(.+)\}")
+_BOXED = regex(r"\\boxed\{(.+)\}")
 _PICTOGRAPH = (
     "[\\U0001f000-\\U0001faff\\u2600-\\u263f\\u2670-\\u27bf\\u2b05-\\u2b55\\u231a\\u231b"
     "\\u23e9-\\u23fa]"
 )
-_EMOJI = re.compile(rf"(?:(?:.\ufe0f\u20e3?|{_PICTOGRAPH})\u200d? ?)++")
+_EMOJI = regex(rf"(?:(?:.\ufe0f\u20e3?|{_PICTOGRAPH})\u200d? ?)++")
 _LITERALS = frozenset({"code", "code2", "math", "math2", "math3", "box"})
 
 

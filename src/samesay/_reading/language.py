@@ -1,7 +1,8 @@
 """A cheap guess at a text's language: by script, and for Latin script by its commonest words."""
 
-import re
 from collections import Counter
+
+from samesay._lazy import regex
 
 _SCRIPTS = {
     "ja": "\u3040-\u30ff",
@@ -20,8 +21,8 @@ _SCRIPTS = {
     "ka": "\u10a0-\u10ff",
     "und": "\u0a00-\u0b7f\u0c80-\u0dff\u0e80-\u109f\u1200-\u137f\u1780-\u17ff",
 }
-_SCRIPT_RUN = re.compile("|".join(f"(?P<{name}>[{chars}]+)" for name, chars in _SCRIPTS.items()))
-_PAST_LATIN = re.compile("[\u0370-\u17ff\u3040-\ud7af]")
+_SCRIPT_RUN = regex("|".join(f"(?P<{name}>[{chars}]+)" for name, chars in _SCRIPTS.items()))
+_PAST_LATIN = regex("[\u0370-\u17ff\u3040-\ud7af]")
 _DENSE_SCRIPTS = ("ja", "zh", "ko")
 _COMMON_WORDS = {
     "en": "the of and to in is was a an for with that it by on as at from his her he she are were "
@@ -44,7 +45,7 @@ _COMMON_WORDS = {
 }
 _WORD_SETS = {language: frozenset(words.split()) for language, words in _COMMON_WORDS.items()}
 _ALL_COMMON = frozenset().union(*_WORD_SETS.values())
-_LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]+")
+_LATIN_WORD = regex(r"[A-Za-zÀ-ɏḀ-ỿ]+")
 _ENOUGH_TEXT = 2000
 _ENOUGH_WORDS = 3
 

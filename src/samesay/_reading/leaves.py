@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from samesay._lazy import regex
 from samesay._limits import Limits
 from samesay._reading.spans import Leaf, Span
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]+', re.DOTALL)
-_PLAIN_KEY = re.compile(r'[^.\[\]"]+')
+_TOKEN = regex(r'"(?:[^"\\]|\\.)*+"|\[\s*+\]|\{\s*+\}|[\[\]{},:]|[^\s\[\]{},:"]+', re.DOTALL)
+_PLAIN_KEY = regex(r'[^.\[\]"]+')
 _LONGEST_PATH = 300
 # Checks syntax only. Models put real line breaks in strings, which `strict` would refuse.
 _SYNTAX = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from samesay._lazy import regex
 from samesay._reading.blocks import MARKER, split_lines
 from samesay._reading.inline import plain_text
 from samesay._reading.reasoning import hide_reasoning
@@ -16,7 +17,7 @@ _PARTICLES = frozenset(["the", "of", "de", "da", "van", "von", "der", "la", "le"
 _LONGEST_INLINE = 2000
 _MONTH = r"(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}+\.?"
 # A comma separates, unless it stands in brackets, quotes, a number, a date, or before "Jr.".
-_SEPARATOR = re.compile(
+_SEPARATOR = regex(
     rf"\([^()]*+\)|\[[^\[\]]*+\]|\{{[^{{}}]*+\}}|\"[^\"]*+\""
     r"|“[^“”]*+”|„[^„“]*+“|«[^«»]*+»|《[^《》]*+》"
     rf"|(?<![\d,])\d{{1,3}}(?:,\d{{3}})++(?![\d,]\d)"
@@ -26,27 +27,27 @@ _SEPARATOR = re.compile(
     r"|(?P<comma>[,;、，] *+)",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = regex(
     r".*(?:: |\b(?:are|were|is|was|includes?|namely|comprises?|contains?"
     r"|(?:consists?|made|made up|composed) of):? )"
 )
-_AND = re.compile(r" (?:and|&) ")
-_FIRST_NUMBER = re.compile(r"\A\(?1[.)] ")
-_TAIL = re.compile(r" (?:are|were) .*|,? (?:respectively|in that order)$")
+_AND = regex(r" (?:and|&) ")
+_FIRST_NUMBER = regex(r"\A\(?1[.)] ")
+_TAIL = regex(r" (?:are|were) .*|,? (?:respectively|in that order)$")
 # These are one value, or a choice, or a sentence.
-_NO_LIST = re.compile(
+_NO_LIST = regex(
     r"\b(?:between|or|not|but|which|who|because|and a half)\b|(?:hundred|thousand|million) and\b"
     r"|^(?:yes|no)\b|[a-z]{4}[.!?] ",
     re.IGNORECASE,
 )
-_ASKS_FOR_LIST = re.compile(
+_ASKS_FOR_LIST = regex(
     r"\b(?:list|sort|rank|arrange|enumerate|all the|(?:what|which|who) (?:are|were)"
     r"|(?:name|which|what)(?: the| all)?(?: \w+){0,2}? "
     r"(?!(?:is|was|has|does|its|this)\b)\w+[^\Wsu]s"
     r"|(?:name|which|what|give)(?: the)? (?:two|three|four|five|six|seven|eight|nine|ten))\b",
     re.IGNORECASE,
 )
-_ASKS_FOR_ORDER = re.compile(
+_ASKS_FOR_ORDER = regex(
     r"\b(?:in (?!any\b|no\b)(?:\w+ ){0,2}order\b(?! to\b)|order (?:of|the|these|them|by|from)\b"
     r"|(?<!what )(?<!this )(?<!a )sort(?:ed)?\b(?! of)|rank(?:ed|ing)?\b"
     r"|ordered\b(?! (?:a|an|the)\b)"
@@ -56,10 +57,10 @@ _ASKS_FOR_ORDER = re.compile(
     r"|output of|what (?:does|will) .{1,80}? (?:print|return|output))",
     re.IGNORECASE,
 )
-_ASKS_FOR_JSON = re.compile(r"\b(?:json|array)\b", re.IGNORECASE)
-_PAIR = re.compile(r"\[ ?-?[\d.]++, ?-?[\d.]++ ?\]")
-_ANY_ORDER = re.compile(r"\b(?:any|no particular) order|order (?:does ?n.t|does not)", re.I)
-_ASKS_FOR_EXAMPLES = re.compile(
+_ASKS_FOR_JSON = regex(r"\b(?:json|array)\b", re.IGNORECASE)
+_PAIR = regex(r"\[ ?-?[\d.]++, ?-?[\d.]++ ?\]")
+_ANY_ORDER = regex(r"\b(?:any|no particular) order|order (?:does ?n.t|does not)", re.I)
+_ASKS_FOR_EXAMPLES = regex(
     r"\b(?:some|a few|several|examples?|suggest\w*|recommend\w*|ideas?|tips|brainstorm)\b",
     re.IGNORECASE,
 )

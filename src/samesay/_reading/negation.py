@@ -2,6 +2,8 @@
 
 import re
 
+from samesay._lazy import regex
+
 _ENGLISH = "not|never|neither|nor|cannot|without|none|nobody|nothing|no|non|[a-z]{1,6}n['’]t"
 _WORDS = """
     nicht nichts nie niemals kein keine keinen keinem keiner keines ohne weder niet geen nooit
@@ -16,7 +18,7 @@ _PARTS = """
     [不没沒未无無勿]|非(?!常|洲)|[别別](?=[再去吃用让])|ません|ない|なかった|않|없|아니|아닙|ไม่
 """.strip()
 _EDGE = r"[\w\u0900-\u09ff]"
-_NEGATION = re.compile(
+_NEGATION = regex(
     rf"(?<!{_EDGE})(?:not (?:only|just)|no(?=\.? ?\d)|(?P<word>{'|'.join(_WORDS.split())}"
     rf"|{_ENGLISH}))(?!{_EDGE})|(?P<part>\bn['’](?=[aeéèiouy])|{_PARTS})",
     re.IGNORECASE,

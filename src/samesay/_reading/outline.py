@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading.blocks import Block
 from samesay._reading.chatter import PLAIN_ANSWER, Remark, classify
 from samesay._reading.inline import Plain, plain_text
 from samesay._reading.spans import Span
 
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,100}\1:?")
-_AWAITS_ANSWER = re.compile(r"\b(?:is|was|are|were|answer):$", re.IGNORECASE)
-PRESENTING = re.compile(
+_BOLD_LINE = regex(r"(\*\*|__)[^*_]{1,100}\1:?")
+_AWAITS_ANSWER = regex(r"\b(?:is|was|are|were|answer):$", re.IGNORECASE)
+PRESENTING = regex(
     r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following (?:is|are)|these are)"
     r" (?:an? |the |some |\d+ |a few )?(?:(?:\w+ ){0,2}(?:overview|summary|list|bio|biography"
     r"|breakdown|facts|information|details|points|answers?|table|comparison|methods?|ways?|tips"

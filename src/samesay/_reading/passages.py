@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from samesay._errors import RowError
+from samesay._lazy import regex
 from samesay._reading.blocks import Block, parse_blocks, split_lines
 from samesay._reading.data import Datum, delimited_rows, find_data, string_at
 from samesay._reading.hours import Hours, Week, day_of, hours_of, written_week
@@ -22,12 +23,12 @@ _STATES: dict[str, State] = {
     **dict.fromkeys(("false", "no", "❌", "✗", "✘"), "no"),
     **dict.fromkeys(("null", "none", "nan", "unknown", "n/a", "", "-", "–", "—", "?"), "unknown"),
 }
-_KEY_BREAK = re.compile(r"[_\s]+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])")
-_NAMING_KEY = re.compile(r"(\w+ )?(name|title|label|id|sku|number)")
-_POINTS_BACK = re.compile(
+_KEY_BREAK = regex(r"[_\s]+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])")
+_NAMING_KEY = regex(r"(\w+ )?(name|title|label|id|sku|number)")
+_POINTS_BACK = regex(
     r"(?:\W*\w+,? ){0,2}?\W*(?:he|she|it|they|his|her|its|their|this|these|that)\b", re.IGNORECASE
 )
-_LINE = re.compile(r"\S[^\n]*+")
+_LINE = regex(r"\S[^\n]*+")
 _LONGEST = 500
 _LONGEST_TITLE = 80
 _LONGEST_VALUE = 160

@@ -2,19 +2,20 @@
 
 import re
 
+from samesay._lazy import regex
 from samesay._reading.outline import PRESENTING
 from samesay._reading.reasoning import hide_reasoning
 
 _CLOSERS = dict(zip("\"“'‘«„「", "\"”'’»“」", strict=True))
 # Two marks in a row open a docstring.
-_OPENING = re.compile(
+_OPENING = regex(
     rf"""\s*+(?P<lead>[^\n"“:]{{1,200}}+:\s++)?(?:> )?(?P<mark>[{"".join(_CLOSERS)}])"""
     r"(?=(?:(?<=«)\s)?\**+[^\W_a-z])"
 )
-_REST_OF_LINE = re.compile(r"\.?[^\S\n]*+(?:\n|\Z)")
-_SECOND_SENTENCE = re.compile(r"\w\w[.!?]\s++\w|[。！？]\w")
+_REST_OF_LINE = regex(r"\.?[^\S\n]*+(?:\n|\Z)")
+_SECOND_SENTENCE = regex(r"\w\w[.!?]\s++\w|[。！？]\w")
 # These neither open nor close: an apostrophe, as in "her parents' house", and the inches of 6'2".
-_NO_QUOTE = re.compile(r"""(?<=\w)['’]\w|(?<=s)['’] |(?:(?<='\d)|(?<='[ 1]\d))["”]""")
+_NO_QUOTE = regex(r"""(?<=\w)['’]\w|(?<=s)['’] |(?:(?<='\d)|(?<='[ 1]\d))["”]""")
 # Up to this length, one quoted sentence may well be the title or the saying that was asked for.
 _LONGEST_SAYING = 100
 

@@ -3,13 +3,14 @@
 import re
 from functools import lru_cache
 
+from samesay._lazy import regex
 from samesay._reading import verbs
 
 _CAPITAL = r"(?:[^\W\d_a-zß-ÿ][\w'’.&-]*+|(?:al|el|d|l)['’-]\w++)"
 _PARTICLE = r"(?:of|the|de|del|della|da|di|du|dos|van|von|der|den|la|le|bin|ibn|y|\"[^\"]{1,30}\")"
-_NAME = re.compile(rf"{_CAPITAL}(?: (?:{_PARTICLE} ){{0,2}}{_CAPITAL}){{0,7}}")
+_NAME = regex(rf"{_CAPITAL}(?: (?:{_PARTICLE} ){{0,2}}{_CAPITAL}){{0,7}}")
 _NOT_NAMES = verbs.DETERMINERS | verbs.PRONOUNS | {"there", "that", "here", "one", "none"}
-_THING_NAME = re.compile(
+_THING_NAME = regex(
     r"\b(?:Academy|Act|Airport|Awards?|Bank|Bridge|Castle|Church|City|Club|College|Company|Corp"
     r"|Cup|FC|Games|Group|Inc|Institute|Island|Lake|League|Mount|Museum|Park|Party|Prize|Records"
     r"|River|School|Society|States|Station|Studios?|Tower|United|University|War)\b"
@@ -19,17 +20,17 @@ _THING_KINDS = verbs.words(
     "game group magazine movie musical novel opera play poem series show single sitcom song story "
     "town village"
 )
-_SECTION = re.compile(
+_SECTION = regex(
     r"\b(?:life|career|years|history|legacy|death|birth|born|family|works?|awards|honou?rs|facts"
     r"|impact|style|background|design|uses?|features|effects|roles|overview|name|dosage|success"
     r"|\w{3,}(?:tions?|ments?|ities|ances?|ences?|ships?|graphy|ical))\b",
     re.IGNORECASE,
 )
-_PERSONAL = re.compile(r"[Hh](?:(?<!\w.)|(?<=\b[Ss]h)(?=e\b))(?:e|is|er|im)\b")
-_HONORIFIC = re.compile(r"(?:Dr|Mrs?|Ms|Prof|Sir|Dame)\.? |[A-Z]\. ")
-_POSSESSIVE = re.compile(r"(?:^|(?<= of ))(?:[Hh]is|[Hh]er|[Ii]ts|[Tt]heir)(?= )")
+_PERSONAL = regex(r"[Hh](?:(?<!\w.)|(?<=\b[Ss]h)(?=e\b))(?:e|is|er|im)\b")
+_HONORIFIC = regex(r"(?:Dr|Mrs?|Ms|Prof|Sir|Dame)\.? |[A-Z]\. ")
+_POSSESSIVE = regex(r"(?:^|(?<= of ))(?:[Hh]is|[Hh]er|[Ii]ts|[Tt]heir)(?= )")
 _GENDER = {"he": "he", "his": "he", "she": "she", "her": "she"}
-_EMPTY_IT = re.compile(
+_EMPTY_IT = regex(
     r"(?:\w+ ){0,3}?(?:seems?|appears? (?:that|to be)|depends|turn(?:s|ed) out|rains?|snows?"
     r"|(?:not|wasn't) until|worth \w+ing|time to|(?:takes?|took) [^,]{1,30} to"
     r"|(?:important|possible|impossible|essential|advisable|necessary|best|crucial|difficult|hard"
@@ -38,15 +39,15 @@ _EMPTY_IT = re.compile(
     r"|(?:\w+ed|said|known|thought) that|recommended to|advised to)\b"
     r"|(?:is|was) (?:\w+ )?(?:during|here|there|in|at|[A-Z]\w+)\b[^,]{0,60} (?:that|who) "
 )
-_PERSON_PREDICATE = re.compile(r"was born|(?:is|was) an? [^.]{0,60} who ")
-_RELATIVE_OF_ANOTHER = re.compile(r"(?:was|is|became) (?:\w+ )?(?:his|her)\b|\w+ (?:him|her)\b")
-_DEFINITION = re.compile(r"(?:is|was|are|were) (?:an?|the) ([^.]{1,120})")
+_PERSON_PREDICATE = regex(r"was born|(?:is|was) an? [^.]{0,60} who ")
+_RELATIVE_OF_ANOTHER = regex(r"(?:was|is|became) (?:\w+ )?(?:his|her)\b|\w+ (?:him|her)\b")
+_DEFINITION = regex(r"(?:is|was|are|were) (?:an?|the) ([^.]{1,120})")
 _END_OF_KIND = verbs.PREPOSITIONS | verbs.SUBORDINATORS | verbs.DESCRIBING | {"starring"}
-_VERB_AND_NEXT = re.compile(rf"(?:{verbs.ADVERBS} )?(\S+) (\w+|\S)")
-_TITLE = re.compile(r"[\"“]([^\"“”]{1,80}?)[.,]?[\"”]")
-_PLURAL = re.compile(r"[^sui'’]s$| and ")
-_GROUP = re.compile(r"\b(?:band|group|duo|trio|team|club|couple|family|company)\b")
-_ASKED_ABOUT = re.compile(
+_VERB_AND_NEXT = regex(rf"(?:{verbs.ADVERBS} )?(\S+) (\w+|\S)")
+_TITLE = regex(r"[\"“]([^\"“”]{1,80}?)[.,]?[\"”]")
+_PLURAL = regex(r"[^sui'’]s$| and ")
+_GROUP = regex(r"\b(?:band|group|duo|trio|team|club|couple|family|company)\b")
+_ASKED_ABOUT = regex(
     r"(?:\b(?:about|bio(?:graphy)? (?:of|for|on)|related to|overview of|passage on)|^describe"
     r"|^(?:who|what) (?:is|was|are|were)) (?P<about>(?:[^.?!,:\n]"
     r"|\. (?=(?-i:[A-Z]))){1,80})[.?!:]?$"
@@ -55,33 +56,33 @@ _ASKED_ABOUT = re.compile(
 )
 _NO_TOPIC = verbs.PRONOUNS | verbs.SUBORDINATORS | {"or", "this", "your", "my"}
 _LONGEST_REFERENT = 80
-_POINTER = re.compile(
+_POINTER = regex(
     r"(?:[^,.:]{1,60}, |In \d{4} )??(?i:(he|she|it|they|his|her|its|their|this|these|those|such"
     r"|both|the former|the latter)|(?<![^.])(That))(?:['’]\w+)? (?=[a-z\d\"“])"
 )
 _SAME_REFERENT = {"his": "he", "her": "she", "its": "it", "their": "they"}
-_RELATIVE = re.compile(
+_RELATIVE = regex(
     r"(?:[Hh](?:is|er)|.*['’]s) (?:[\w-]+ )?(?:(?:grand)?(?:father|mother|son|daughter)|brother"
     r"|sister|husband|wife|uncle|aunt|cousin|friend|teacher|mentor|partner|rival|successor)\b"
 )
-_INTRODUCES = re.compile(r"(?:is|was|are|were) (?:an?|the|born|one of) ")
-_DEFINES = re.compile(
+_INTRODUCES = regex(r"(?:is|was|are|were) (?:an?|the|born|one of) ")
+_DEFINES = regex(
     r"(?:is|was|are|were) (?:(?:an?|the|one of) (?!.*\b(?:an?|whose|which) )"
     r"|(?:[\w-]+ )?[a-z-]+\.$)"
 )
-_NO_NOUN = re.compile(
+_NO_NOUN = regex(
     rf"(?:(?:{verbs.ADVERBS}|is|was|are|were|has|have|been) ){{0,3}}[a-z]+(?: (?:in|on|at|about"
     r"|since|until|from|to|and|[A-Z][a-z]+(?= \d)|\d[\d,.]*+(?: [a-z]++){0,2}+))*+\W*"
 )
-_ARTICLE = re.compile(r"\b(?:an?|the|its|their)\b")
-_OF_A_WORK = re.compile(
+_ARTICLE = regex(r"\b(?:an?|the|its|their)\b")
+_OF_A_WORK = regex(
     r"(?:is|was) (?:\w+ )?(?:released|published|(?:re)?made|built|completed|written|founded|filmed"
     r"|composed|painted|recorded|produced|designed|launched|opened|translated|adapted)\b"
 )
-_NEW_THING = re.compile(r"\b(?:an?|its|their|which) |[\"“]")
-_NAME_INSIDE = re.compile(r"\b(?!(?:in|at|from|the|an?) )[a-z]+,? ([A-Z][a-z]\w*(?: [A-Z]\w*)*)")
-_HE, _SHE = re.compile(r"\b[Hh]e\b"), re.compile(r"\b[Ss]he\b")
-_ASKS_WHAT_ABOUT = re.compile(r" (?:about|for|like|made of)\W*$")
+_NEW_THING = regex(r"\b(?:an?|its|their|which) |[\"“]")
+_NAME_INSIDE = regex(r"\b(?!(?:in|at|from|the|an?) )[a-z]+,? ([A-Z][a-z]\w*(?: [A-Z]\w*)*)")
+_HE, _SHE = regex(r"\b[Hh]e\b"), regex(r"\b[Ss]he\b")
+_ASKS_WHAT_ABOUT = regex(r" (?:about|for|like|made of)\W*$")
 
 
 def pointer(sentence: str) -> str | None:

@@ -2,23 +2,24 @@
 
 import re
 
+from samesay._lazy import regex
 from samesay._reading.reasoning import hide_other_reasoning, hide_reasoning
 
-_END_OF_TURN = re.compile(
+_END_OF_TURN = regex(
     r"(?<!`)(?:<\|(?:endoftext|end_of_text|im_end|eot_id|user)\|>|<\|im_start\|>user"
     r"|<end_of_turn>|</s>\s*+<s>|\[INST\])(?!`)"
 )
-_LINE_LABEL = re.compile(
+_LINE_LABEL = regex(
     r"^[ \t]*+(?:#{1,4} |\*\*|\[)?([^\W\d_]{1,12}+(?: [^\W\d_]{1,12}+)?)(?: ?\d{1,3})?"
     r"(?:[:：]|\]$)",
     re.MULTILINE,
 )
-_INLINE_TURN = re.compile(r"(?:(?<=\S) Q|(?<=[.!]) ?(?:Question|Human|User)): (?=[^\n?]{1,300}+\?)")
+_INLINE_TURN = regex(r"(?:(?<=\S) Q|(?<=[.!]) ?(?:Question|Human|User)): (?=[^\n?]{1,300}+\?)")
 _SPEAKERS = frozenset({"human", "user"})
 _QUESTIONS = frozenset({"q", "question", "问题", "问", "frage", "pregunta", "вопрос"})
 _OPENERS = frozenset({"problem", "instruction", "input", "passage", "context", "exercise"})
 _ANSWERS = frozenset({"a", "answer", "solution", "output", "response", "assistant", "答案", "答"})
-_WANTS_TURNS = re.compile(
+_WANTS_TURNS = regex(
     r"\b(?:faqs?|quiz\w*|q ?& ?a|interview|dialog\w*|conversation|transcript|flash ?cards?|script"
     r"|role-?play|(?:write|generate|create|make|give|suggest|ask|list)\b[^.?\n]{0,60}"
     r"\b(?:questions|an? (?:\w+ )?question|problems|exercises|examples))\b",

@@ -5,41 +5,42 @@ from collections.abc import Iterator
 
 from sentencex import get_sentence_boundaries
 
+from samesay._lazy import regex
 from samesay._reading.inline import Plain
 
 QUOTED, BRACKETED = "Q", "\ue000"
 
-_ENCLOSED = re.compile(
+_ENCLOSED = regex(
     r""""[^"]{1,400}+"|“[^“”]{1,400}+”|\((?:[^()]|\([^()]{0,100}+\)){1,400}+\)"""
     r"|\[[^\[\]]{1,200}+\]"
     r"""|(?<![^\s(])['‘](?=[A-Z])(?:[^'‘’]|['’](?=[a-z])){1,80}+['’]"""
 )
-_OPENING_MARK = re.compile(r"""["“(\[‘]|'[A-Z]""")
+_OPENING_MARK = regex(r"""["“(\[‘]|'[A-Z]""")
 _STOPS = ".!?。！？।؟…"
-_INNER_STOP = re.compile(rf"[{_STOPS}][^\w{_STOPS}]*+\w")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_INNER_STOP = regex(rf"[{_STOPS}][^\w{_STOPS}]*+\w")
+_SURROGATE = regex("[\ud800-\udfff]")
 # Stops that the library leaves alone: inside a closing quote, or after a lone letter or a numeral.
-_MISSED = re.compile(
+_MISSED = regex(
     r"""[.!?](?:["”]|(?<=[A-Z\d]\.)|(?<=etc\.|Inc\.|Ltd\.|\ Jr\.|\ Sr\.|[ap]\.m\.))\ (?=
     (?:He|She|It|They|His|Her|Its|Their|The|This|These|In|However|After|Despite)\b[ ,])
     | \.(?<=(?:\ vitamin|epatitis)\ [A-K]\.)\ (?=[A-Z])""",
     re.VERBOSE,
 )
-_ENDS_IN_ABBREVIATION = re.compile(
+_ENDS_IN_ABBREVIATION = regex(
     r"(?:\b(?:[A-Z]|Dr|Mrs?|Ms|Prof|St|Mt|Ft|Gen|Col|Capt|Lt|Sgt|Maj|Rev|Gov|Sen|Rep|Hon|Bros|vs?"
     r"|Ph\.D|e\.g|i\.e|approx|ca?|cf|Jr|Sr|Inc|Co|Corp|Ltd|Cal|Civ|Crim|Proc|Cir|Ct|Fed|Reg|Dept"
     r"|Univ)\.)$"
 )
-_ENDS_BEFORE_NUMBER = re.compile(
+_ENDS_BEFORE_NUMBER = regex(
     r"\b(?:Nos?|Op|Vol|Art|Sec|Fig|Ch|pp?|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|Stat|App|Supp)\.$"
 )
-_SENTENCE_OPENER = re.compile(
+_SENTENCE_OPENER = regex(
     r"(?:He|She|It|They|His|Her|Its|Their|The|This|These|That|There|In|On|At|As|An?|If|We|You|I"
     r"|However|After|Despite|During|Throughout|Since|When|Born|Known|Some|Please)\b[ ,']"
 )
-_BARE_ANSWER = re.compile(r"(?:yes|no|true|false|correct|\(?\w{1,2}\)?)[.!]", re.IGNORECASE)
+_BARE_ANSWER = regex(r"(?:yes|no|true|false|correct|\(?\w{1,2}\)?)[.!]", re.IGNORECASE)
 # The library knows these only before a month. Other languages go on in lower case.
-_GERMAN_ORDINAL = re.compile(
+_GERMAN_ORDINAL = regex(
     r"\b(?:[ai]m|zu[mr]|vom|beim|ins|ab|als|bis|und|oder|d(?:e[mnrs]|ie|as)"
     r"|(?:[ms]?ein|ihr|jed|dies)(?:e[mnrs]?)?) \d{1,3}\. $",
     re.IGNORECASE,

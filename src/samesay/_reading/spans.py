@@ -1,8 +1,9 @@
 """What reading an answer gives: pieces of text that stand alone, and where each came from."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
+
+from samesay._lazy import regex
 
 
 # Never changed. It is not frozen because that takes four times as long to make.
@@ -38,7 +39,7 @@ class Document:
 
 
 _SAME_LENGTH_FOLDS = str.maketrans('‘’“”"–—İ', "'''''--i")
-_WORD = re.compile(r"[^\s*`]+")
+_WORD = regex(r"[^\s*`]+")
 
 
 def locate(claim: str, text: str) -> Span:

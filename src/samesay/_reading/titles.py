@@ -6,19 +6,20 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading import verbs
 from samesay._reading.clauses import capitalised
 from samesay._reading.grammar import FUNCTION_WORDS, is_command, is_headless, is_statement
 from samesay._reading.outline import PRESENTING
 
 _COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_ORDINAL = re.compile(
+_ORDINAL = regex(
     r"(?:#?\d{1,2}(?:\.\d{1,2})*[.)]|[IVX]{1,4}\.(?! [A-Z]\.)|#\d{1,2}:?) +(?=\D)"
     r"|(?i:(?:step|part|phase|option|method|tip|approach|example|lesson|module|question|solution"
     r"|scenario|case|reason|point|way|fix|idea|mistake|myth|(?P<time>day|week|month|stage|round))"
     rf" #?(?P<number>\d{{1,2}}|{'|'.join(_COUNTS)}|[a-e]|[ivx]{{1,4}}))(?:[:.)] *| [-–—] |$)"
 )
-_NUMBERED = re.compile(r"\b([a-z]+) (\d{1,2})\b")
+_NUMBERED = regex(r"\b([a-z]+) (\d{1,2})\b")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?(?:[-–]\d{1,2})?\b"
 _ERA = r"(?:BCE?|CE|AD)\b"
@@ -33,16 +34,16 @@ _PROVISION = (
     r"|directive|form|port|rfc|iso) |§ ?)\d[\w/]*+(?:[.–-]\d+)*(?:\(\w{1,4}\))*"
 )
 # A date or a provision anywhere, or any other number where it is set off from the title.
-_VALUE = re.compile(
+_VALUE = regex(
     r" ?\([^()]{0,60}?(?<![\w-])\d[^()]{0,60}\)"
     r"|(?:\b(?i:in|on|of|by|under|since|from|to|until|per|circa|c\.) )?(?<![\w$£€.,-])"
     rf"(?:{_DATE}|{_PROVISION}),?"
     r"|(?:: | [-–—] )[^:–—]{0,60}?(?<![\w-])\d[^:–—]{0,60}$"
 )
-_DIGITS = re.compile(r"\d+")
-_WORD = re.compile(r"[^\W_]+")
-_MID_SENTENCE_NAME = re.compile(r"(?<![A-Za-z])[a-z]+,? \**((?:[A-Z]\w+ ?)++)")
-_GENERIC = re.compile(
+_DIGITS = regex(r"\d+")
+_WORD = regex(r"[^\W_]+")
+_MID_SENTENCE_NAME = regex(r"(?<![A-Za-z])[a-z]+,? \**((?:[A-Z]\w+ ?)++)")
+_GENERIC = regex(
     r"(?:(?:key|main|quick|basic|brief|final|short|some|the|a|general|important|other|more|pro"
     r"|additional|practical|useful|helpful|extra|fun|few|in|my|detailed|closing|top|overall) )*"
     r"(?:overview|summary|introduction|conclusions?|facts?|details?|points?|answer|info(?:rmation)?"
@@ -72,13 +73,13 @@ _PROPERTIES = verbs.words(
     wavelength weakness weight width work year
     """
 )
-_ABSTRACT = re.compile(r"[a-z]{3,}(?:ility|ilities|ness)$")
-_QUANTITY = re.compile(
+_ABSTRACT = regex(r"[a-z]{3,}(?:ility|ilities|ness)$")
+_QUANTITY = regex(
     r"(?i:(?:about|around|roughly|approximately|nearly|over|under|up to|at least|at most) )?"
     r"[~≈<>≤≥−-]? ?[$£€¥]?\d[^:;]*"
 )
-_PLAIN_WORDS = re.compile(r"[\w'’.-]+(?: [\w'’.-]+){0,3}")
-_UNFINISHED = re.compile(
+_PLAIN_WORDS = regex(r"[\w'’.-]+(?: [\w'’.-]+){0,3}")
+_UNFINISHED = regex(
     r"\b(?:includ(?:es?|ed|ing)|are|is|were|was|be|as|to|of|for|by|in|on|with|from|if|when|that"
     r"|because|like|must|should|can|may|will|not|needs?|requires?|involves?|contains?|offers?|has"
     r"|have|means|you|they|it)$"

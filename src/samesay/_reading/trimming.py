@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading import verbs
 from samesay._reading.claims import outline
 from samesay._reading.clauses import split_sentence
@@ -20,16 +21,16 @@ from samesay._reading.referents import Referents, pointer, possessive
 from samesay._reading.sentences import masked
 from samesay._reading.spans import Span
 
-_WORD = re.compile(r"\w+")
-_PERSONAL = re.compile(r"\b(?:([Ss]?[Hh]e)|[Hh]im|([Hh]is|[Hh]er))\b(?!['’])(?= ?([a-z\d\"“]*))")
+_WORD = regex(r"\w+")
+_PERSONAL = regex(r"\b(?:([Ss]?[Hh]e)|[Hh]im|([Hh]is|[Hh]er))\b(?!['’])(?= ?([a-z\d\"“]*))")
 # After "her", these show that she owns nothing.
 _AFTER_AN_OBJECT = verbs.PREPOSITIONS | verbs.words(
     "a an the and or but his its their our your my this these those another"
 )
-_QUOTE = re.compile('["“]')
-_SPECIAL = re.compile(r"[*_`$~]")
-_BLOCK_START = re.compile(r"\A(?:(?=#+ |[-+*] |>)|\d{1,3}(?=[.)] ))")
-_BARE_BAR = re.compile(r"(?<!\\)\|")
+_QUOTE = regex('["“]')
+_SPECIAL = regex(r"[*_`$~]")
+_BLOCK_START = regex(r"\A(?:(?=#+ |[-+*] |>)|\d{1,3}(?=[.)] ))")
+_BARE_BAR = regex(r"(?<!\\)\|")
 
 
 class _Claim(NamedTuple):

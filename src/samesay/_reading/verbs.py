@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from samesay._lazy import regex
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -164,7 +166,7 @@ PLAIN_PLURAL = _PLAIN_VERBS
 SURE_VERBS = AUXILIARIES | PLAIN_PRESENT | SURE_PASTS
 
 
-_WORD = re.compile(r"[a-zé']+")
+_WORD = regex(r"[a-zé']+")
 
 
 @lru_cache(maxsize=16)

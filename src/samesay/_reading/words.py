@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from Stemmer import Stemmer
 
+from samesay._lazy import regex
 from samesay._values import Value, read_values, split_values, value_kind
 
 # Words such as "before" and "more" are not here: swapping one for its opposite changes the claim.
@@ -26,24 +27,24 @@ _FUNCTION_WORDS = """
     with within would yet you your
 """
 _STOP = frozenset(_FUNCTION_WORDS.split())
-_NEGATION = re.compile(
+_NEGATION = regex(
     r"\b(?:not(?! (?:only|just)\b)|no one|no(?!\.? ?\d)|never|neither|nor|cannot|without"
     r"|[a-z]{1,6}n['’]t)\b|[不没未]",
     re.IGNORECASE,
 )
 # Searching for one letter is many times faster than for a word boundary.
-_MAY_NEGATE = re.compile(r"n(?:o[tr]|o\b|ever|e[iı]|['’]t)")
-_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
-_CONTRACTION = re.compile(r"['’](?:s|re|ve|ll|d|m)\b")
-_OPENING = re.compile(r"(?:[^A-Z][.!?]|:) $")
+_MAY_NEGATE = regex(r"n(?:o[tr]|o\b|ever|e[iı]|['’]t)")
+_DOTTED = regex(r"\b(?:[A-Z]\.){2,}")
+_CONTRACTION = regex(r"['’](?:s|re|ve|ll|d|m)\b")
+_OPENING = regex(r"(?:[^A-Z][.!?]|:) $")
 _PARTICLES = r"(?:d[aeiu]|de[lnr]|v[ao]n|l[ae]|al|bin|ibn)"
-_PARTICLE = re.compile(rf"(?<=[a-z] ){_PARTICLES}(?=[ -][A-Z])")
-_IS_PARTICLE = re.compile(_PARTICLES)
-_ACCENT = re.compile("[\u0300-\u036f]")
+_PARTICLE = regex(rf"(?<=[a-z] ){_PARTICLES}(?=[ -][A-Z])")
+_IS_PARTICLE = regex(_PARTICLES)
+_ACCENT = regex("[\u0300-\u036f]")
 # Punctuation inside a word or a number: O'Neill, 1,000 and U.S.
-_INNER_MARK = re.compile(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
+_INNER_MARK = regex(r"(?<=\w)['’](?!s\b)|(?<=\d),(?=\d{3}\b)|(?<=\b[a-z])\.(?=[a-z]\b)")
 # pandas saves a column of whole numbers with a gap in it as 1958.0.
-_ZERO_FRACTION = re.compile(r"^(-?\d+)\.0+$")
+_ZERO_FRACTION = regex(r"^(-?\d+)\.0+$")
 _ARTICLES = ("a", "an", "the")
 
 
@@ -59,17 +60,17 @@ def _word(
     return rf"[{unspaced}]|(?:[^\W{breaks}{unspaced}]++|{marks})++"
 
 
-_TOKEN = re.compile(_word())
-_ASCII_TOKEN = re.compile("[a-z0-9]+")
+_TOKEN = regex(_word())
+_ASCII_TOKEN = regex("[a-z0-9]+")
 # Recipe 1's risks depend on these narrower ranges. C++, C# and operators are terms too.
-_TERM = re.compile(
+_TERM = regex(
     _word("\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff", "[\u0300-\u036f\u0900-\u0963\u0980-\u0dff]")
     + r"(?:\+\+|#)?|[<>!=]=|[<>+*^≤≥≠√]"
 )
 # The same tokens, found twice as fast in the usual text.
-_ASCII_TERM = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?|[<>!=]=|[<>+*^]")
+_ASCII_TERM = regex(r"[A-Za-z0-9]+(?:\+\+|#)?|[<>!=]=|[<>+*^]")
 # For exact match, a number keeps its sign, decimals and suffix, and an emoji counts.
-_ANSWER_WORD = re.compile(
+_ANSWER_WORD = regex(
     r"(?:(?<![\w.)])-)?\d+(?:\.\d+)*[a-z]*|\b[a-z](?:\+\+|#)|"
     + _word(marks="[^\x00-\u02ff\u2000-\u3003]", breaks=r"\d")
 )

@@ -1,7 +1,6 @@
 """Each claim's status, the words at fault in it, and what the samples say instead."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from samesay._arrays import Floats
 from samesay._evidence.answers import Answers
 from samesay._evidence.grid import Grid, WordSupport
 from samesay._evidence.inference import Inference
+from samesay._lazy import regex
 from samesay._reading import Span
 from samesay._reading.words import Word
 from samesay._results import Doubt, Status
@@ -30,13 +30,13 @@ _SIMILAR = 0.25
 _NEW = 0.3
 # What may stand between the words of one name, or of one date, range or score.
 _JOINTS = {
-    "name": re.compile(r"[ -]|\. ?| (?:of|the) |['’]|"),
-    "value": re.compile(r"[-–:/]|,? | to |"),
-    "plain": re.compile(r"[ -]?"),
+    "name": regex(r"[ -]|\. ?| (?:of|the) |['’]|"),
+    "value": regex(r"[-–:/]|,? | to |"),
+    "plain": regex(r"[ -]?"),
 }
-_PIECE = re.compile(r"\w+|\S")
-_MARKUP = re.compile(r"[\s*_`]*")
-_WORD_PART = re.compile(r"[A-Za-z\d]")
+_PIECE = regex(r"\w+|\S")
+_MARKUP = regex(r"[\s*_`]*")
+_WORD_PART = regex(r"[A-Za-z\d]")
 _LONGEST_MARKUP = 100
 _DATES = ("year", "month", "day", "decade", "century")
 

@@ -8,8 +8,6 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from samesay import _results
 from samesay._methods import Choice
 from samesay._methods.catalogue import is_ours
@@ -31,8 +29,9 @@ def _installed() -> Iterator[str]:
         for name in sorted(name for name in names if not name.startswith(".")):
             found = (path := Path(folder, name)).stat()
             yield f"{path} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
-    libraries = Path(np.__file__).parents[1]
-    yield from (sys.version, *sorted(path.name for path in libraries.glob("*.dist-info")))
+    yield sys.version
+    for folder in dict.fromkeys(path for path in sys.path if path.endswith("-packages")):
+        yield from sorted(path.name for path in Path(folder).glob("*.dist-info"))
 
 
 # Taken on import: a file that is edited later no longer tells which code this process runs.

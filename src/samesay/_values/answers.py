@@ -2,6 +2,7 @@
 
 import re
 
+from samesay._lazy import regex
 from samesay._values.comparing import all_same, compare, compare_amounts
 from samesay._values.equations import compare_formulas
 from samesay._values.formulas import MAX_LENGTH, Node, parse, plain
@@ -10,8 +11,8 @@ from samesay._values.value import Amount, Value, Verdict
 from samesay._values.working import symbols
 
 _WRAPPERS = ("$$ $$", "$ $", "\\( \\)", "\\[ \\]", "** **", "` `", '" "', "“ ”")
-_SIZE = re.compile(r"\d+(?: ?[x×] ?\d+){1,2}")
-_BRACKETED = re.compile(r"\(\d+(?:\.\d+)?\)")
+_SIZE = regex(r"\d+(?: ?[x×] ?\d+){1,2}")
+_BRACKETED = regex(r"\(\d+(?:\.\d+)?\)")
 _BOUNDS = ("over", "under")
 
 

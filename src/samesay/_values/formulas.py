@@ -8,6 +8,7 @@ import unicodedata
 from fractions import Fraction
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._values.numerals import SUPERSCRIPTS, VULGAR
 
 MAX_LENGTH = 600
@@ -68,19 +69,19 @@ _CANONICAL = {way: token for token, ways in _SPELLINGS.items() for way in ways.s
 _CANONICAL |= _GREEK | {f"\\{name}": name for name in (*FUNCTIONS, *_GREEK.values())}
 _WORDS = FUNCTIONS | {*_GREEK.values(), "or", "and"}
 _RELATIONS = frozenset({"=", "<", ">", "<=", ">=", "≠", "∈"})
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"\s*(\d*\.\d*\\overline\{\d+\}|(?:\d+\.?\d*|\.\d+)(?:[eE]-?\d{1,3}(?![\d.]))?|[A-Za-z]+"
     r"|\\(?:begin|end)\{[pb]?matrix\}|\\[A-Za-z]+|\\.|\*\*|[<>=]=|\+/-|\S)"
 )
-_STYLE = re.compile(
+_STYLE = regex(
     r"\\(?:text(?:bf|it|rm|normal)?|math(?:rm|bf|it)|mbox|operatorname|boxed|fbox)"
     r" ?\{((?:[^{}]|\{[^{}]*\})*)\}"
 )
-_SPACING = re.compile(r"(?<!\\)\\(?:(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|!)")
-_SET_BUILDER = re.compile(
+_SPACING = regex(r"(?<!\\)\\(?:(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z])|!)")
+_SET_BUILDER = regex(
     r"\A\\?\{ ?[a-z](?: ?(?:\\in|∈) ?(?:\\mathbb ?\{R\}|ℝ))? ?(?:\\mid|[|:])(.*?)\\?\}\Z"
 )
-_SPACE = re.compile(r"(?<!\\)\\(?:[,;: ]|q?quad\b)|\s")
+_SPACE = regex(r"(?<!\\)\\(?:[,;: ]|q?quad\b)|\s")
 
 
 def plain(text: str) -> str:

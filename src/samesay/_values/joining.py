@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
+from samesay._lazy import regex
 from samesay._values.times import clock_value, date_value
 from samesay._values.value import Amount, Clock, Date, Value, amount_value
 
 _DASHES = frozenset({"-", "–", "—", "~", "～", "−", "--", "至", "到"})
 _RANGE_WORDS = _DASHES | {"to", "through", "until", "till", "bis", "à", "-to-"}
-_BETWEEN = re.compile(r"\b(?:between|zwischen|entre|tra|tussen) (?:the )?\Z", re.IGNORECASE)
+_BETWEEN = regex(r"\b(?:between|zwischen|entre|tra|tussen) (?:the )?\Z", re.IGNORECASE)
 _COMPOUNDS = frozenset({"length", "mass", "duration", "money"})
 
 

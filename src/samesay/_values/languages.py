@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import islice
 
+from samesay._lazy import regex
+
 # Only the spelling of numbers hangs on the guess, and English is the safe one, so a few words serve
 # better than py3langid, which names a language even for "42". Before the first bar stand words
 # that names have too ("Rio de la Plata"), and after the second those that settle it alone.
@@ -34,8 +36,8 @@ for _language, _groups in _TELLING_WORDS.items():
 
 SPELLED_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "da", "ru")
 DECIMAL_COMMA = frozenset({*SPELLED_LANGUAGES, "pl", "sv", "no", "fi", "cs", "tr", "uk", "id"})
-_CYRILLIC = re.compile("[а-я]{3}")
-_TOKEN = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
+_CYRILLIC = regex("[а-я]{3}")
+_TOKEN = regex(r"[^\W\d_]+(?:-[^\W\d_]+)*|\S")
 
 _RUSSIAN_ROWS = (
     (0, 1, "ноль один,одна,одно два,две,двух три,трёх,трех четыре,четырёх,четырех пять,пяти"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from samesay._lazy import regex
 from samesay._values.equations import constant
 from samesay._values.formulas import parse, plain
 from samesay._values.units import unit_at
@@ -16,7 +17,7 @@ _FRACTION_OR_ROOT = rf"""
     \\[dt]?frac\ ?(?:{_GROUP}{_GROUP}|\d\d) | \\sqrt\ ?(?:\[\d\])?(?:{_GROUP}|\d) | \\pi\b | π
     | √(?:{_NUMBER}|\([^()]{{1,60}}\))"""
 # What is plainly one quantity: a fraction, a root, a multiple of π, a power.
-_QUANTITY = re.compile(
+_QUANTITY = regex(
     rf"(?:{_NUMBER})?(?:{_FRACTION_OR_ROOT}|\^(?:{_GROUP}|-?\d{{1,20}})){{1,6}}(?:/\d{{1,9}}\b)?",
     re.VERBOSE,
 )
@@ -24,12 +25,12 @@ _FUNCTION = r"\\?(?:sqrt|sin|cos|tan|sec|ln|log|exp)"
 _FACTOR = rf"""(?: {_FRACTION_OR_ROOT} | {_FUNCTION}(?:\^\d)?(?:\ (?=\w\b|\d)|(?=\())
     | {_NUMBER} | (?:[b-z]|a(?!\ [a-z]{{2}})|[a-z]{{2}}(?=[\^²³]))(?![A-Za-z\d'’])
     | \((?![a-z]{{4}})[-+*/^ \da-z]{{1,30}}\) | [²³°] | \^(?:{_GROUP}|-?) | !(?=\ [a-z]|[.,$]))"""
-_EXPRESSION = re.compile(
+_EXPRESSION = regex(
     rf"(?<![\w.\\'’^-])[-−]?{_FACTOR}{{1,10}}+(?:\ ?[-−+*/·]\ ?{_FACTOR}{{1,10}}+){{0,12}}+",
     re.VERBOSE,
 )
 # What shows algebra. Arithmetic on plain numbers is left as its numbers.
-_SIGN_OF_ALGEBRA = re.compile(
+_SIGN_OF_ALGEBRA = regex(
     r"[-\^²³+!(\\x](?:(?<=[a-z)][\^²³])|(?<=[ \d][a-z]\+)|(?<=[ \d][a-z] [-+])(?= [\da-z]\b| \d)"
     r"|(?<=\d!)(?= [a-z]|[.,$])|(?<=sin x|cos x|tan x| ln x|log x)\b"
     r"|(?<=qrt\()|(?<=\\)(?:sin|cos|tan|sec|ln|log)|(?<=[ \d(]x)\b(?! [a-z\d]| [A-Z]|-[a-z]))"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from samesay._lazy import regex
 from samesay._values.languages import DECIMAL_COMMA
 from samesay._values.units import unit_at
 from samesay._values.value import Amount
@@ -43,11 +44,11 @@ _SCALE_NAMES = {
 _SCALES = {name: size for size, names in _SCALE_NAMES.items() for name in names.split()}
 _SCALE_LETTERS = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _MONEY_LETTERS = _SCALE_LETTERS | {"m": 1e6, "MM": 1e6, "b": 1e9, "T": 1e12, "mil": 1e6}
-_SCALE = re.compile(r"([ -]?)([万萬亿億千百]{1,2}|만|억|[A-Za-zà-ÿа-я]+)")
+_SCALE = regex(r"([ -]?)([万萬亿億千百]{1,2}|만|억|[A-Za-zà-ÿа-я]+)")
 
 VULGAR = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−–", "0123456789-+--")
-_DIGITS = re.compile(
+_DIGITS = regex(
     r"""(?P<commas>[1-9]\d{0,2}(?:(?:,\d{3}){1,12}|(?:,\d\d){1,6},\d{3})(?!\d)(?:\.\d+)?)
       | (?P<points>[1-9]\d{0,2}(?:(?:\.\d{3}){1,12},\d+|(?:\.\d{3}){2,12}(?!\d)))
       | (?P<spaces>[1-9]\d{0,2}(?:[ '’]\d{3}){1,12}(?![\d/])(?:[.,]\d+)?)
@@ -59,7 +60,7 @@ _POWER = (
     r"(?:(?:\^|\*\*)[ ]?[{(]?(?P<power>[-−–+]?\d{1,3})(?![\d^]|\.\d)[})]?"
     r"|(?P<raised>[⁻⁺]?[⁰¹²³⁴-⁹]{1,3}))"
 )
-_TAIL = re.compile(
+_TAIL = regex(
     rf"""[eE](?P<exponent>[-−+]?\d{{1,3}})(?!\w)
       | (?P<times>\ ?(?:[x×*·⋅]|\\times|\\cdot)\ ?10)?{_POWER}
       | [/⁄](?P<below>[1-9]\d{{0,8}})(?![\d/]|[.,]\d|\ ?mm\ ?Hg)(?:(?:rd|th)s?\b)?
@@ -70,17 +71,17 @@ _TAIL = re.compile(
 )
 # Much of the Spanish-speaking world groups by commas.
 _COMMA_ONLY = DECIMAL_COMMA - {"es"}
-_WORD = re.compile(r"[ -]?([A-Za-z]+)")
-_AND_A_PART = re.compile(r"[ -]and[ -](a|one|two|three|four|five|seven)[ -]([a-z]+)", re.IGNORECASE)
-_PART_OF = re.compile(r"(?: of)? an?(?= )", re.IGNORECASE)
-_STANDS_ALONE = re.compile(r"\s*(?:[^\w\s-]|\Z|(?:of|the|an?|as|million|billion|cup|mile)\b)")
-_ROMAN = re.compile(r"M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
+_WORD = regex(r"[ -]?([A-Za-z]+)")
+_AND_A_PART = regex(r"[ -]and[ -](a|one|two|three|four|five|seven)[ -]([a-z]+)", re.IGNORECASE)
+_PART_OF = regex(r"(?: of)? an?(?= )", re.IGNORECASE)
+_STANDS_ALONE = regex(r"\s*(?:[^\w\s-]|\Z|(?:of|the|an?|as|million|billion|cup|mile)\b)")
+_ROMAN = regex(r"M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
 _ROMAN_DIGITS = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
 
 HAN_DIGITS = dict(zip("〇一二三四五六七八九零两兩", (*range(10), 0, 2, 2), strict=True))
 _HAN_SCALES = {"十": 10, "百": 100, "千": 1e3, "万": 1e4, "萬": 1e4, "亿": 1e8, "億": 1e8}
 _HAN_SCALES |= {"만": 1e4, "억": 1e8}
-_HAN = re.compile(
+_HAN = regex(
     r"((?:[{0}十百千万萬亿億]|(?<=[万萬亿億千])\d{{1,4}}(?=[万萬千]|\D|\Z)){{1,24}})(?:点([{0}]+)(?![十{0}分刻]))?".format(
         "".join(HAN_DIGITS)
     )

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 from functools import lru_cache
 
+from samesay._lazy import regex
 from samesay._values import times
 from samesay._values.joining import joined
 from samesay._values.languages import SPELLED_LANGUAGES, guess_language, spelled_at
@@ -46,46 +47,46 @@ def _any_of(words: frozenset[str]) -> str:
 
 # Searching for a class of characters is several times faster than for a word boundary, so the
 # pattern takes the character before a word too, and the text is given a space in front.
-_WORD_START = re.compile(
+_WORD_START = regex(
     rf"[ \n\t(\[*_\"'“‘/:~–—-](?:{_any_of((_NUMBER_WORDS | times.OPENING_WORDS) - {'a', 'an'})}"
     rf"|[aA]n?(?= (?:{_AFTER_ARTICLE}|hour and))|[IVXL]+e?"
     r"|[oO]nce(?= (?:an?|per|every|daily|weekly|monthly)\b))\b"
 )
-_DIGIT_START = re.compile(r"[\d\\](?:(?<=\d)\d*|[dt]?frac|sqrt|pi)")
-_OTHER_START = re.compile(f"[{VULGAR}√π{''.join(HAN_DIGITS)}十百千]")
+_DIGIT_START = regex(r"[\d\\](?:(?<=\d)\d*|[dt]?frac|sqrt|pi)")
+_OTHER_START = regex(f"[{VULGAR}√π{''.join(HAN_DIGITS)}十百千]")
 _VARIANTS = dict(zip("\u00a0\u202f\u2009\u2011\u2010－．：／＄", "   ---.:/$", strict=True))
-_VARIANT = re.compile(f"[{''.join(_VARIANTS)}]")
-_LETTERS = re.compile(r"[^\W\d_]+")
-_PLAIN = re.compile(
+_VARIANT = regex(f"[{''.join(_VARIANTS)}]")
+_LETTERS = regex(r"[^\W\d_]+")
+_PLAIN = regex(
     r"(?<![^ ({\n])([1-9]\d{0,5})(?=[,;:)}](?!\d)|\.?(?:\Z|\n)| [-=+/)]| ?\\[)\]]| ([a-z]+)\b)"
 )
-_MARKED = re.compile(r"\d+(?:[-:/.]| ?h ?)\d")
-_ENDS_WORD = re.compile(r"[\w.)]")
-_RANK_WORD = re.compile(r"rst|ond|ird|.th", re.IGNORECASE)
-_NEXT_WORD = re.compile(r"['’]|\.?[ -]?([^\W\d_]{1,20})")
-_RANK = re.compile(r"(?:st|nd|rd|th|er|ème|e|ª)\b(?<!0er)")
-_CHAIN = re.compile(r"\d+(?:(\.)\d+(?:\.\d+)+|-\d+(?:-\d+)+|(:)\d+(?::\d+)*)(?!\d)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
-_LONG = re.compile(r"\d+(?:[, ]\d{3})*(?:\.\d+)?")
-_DOTTED = re.compile(r"\d+\.\d+")
-_ASKS_VERSION = re.compile(r"\b(?:versions?|versi[oó]ne?|release)\b|版本", re.IGNORECASE)
-_HEIGHT = re.compile(
+_MARKED = regex(r"\d+(?:[-:/.]| ?h ?)\d")
+_ENDS_WORD = regex(r"[\w.)]")
+_RANK_WORD = regex(r"rst|ond|ird|.th", re.IGNORECASE)
+_NEXT_WORD = regex(r"['’]|\.?[ -]?([^\W\d_]{1,20})")
+_RANK = regex(r"(?:st|nd|rd|th|er|ème|e|ª)\b(?<!0er)")
+_CHAIN = regex(r"\d+(?:(\.)\d+(?:\.\d+)+|-\d+(?:-\d+)+|(:)\d+(?::\d+)*)(?!\d)")
+_GROUPED = regex(r"[1-9]\d{0,2}(?:\.\d{3})+")
+_LONG = regex(r"\d+(?:[, ]\d{3})*(?:\.\d+)?")
+_DOTTED = regex(r"\d+\.\d+")
+_ASKS_VERSION = regex(r"\b(?:versions?|versi[oó]ne?|release)\b|版本", re.IGNORECASE)
+_HEIGHT = regex(
     r"(\d)(?:['’′] ?| (?:foot|feet|ft) (?=\d\d?(?:[.,;]?(?!\w| \w)| tall)))"
     r"(1[01]|\d)(?![\d/]|\.\d)(?:[\"”″]|'')?"
 )
-_CODE = re.compile(r"[A-Za-z\d]+(?:\.\d+)*")
-_BEFORE_VERSION = re.compile(
+_CODE = regex(r"[A-Za-z\d]+(?:\.\d+)*")
+_BEFORE_VERSION = regex(
     r"(?:\b(?i:(?:version|release)(?: is| was|:)?|section|chapter|v\.?) ?"
     r"|\b(?!The |Only |Exactly |Just )[a-z]?[A-Z][\w+#.]*[ -])\Z"
 )
-_SIGN = re.compile(
+_SIGN = regex(
     r"(?:(?<![^\s(\[{=:;,~≈<>*_|$€£¥\u3040-\u9fff])[-−]|(?<![^\s(=])(?<!\d )–"
     r"|\b(?i:minus|negative|moins|menos|минус) |零下|负)\Z"
 )
 _SIGN_ENDS = ("-", "−", "–", "us ", "ve ", "ns ", "os ", "ус ", "下", "负", "US ", "VE ")
-_BELOW_ZERO = re.compile(r" below (?:zero|freezing)")
-_PRONOUN = re.compile(r"(?i:\b(?:no|the|this|that|which|any|each|every) )\Z")
-_BEFORE_ROMAN = re.compile(
+_BELOW_ZERO = regex(r" below (?:zero|freezing)")
+_PRONOUN = regex(r"(?i:\b(?:no|the|this|that|which|any|each|every) )\Z")
+_BEFORE_ROMAN = regex(
     r"(?:\b(?i:(war|part|chapter|volume|act|type|phase|stage|class|book|siglo|século))"
     r"|\b[A-Z][a-zé]+) \Z"
 )
@@ -106,12 +107,12 @@ _HEDGE_ENDS = tuple({word[-3:] for word in _HEDGES} | {"约", "約"})
 _TELLING_ENDS = tuple(
     f"{end} " for end in (*_HEDGE_ENDS, "nus", "ive", "ins", "nos", "нус", "ad", "d.", *MARK_ENDS)
 )
-HEDGE_BEFORE = re.compile(
+HEDGE_BEFORE = regex(
     "("
     + "|".join(rf"\b{re.escape(w)}" if w[0].isalpha() and w < "\u3040" else w for w in _HEDGES)
     + r") ?\Z"
 )
-HEDGE_AFTER = re.compile(
+HEDGE_AFTER = regex(
     r"(?P<over>\+(?![\w(]| \d)| or (?:more|over|above|older|higher)\b(?! than)|以上)"
     r"|(?P<under> or (?:less|fewer|under|below|younger|lower)\b(?! than)|以下)"
     r"|(?P<about> or so\b|左右|-?ish\b)"

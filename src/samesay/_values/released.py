@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from samesay._lazy import regex
+
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -49,12 +51,12 @@ _WORDS = rf"""
     | (?P<spelled>(?:{_BELOW_100}|a(?=\ {_SCALE}))
         (?:\ {_SCALE}(?:\ (?:and\ )?{_BELOW_100})?){{0,6}})
 """
-_VALUE = re.compile(f"{_DIGITS}|{_WORDS}", re.IGNORECASE | re.VERBOSE)
+_VALUE = regex(f"{_DIGITS}|{_WORDS}", re.IGNORECASE | re.VERBOSE)
 # Where a value may start. Trying the whole pattern at every character is several times slower.
 _OPENINGS = "|".join(sorted({word[:3] for word in (*_SPELLED, *_MONTHS)} | {"a (?=[hmbt])"}))
-_START = re.compile(rf"[-−.]{{0,2}}\d|\b(?=[adefjmnostzADEFJMNOSTZ])(?i:{_OPENINGS})")
+_START = regex(rf"[-−.]{{0,2}}\d|\b(?=[adefjmnostzADEFJMNOSTZ])(?i:{_OPENINGS})")
 # "One of the best" counts nothing.
-_PRONOUN_ONE = re.compile(r"\bone (?=of\b|another\b)", re.IGNORECASE)
+_PRONOUN_ONE = regex(r"\bone (?=of\b|another\b)", re.IGNORECASE)
 
 
 def split_values(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._values.equations import constant
 from samesay._values.formulas import parse
 from samesay._values.languages import SPELLED_LANGUAGES, guess_language
@@ -11,19 +12,19 @@ from samesay._values.reading import HEDGE_AFTER, HEDGE_BEFORE, read_values
 from samesay._values.units import currency_before, unit_at
 from samesay._values.value import Amount, Value, amount_value
 
-_LEAD = re.compile(
+_LEAD = regex(
     r"(?:(?:in|on|at|from|between|the|year|exactly|version|no\.|number"
     r"|am|im|um|le|en|el|à|a las?|il|nel|em|в"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?) )*(?:[+#第'’]|an? )?"
 )
-_TRAIL = re.compile(
+_TRAIL = regex(
     r"(?: (?:old|tall|high|long|wide|deep|away|each|total|in total|exactly|sharp|года?|г)\b"
     r"|[个個条只位名人次种つ本]){0,2}"
 )
-_NOUN = re.compile(r"(?: [^\W\d_]+){1,3}")
-_PLURAL = re.compile(r" (?:[a-z]{2,}[^su\W]s|people|children|men|women|teeth|fish|sheep)")
-_DATE_AND_TIME = re.compile(r",? (?:at |on |um )?|T|")
-_IN_BASE = re.compile(r"0[xX][\da-fA-F]{1,11}|0b[01]{1,44}")
+_NOUN = regex(r"(?: [^\W\d_]+){1,3}")
+_PLURAL = regex(r" (?:[a-z]{2,}[^su\W]s|people|children|men|women|teeth|fish|sheep)")
+_DATE_AND_TIME = regex(r",? (?:at |on |um )?|T|")
+_IN_BASE = regex(r"0[xX][\da-fA-F]{1,11}|0b[01]{1,44}")
 _AS_DIGITS = {"once": "1", "thrice": "3", "nil": "0", "nought": "0", "hundred": "100"}
 
 

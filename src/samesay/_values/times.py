@@ -6,6 +6,7 @@ today's, where "May 1921" must stay a month.
 
 import re
 
+from samesay._lazy import regex
 from samesay._values.numerals import CARDINALS, ORDINALS, TENS, han_at, words_at
 from samesay._values.value import Clock, Date, Value, Years, number_term
 
@@ -40,58 +41,56 @@ _YEAR = (
     r"(?P<year>[12]\d{3}|(?<= )\d{3}(?=[.,;)]|\Z)|\d{1,3}(?= (?:B\.?C|A\.?D|C\.?E)))"
     r"(?![\d:]|[,.]\d))"
 )
-_MONTH_AFTER_DAY = re.compile(rf"\.?[ -]?(?:of |de )?(?P<month>[^\W\d_]{{1,20}})(?:\.?{_YEAR})?")
-_AFTER_MONTH = re.compile(
+_MONTH_AFTER_DAY = regex(rf"\.?[ -]?(?:of |de )?(?P<month>[^\W\d_]{{1,20}})(?:\.?{_YEAR})?")
+_AFTER_MONTH = regex(
     rf"""(?:\.?\ (?:the\ )?(?:(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?![\w:%]|[,.]\d{{1,3}}\b)
         |(?P<rank>(?:(?:twenty|thirty)[ -])?(?:{"|".join(ORDINALS)}))\b))?
         (?:\.?{_YEAR.replace(" ", "[ ]")})?""",
     re.VERBOSE,
 )
-_NUMERIC_DATE = re.compile(
+_NUMERIC_DATE = regex(
     r"(?:(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d\d?)([-/.])(\d\d?)\6(\d{4}|(?<=/)\d\d))(?![\d/]|[-.]\d)"
 )
-_YEAR_MONTH = re.compile(r"(19\d\d|20\d\d)-(0[1-9]|1[0-2])(?![\d-])")
-_AT_HOUR = re.compile(r"\b(?:à|vers|um|alle|às|a las?) \Z", re.IGNORECASE)
-_HOUR_MARK = re.compile(r" ?(?:heures?|horas?|h)\b")
+_YEAR_MONTH = regex(r"(19\d\d|20\d\d)-(0[1-9]|1[0-2])(?![\d-])")
+_AT_HOUR = regex(r"\b(?:à|vers|um|alle|às|a las?) \Z", re.IGNORECASE)
+_HOUR_MARK = regex(r" ?(?:heures?|horas?|h)\b")
 _HAN_NUMBER = r"[\d〇零一二三四五六七八九十两]"
-_HAN_DATE = re.compile(
+_HAN_DATE = regex(
     rf"(?:({_HAN_NUMBER}{{3,4}}) ?[年년](?!代) ?)?"
     rf"(?:({_HAN_NUMBER}{{1,2}}) ?[月월](?: ?({_HAN_NUMBER}{{1,3}}) ?[日号일])?)?"
 )
-_HAN_CLOCK = re.compile(
+_HAN_CLOCK = regex(
     rf"({_HAN_NUMBER}{{1,3}})[点點時时](?![間间])(?:(半)|({_HAN_NUMBER}{{1,3}})分|[钟整]|(?!{_HAN_NUMBER}))"
 )
-_HAN_HALF = re.compile("(?:(上午|早上|凌晨|午前)|下午|晚上|午後)\\Z")
+_HAN_HALF = regex("(?:(上午|早上|凌晨|午前)|下午|晚上|午後)\\Z")
 _HALF = r"""(?:\ ?(?P<half>[ap])(?:\.\ ?m\b\.?|m\b)
     | (?P<mark>\ o['’]clock|\ uhr\b|\ uur\b)?
       (?:\ (?:in\ the\ |at\ |de\ la\ |du\ )?
          (?P<part>morning|afternoon|evening|night|noon|midnight|morgens|abends|nachmittags
             |mañana|tarde|noche|matin|soir)\b)?)"""
-_CLOCK_TAIL = re.compile(_HALF, re.VERBOSE | re.IGNORECASE)
-_DIGITAL = re.compile(
+_CLOCK_TAIL = regex(_HALF, re.VERBOSE | re.IGNORECASE)
+_DIGITAL = regex(
     r"([0-2]?\d)(?::([0-5]\d|0)(?::([0-5]\d)(?:\.\d+)?)?|\.([0-5]\d)(?= ?(?:[ap]\.?m\b|uhr))"
     r"|(?P<french> ?h ?)([0-5]\d)(?! ?m))(?![\d:])",
     re.IGNORECASE,
 )
-_ZONE = re.compile(
+_ZONE = regex(
     rf" ?\(?({'|'.join(_ZONE_HOURS)})\b(?:([-+]\d\d?)(?::(\d\d))?)?(?:(?<=[A-Z])\)(?<!Z\)))?"
 )
-_PAST = re.compile(r"(?: minutes?)? (past|after|to) (?=\w)", re.IGNORECASE)
-_PART_PAST = re.compile(r"(?:a )?(half|quarter)[ -](past|after|to) (?=\w)", re.IGNORECASE)
-_HOUR = re.compile(
-    rf"(1[0-2]|0?[1-9]|{'|'.join(list(CARDINALS)[1:13])})\b(?![:.,]\d)", re.IGNORECASE
-)
-_ERA = re.compile(
+_PAST = regex(r"(?: minutes?)? (past|after|to) (?=\w)", re.IGNORECASE)
+_PART_PAST = regex(r"(?:a )?(half|quarter)[ -](past|after|to) (?=\w)", re.IGNORECASE)
+_HOUR = regex(rf"(1[0-2]|0?[1-9]|{'|'.join(list(CARDINALS)[1:13])})\b(?![:.,]\d)", re.IGNORECASE)
+_ERA = regex(
     r" ?(?:(B\.?C\.?(?:E\b\.?)?|v\. ?Chr\.|av\. J\.-C\.|a\. ?C\.)"
     r"|A\.?D\.?|C\.?E\.?|n\. ?Chr\.)(?!\w)"
 )
-_ERA_BEFORE = re.compile(r"(?:\bA\.?D\.? |(公元前|紀元前))\Z")
-_CENTURY = re.compile(
+_ERA_BEFORE = regex(r"(?:\bA\.?D\.? |(公元前|紀元前))\Z")
+_CENTURY = regex(
     r"\.?[ -]?(?:century\b|jahrhunderts?\b|siècle\b|secolo\b|eeuw\b|век[ае]?\b|世[纪紀])",
     re.IGNORECASE,
 )
-_DECADE = re.compile(r"['’]?s\b|er(?:[ -]Jahren?)?\b|年代")
-_BEFORE_DECADE = re.compile(r"(?:['’‘]|\b(?:[Tt]he|early|late|mid|and|his|her|their)[ -])\Z")
+_DECADE = regex(r"['’]?s\b|er(?:[ -]Jahren?)?\b|年代")
+_BEFORE_DECADE = regex(r"(?:['’‘]|\b(?:[Tt]he|early|late|mid|and|his|her|their)[ -])\Z")
 # The first word of whatever may make a time of the number before it.
 TIME_WORDS = frozenset(
     {*MONTHS, "of", "de", "am", "pm", "a", "p", "o", "uhr", "uur", "in", "at", "du", "noon"}

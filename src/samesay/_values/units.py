@@ -7,6 +7,7 @@ any word ("a", "at", "in", "as", "pm"), so the names would have to be listed her
 import math
 import re
 
+from samesay._lazy import regex
 from samesay._values.value import Unit
 
 # Each line is a factor and its names. Symbols, before the bar, keep their case. An underscore is
@@ -244,29 +245,25 @@ INCH = _NAMES["inch"]
 _CURRENCY_MARKS = {name: unit for name, unit in _SYMBOLS.items() if unit.kind == "money"}
 MARK_ENDS = frozenset(name[-3:].lower() for name in _CURRENCY_MARKS)
 _LAST_LETTERS = frozenset(name[-1] for name in _CURRENCY_MARKS)
-_MARK_BEFORE = re.compile(r"(?:(?<![A-Za-z])(?:[A-Z]{3}|Rs\.?|[A-Z]{1,2}\$)|\\?\$|[^\w\s])\Z")
+_MARK_BEFORE = regex(r"(?:(?<![A-Za-z])(?:[A-Z]{3}|Rs\.?|[A-Z]{1,2}\$)|\\?\$|[^\w\s])\Z")
 
-_WORD = re.compile(
-    r"[ -]?([°º′″％‰℃℉€£¥￥₹₩₽₺₪¢]|\\?[%$]|[A-Za-zµÅà-ÿłΩμА-я]+|[\u3040-\ud7a3]{1,6})"
-)
-_IN_LATEX = re.compile(
-    r"(?: |\\[, ]){0,3}\\(?:text|mathrm)\{ ?([^{}]{1,40})\}|\^(?:\\circ|\{\\circ\})"
-)
+_WORD = regex(r"[ -]?([°º′″％‰℃℉€£¥￥₹₩₽₺₪¢]|\\?[%$]|[A-Za-zµÅà-ÿłΩμА-я]+|[\u3040-\ud7a3]{1,6})")
+_IN_LATEX = regex(r"(?: |\\[, ]){0,3}\\(?:text|mathrm)\{ ?([^{}]{1,40})\}|\^(?:\\circ|\{\\circ\})")
 _PERIODS = {"hourly": "hour", "daily": "day", "weekly": "week", "monthly": "month"}
 _PERIODS |= {"yearly": "year", "annually": "year"}
-_PERIOD = re.compile(rf" ({'|'.join(_PERIODS)})\b")
-_NEXT_WORD = re.compile(r"\.?[ -]([^\W\d_²³]+)")
+_PERIOD = regex(rf" ({'|'.join(_PERIODS)})\b")
+_NEXT_WORD = regex(r"\.?[ -]([^\W\d_²³]+)")
 _FIRST_WORDS = frozenset(name.split()[0].lower() for name in (*_SYMBOLS, *_NAMES) if " " in name)
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
-_POWER_AFTER = re.compile(
+_POWER_AFTER = regex(
     r"(?:\^\{?)?(?:([2²]| squared| carrés?| cuadrados?)|[3³]| cubed| cubes?| cúbicos?)(?!\w)\}?"
 )
-_PER = re.compile(r" ?/ ?| (?:per|an?|each|every|pro|par|por|al|в) ")
+_PER = regex(r" ?/ ?| (?:per|an?|each|every|pro|par|por|al|в) ")
 # Ordinary words, unless the clause ends there.
 _ALSO_WORDS = frozenset({"in", "A", "bar", "stone", "mi", "ha", "ore", "tag", "mes"})
-_CLAUSE_END = re.compile(r"\s*(?:[^\w\s]|\Z|(?:x|by|long|wide|tall|high|and|or|of)\b)")
-_NAME = re.compile(r"\.? (?:[A-Z][a-z]+|\d+[a-z]{2}) [A-Z]")
-_CURRENCY_AFTER = re.compile(r" ?([A-Z]{3})\b| (?:dollars|euros|pounds)\b")
+_CLAUSE_END = regex(r"\s*(?:[^\w\s]|\Z|(?:x|by|long|wide|tall|high|and|or|of)\b)")
+_NAME = regex(r"\.? (?:[A-Z][a-z]+|\d+[a-z]{2}) [A-Z]")
+_CURRENCY_AFTER = regex(r" ?([A-Z]{3})\b| (?:dollars|euros|pounds)\b")
 
 
 def currency_before(text: str, position: int) -> tuple[Unit, int] | None:

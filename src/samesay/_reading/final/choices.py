@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading.final.facts import is_distractor
 from samesay._reading.final.options import Option
 from samesay._reading.final.question import Question
@@ -21,14 +22,14 @@ _LABEL = (
     r"|[a-z\d](?=\)|\.?\W{0,9}$|\. )|(?<=ption )\d)(?![A-Za-z\d'’+/=^]|[-.,]\w))"
 )
 _NAMED = r"(?:(?i:option|choice|letter|answer|statement) |选项)"
-_OPENING = re.compile(rf"[\s*_#>\"'`$-]*+{_NAMED}?{_STARS}{_LABEL}")
-_ANOTHER = re.compile(rf"{_STARS}(?:,? (?:and|&) |, ?|、){_STARS}{_LABEL}")
-_ALTERNATIVE = re.compile(rf"{_STARS} or {_STARS}{_LABEL}")
-_AFTER_LABEL = re.compile(rf"{_STARS}(?:[.):：、,，。]|\s*$| *\n| [-–—(]| because\b| since\b)")
+_OPENING = regex(rf"[\s*_#>\"'`$-]*+{_NAMED}?{_STARS}{_LABEL}")
+_ANOTHER = regex(rf"{_STARS}(?:,? (?:and|&) |, ?|、){_STARS}{_LABEL}")
+_ALTERNATIVE = regex(rf"{_STARS} or {_STARS}{_LABEL}")
+_AFTER_LABEL = regex(rf"{_STARS}(?:[.):：、,，。]|\s*$| *\n| [-–—(]| because\b| since\b)")
 _RIGHT = r"(?:the )?(?:only )?(?:correct|right|best|true|answer|most (?:accurate|appropriate))\b"
 _CHOSEN = (
     # "I'd go with B"
-    re.compile(
+    regex(
         r"(?:\b(?i:(?<!not )(?<!n't )(?:choose|pick|select|go with|going with|say|it's|it is|that's"
         r"|(?:corresponds? to|matches|matching|closest to|is|be)"
         r"(?= \W{0,3}(?:option|choice|answer|[A-J]\)))|(?:option|choice) is|(?:to|must|would) be"
@@ -36,27 +37,25 @@ _CHOSEN = (
         rf"{_STARS}{_NAMED}?{_STARS}{_LABEL}(?!{_CLOSERS} (?:is|are|was|can|does|has|would)\b)"
     ),
     # "B is correct", but not "vitamin B is correct"
-    re.compile(
+    regex(
         rf"(?:{_NAMED}|(?<![A-Za-z] )|(?<=so |ly )|(?<=but |and )|(?<=that |Thus )|(?<=think ))"
         rf"{_STARS}{_LABEL}{_CLOSERS}(?: \([^()\n]{{1,80}}\)|, [^,\n]{{1,80}},)?"
         rf"(?: is {_RIGHT}|正确)"
     ),
     # "B) Mercury - correct", in a walk through the options
-    re.compile(
+    regex(
         rf"^[ *-]*+{_NAMED}?{_LABEL}[^\n]{{0,200}}?"
         rf"(?:[-–—:(.] ?{_STARS}(?i:correct\b(?! \w)|this is correct)|[✅✓✔])",
         re.MULTILINE,
     ),
 )
-_CLOSING = re.compile(rf"(?:(?:\b(?:with|but|is|was)|[:→]) |^)[*\"']*{_LABEL}[*\"'.!\s]*$")
+_CLOSING = regex(rf"(?:(?:\b(?:with|but|is|was)|[:→]) |^)[*\"']*{_LABEL}[*\"'.!\s]*$")
 _LONGEST_OPTION = 1000
 _LONGEST_VALUE = 40
-_LINE = re.compile(r"^[^\n]*\S", re.MULTILINE)
-_CLAUSE = re.compile(
-    r"(?:(?!,? (?:but|while|whereas|although|though|because|since) |, not )[^;])++"
-)
-_REJECTED = re.compile(r"\b(?:not|never|wrong|incorrect|neither|rather than|unlike)\b|n't\b")
-_NEGATIVE_QUESTION = re.compile(r"\b(?:not|except|incorrect|false)\b|n't\b")
+_LINE = regex(r"^[^\n]*\S", re.MULTILINE)
+_CLAUSE = regex(r"(?:(?!,? (?:but|while|whereas|although|though|because|since) |, not )[^;])++")
+_REJECTED = regex(r"\b(?:not|never|wrong|incorrect|neither|rather than|unlike)\b|n't\b")
+_NEGATIVE_QUESTION = regex(r"\b(?:not|except|incorrect|false)\b|n't\b")
 
 
 class Chosen(NamedTuple):

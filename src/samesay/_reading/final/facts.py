@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading.final.names import count_names, the_complement, the_name
 from samesay._reading.final.question import Question
 from samesay._reading.final.sentence import CONCLUDES, NEGATION, Range, Sentence
@@ -12,7 +13,7 @@ from samesay._reading.spans import Span
 from samesay._reading.words import terms_of
 from samesay._values import Value
 
-STANCE = re.compile(
+STANCE = regex(
     r"\W*+(?:(?:so|well|actually|in short|short answer|generally|technically|unfortunately"
     r"|therefore|thus|usually|the (?:short )?answer is)[,:]? )?(?P<stance>(?:yes|yeah|yep|no|nope"
     r"|true|false|(?:absolutely|definitely|certainly|of course|probably)(?: not)?|not (?:really"
@@ -22,57 +23,55 @@ STANCE = re.compile(
     r"|(?:是的|不?(?:是|可以|需要|能|会|对|行)|当然可以|没?有|はい|いいえ)(?=$|[，,。！!、]))",
     re.IGNORECASE,
 )
-_DISTRACTOR = re.compile(
+_DISTRACTOR = regex(
     r"\b(?:(?:many|some|most|people|you|one)(?: \w+){0,3}? (?:think\w*|assumes?|guess|believe|say"
     r"|expect|mistake|confuse|mix)|(?:often|commonly|sometimes|frequently) (?:mistaken|confused"
     r"|assumed|thought)|misconception|tempting|wrongly|mistakenly|used to|common (?:guess"
     r"|mistake))\b|(?:很多|许多|有)人(?:认为|以为)|误以为",
     re.IGNORECASE,
 )
-_CLAUSE = re.compile(r"[^.!?;,。，\n]*+[.!?;,。，\n]?")
-_REJECTED = re.compile(
-    r"(?:[,(—] ?not|\b(?:rather than|instead of)|(?:['’]s| is| was) not) [^.,;)\n]*+"
-)
-_TITLE = re.compile(r"[^:]{1,150}: (?=\S)")
-_OPENING = re.compile(
+_CLAUSE = regex(r"[^.!?;,。，\n]*+[.!?;,。，\n]?")
+_REJECTED = regex(r"(?:[,(—] ?not|\b(?:rather than|instead of)|(?:['’]s| is| was) not) [^.,;)\n]*+")
+_TITLE = regex(r"[^:]{1,150}: (?=\S)")
+_OPENING = regex(
     r"(?:(?:however|but|well|actually|in fact|currently),? )?(?:as of [^,]{1,60}(?:, \d{4})?, )?",
     re.I,
 )
-_CONCESSION = re.compile(
+_CONCESSION = regex(
     r"(?:while|although|though|despite|contrary to|unlike|even though)\b[^,]{1,150}, ", re.I
 )
-_TURN = re.compile(r",? but (?:rather |actually |in fact )?|; |[，,](?:但是?|而是)")
-_CORRECTS = re.compile(r"\b(?:but|however|actual\w*|real\w*|in fact|official\w*|true)\b", re.I)
-_TAIL = re.compile(
+_TURN = regex(r",? but (?:rather |actually |in fact )?|; |[，,](?:但是?|而是)")
+_CORRECTS = regex(r"\b(?:but|however|actual\w*|real\w*|in fact|official\w*|true)\b", re.I)
+_TAIL = regex(
     r",? (?:although|though|even though|whereas|because|rather than|instead of|compared)\b|; | ?— ?"
     r"| – |, (?:but|not|while|which|who|whose|where|since|despite|making|after|following|according"
     r"|followed by|(?!including|being)[a-z]{2,}ing|with|thanks to|due to|as (?:it|of|well)"
     r"|from the|and (?:it|he|she|they|its|has"
     r"|have|is|was))\b| \(not |[，,](?:而不是|而非|因为|他|她|它)"
 )
-_PREAMBLE = re.compile(
+_PREAMBLE = regex(
     r"(?i:(?:it|that|this)(?:['’]s|['’]d be| is"
     r"| was| would be)(?: actually)? )(?=[A-Z\d]|the [\w ]{1,30}(?:[!.,]|$))"
 )
-_ASIDE_AFTER_NAME = re.compile(r", (?:in|on|at|during|the|an?) |: ")
-_COUNTED = re.compile(
+_ASIDE_AFTER_NAME = regex(r", (?:in|on|at|during|the|an?) |: ")
+_COUNTED = regex(
     r"(?: (?!(?:and|or|in|on|at|for|to|of|from|with|as|that|is|are|was|were)\b)[^\W\d]+){1,5}"
 )
-_SIGNS = re.compile(r"[=^√π\\+*<>≤≥]")
-_DATING = re.compile(r"(?:\b(?:[Ii]n|since|of|until|by|from|the|year|and) |\()$")
-_WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
+_SIGNS = regex(r"[=^√π\\+*<>≤≥]")
+_DATING = regex(r"(?:\b(?:[Ii]n|since|of|until|by|from|the|year|and) |\()$")
+_WEEKDAY = regex(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
 _BANTER = terms_of(
     "ah oh ooh hmm wow good great nice fun easy cool one question trivia classic trap tricky trick "
     "wrong right true fact interesting surprising surprisingly common mistake story tragic love"
 ).all
-_BARE_NUMBER = re.compile(r"\d{1,2}(?=[.!] [A-Z])")
-_ECHO = re.compile(
+_BARE_NUMBER = regex(r"\d{1,2}(?=[.!] [A-Z])")
+_ECHO = regex(
     r"(?:It|They|He|She|You|There) (?:is|are|was|were|do|does|did|can|has|have|will)(?:n['’]t"
     r"|['’]t| ?not)?(?=[.!,])"
 )
-_LAST_WORD = re.compile(r"\bbut ((?:yes|no))[.!]")
-_SEGMENT = re.compile(r", (?!and |or |\d)(?=[a-z])")
-_TIME_SEGMENT = re.compile(r", (?!and |or |\d)(?=[a-z])| and (?=[a-z]+ed |was )")
+_LAST_WORD = regex(r"\bbut ((?:yes|no))[.!]")
+_SEGMENT = regex(r", (?!and |or |\d)(?=[a-z])")
+_TIME_SEGMENT = regex(r", (?!and |or |\d)(?=[a-z])| and (?=[a-z]+ed |was )")
 _TIMES = ("year", "date", "clock time", "decade", "century")
 _FIRST_SENTENCES = 4
 

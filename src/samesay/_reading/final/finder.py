@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from samesay._lazy import lazy
+from samesay._lazy import lazy, regex
 from samesay._reading.final import choices, facts, working
 from samesay._reading.final.marks import Mark, find_marks
 from samesay._reading.final.question import Question
@@ -14,16 +14,16 @@ from samesay._reading.spans import Document, Span
 from samesay._values import read_values
 
 # A lone heading over prose is only a title.
-_SECTIONS = re.compile(r"\n[ \t]*+(?:#{1,6} |\|.*\|)|\A#{1,6} .*+\n\s*+(?:[-*•]|\d\.) ")
-_ITEM = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)]) ", re.MULTILINE)
-_PERSONAL = re.compile(r"\b(?:i|we|my|our|me)\b")
+_SECTIONS = regex(r"\n[ \t]*+(?:#{1,6} |\|.*\|)|\A#{1,6} .*+\n\s*+(?:[-*•]|\d\.) ")
+_ITEM = regex(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)]) ", re.MULTILINE)
+_PERSONAL = regex(r"\b(?:i|we|my|our|me)\b")
 # A name, a number or a formula, with no sentence around it.
-_BARE = re.compile(r"[^\s*\\<#:：，。]*+(?: [A-Z\d][^\s*\\<#:]*+){0,4}")
-_WORDY = re.compile(r"[^\W\d]{2} \(?[^\W\d]{2}|[^\x00-\u2e7f]|\w, | \w\w+ \S+ ")
-_SECOND_THOUGHTS = re.compile(r"\b(?:wait|actually|correction|oops|mistake|re-?c[a-z]+)\b", re.I)
-_CONCLUDING_LEAD = re.compile(r"\b(?:So|Therefore|Thus|Hence)\b[^\n]*:[\s$\\\[]*$")
-_SOURCE_CODE = re.compile(r"```(?!python|output|\s|$)")
-_NAMES_RESULT = re.compile(
+_BARE = regex(r"[^\s*\\<#:：，。]*+(?: [A-Z\d][^\s*\\<#:]*+){0,4}")
+_WORDY = regex(r"[^\W\d]{2} \(?[^\W\d]{2}|[^\x00-\u2e7f]|\w, | \w\w+ \S+ ")
+_SECOND_THOUGHTS = regex(r"\b(?:wait|actually|correction|oops|mistake|re-?c[a-z]+)\b", re.I)
+_CONCLUDING_LEAD = regex(r"\b(?:So|Therefore|Thus|Hence)\b[^\n]*:[\s$\\\[]*$")
+_SOURCE_CODE = regex(r"```(?!python|output|\s|$)")
+_NAMES_RESULT = regex(
     r"""(?:\bis|\bgives(?: us)?|\bget|:) (["'“][^"'“”]{1,40}["'”]|\S{1,40}?)\.?$"""
 )
 _FACTS = ("number", "time", "person", "place", "thing", "stance")

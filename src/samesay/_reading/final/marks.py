@@ -3,14 +3,15 @@
 import re
 from typing import NamedTuple
 
+from samesay._lazy import regex
 from samesay._reading.extract import boxes
 from samesay._reading.final.sentence import Sentence, readable
 from samesay._reading.spans import Span
 
-_TAGGED = re.compile(
+_TAGGED = regex(
     r"<(?:final_)?answer>([^<]{1,300})</|<\|begin_of_box\|>([^<]{1,300})<", re.IGNORECASE
 )
-_MARK = re.compile(
+_MARK = regex(
     r"(?<![^\s:*'\"($])####(?= ?[-$(]?\d(?![.)] )| \S+ *$)"
     r"|\b(?:answer|(?:correct|right|best|my|final) (?:option|choice))"
     r"(?: (?:to|for) [^.:\n]{1,60}?| here)?\**"
@@ -23,31 +24,27 @@ _MARK = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 # Most answers have none of these, and the search for a mark is slow.
-_MAYBE_MARK = re.compile(
-    r"(?i:answer|option|choice|antwo|réponse|respuesta|sposta)|####|[^\0-\u03ff]"
-)
+_MAYBE_MARK = regex(r"(?i:answer|option|choice|antwo|réponse|respuesta|sposta)|####|[^\0-\u03ff]")
 # What may stand between a mark and its answer, and the answer: the rest of the sentence.
-_GAP = re.compile(r"(?:[\s:#>}]|\*\*(?=[\s:])|\\\[|\$\$|```\w*+)*+")
-_SENTENCE = re.compile(
+_GAP = regex(r"(?:[\s:#>}]|\*\*(?=[\s:])|\\\[|\$\$|```\w*+)*+")
+_SENTENCE = regex(
     r"(?:[^.!?。！\n]|[.!?](?![\s*]|$)|(?<=\b[A-Za-e])\.(?= )|(?<=\b[DMS][rt])\.|(?<=\b[ap]\.m)\.)"
     r"{1,300}+(?:[.!]\*\*)?"
 )
-_NO_ANSWER = re.compile(
+_NO_ANSWER = regex(
     r"\W*+(?:not (?!enough)|that\b|in the\b|to\b|an? (?:bit|little)\b|given\b|based\b|as follows"
     r"|below\W*$|(?:in)?correct\b|wrong\b|let's|let me|step \d|first,|we \w|it depends)|[\W_]*$",
     re.IGNORECASE,
 )
-_SUPPOSED = re.compile(
+_SUPPOSED = regex(
     r"(?:\b(?:if|whether|assume|suppose|(?<!I )think|(?<!I'd )say)(?: that)? (?:the )?"
     r"|\b(?:long|longer|wrong|common|tempting|intuitive) )$",
     re.IGNORECASE,
 )
-_OPENS_FORMULA = re.compile(r"\\[(\[]|\$\$.")
-_CLOSING = re.compile(r"(?:\\[])]|\$\$|(?<=\d)'\**)$")
-_ONLY_A_MARK = re.compile(r"\.?\s++The answer is ")
-_BETWEEN_BOXES = re.compile(
-    r"\}[\s$\\()]*+(?:,|,? ?(?:and|or|\\text\{[ a-z]+\}))[\s$\\()]*+boxed\{"
-)
+_OPENS_FORMULA = regex(r"\\[(\[]|\$\$.")
+_CLOSING = regex(r"(?:\\[])]|\$\$|(?<=\d)'\**)$")
+_ONLY_A_MARK = regex(r"\.?\s++The answer is ")
+_BETWEEN_BOXES = regex(r"\}[\s$\\()]*+(?:,|,? ?(?:and|or|\\text\{[ a-z]+\}))[\s$\\()]*+boxed\{")
 _MOST_MARKS = 20
 
 

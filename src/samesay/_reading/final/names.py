@@ -2,6 +2,7 @@
 
 import re
 
+from samesay._lazy import regex
 from samesay._reading.final.question import Question
 from samesay._reading.final.sentence import Range
 from samesay._reading.verbs import PREPOSITIONS, is_finite
@@ -9,21 +10,19 @@ from samesay._reading.verbs import PREPOSITIONS, is_finite
 _WORD = r"(?:(?:[A-Z]\.)++|(?:Dr|Mrs?|St|Mt|Jr|Sr)\.|[A-ZÀ-ÞĀ-Ž][\w’'&+#-]*+)"
 _PARTICLE = r"(?:of the|of|the|d[aeiou]|de[lnr]|de la|van der|v[ao]n|l[ae]|al|bin|ibn|&)"
 _ONE = rf"{_WORD}(?: (?:{_PARTICLE} )?(?:al-|d')?{_WORD}){{0,8}}+(?: \d{{1,3}}\b(?![,.]\d))?"
-_NAME = re.compile(rf"(?<![\w’'-]){_ONE}(?:(?:, {_ONE}){{0,12}},? (?:and|or) (?:the )?{_ONE})?")
-_QUOTED = re.compile(r"\"[^\"]{1,100}\"|“[^”]{1,100}”|\([^()]{1,100}\)")
+_NAME = regex(rf"(?<![\w’'-]){_ONE}(?:(?:, {_ONE}){{0,12}},? (?:and|or) (?:the )?{_ONE})?")
+_QUOTED = regex(r"\"[^\"]{1,100}\"|“[^”]{1,100}”|\([^()]{1,100}\)")
 # The setting of a deed, as opposed to its doer: "in Paris", "during Apollo 11".
-_SETTING = re.compile(r"\b(?:in|on|at|from|during|of)(?: the| an?)?(?: [a-z\d-]+){0,3} $", re.I)
-_AGENT = re.compile(r"\bby(?: [\w-]+){0,6} $")
-_INTRODUCED = re.compile(
-    r"(?:^(?:[^,]{1,80}, |[^:]{1,80}: )?|\b(?:is|was|are|were|by|to) )(?:\w+ )*$"
-)
-_NATIONALITY = re.compile(r"[A-Z][a-z]+(?:an|ish|ese|ch|ss|ic|eek)(?:-\w+)?")
-_NEXT_WORD = re.compile(r" ([a-z]+)")
-_PREDICATE = re.compile(r" ?(?:\w+ly )?(?:\w+ed|of)\b")
+_SETTING = regex(r"\b(?:in|on|at|from|during|of)(?: the| an?)?(?: [a-z\d-]+){0,3} $", re.I)
+_AGENT = regex(r"\bby(?: [\w-]+){0,6} $")
+_INTRODUCED = regex(r"(?:^(?:[^,]{1,80}, |[^:]{1,80}: )?|\b(?:is|was|are|were|by|to) )(?:\w+ )*$")
+_NATIONALITY = regex(r"[A-Z][a-z]+(?:an|ish|ese|ch|ss|ic|eek)(?:-\w+)?")
+_NEXT_WORD = regex(r" ([a-z]+)")
+_PREDICATE = regex(r" ?(?:\w+ly )?(?:\w+ed|of)\b")
 _MOST_WORDS = 5
-_PLAIN_OPENER = re.compile(r"\w+s|Many|Most|Few|People|Historically|Today")
-_LINKING = re.compile(r"\b(?:is|was|are|were|called|known as|stands for|est|es|ist|è|é)\b")
-_ADVERBS = re.compile(r"\b(?:actually|really|real|currently|now|located|called|known|named)\b")
+_PLAIN_OPENER = regex(r"\w+s|Many|Most|Few|People|Historically|Today")
+_LINKING = regex(r"\b(?:is|was|are|were|called|known as|stands for|est|es|ist|è|é)\b")
+_ADVERBS = regex(r"\b(?:actually|really|real|currently|now|located|called|known|named)\b")
 
 
 def the_name(text: str, start: int, end: int, question: Question) -> Range | None:

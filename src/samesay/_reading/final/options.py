@@ -3,17 +3,19 @@
 import re
 from typing import NamedTuple
 
-_LABEL = re.compile(
+from samesay._lazy import regex
+
+_LABEL = regex(
     r"(?<![^\s,;:?：？])(?:\*\*)?(?:\(([A-Za-z\d])\)[.:]?|\[([A-Z])\]|([A-Za-z\d])(?:[.):](?=[\s*])"
     r"|[．、）：])|([A-Z])\.(?=[^\x00-\u2e7f]))(?:\*\*)?"
 )
-_PART_OF_A_TASK = re.compile(
+_PART_OF_A_TASK = regex(
     r"(?:find|calculate|compute|show|prove|determine|explain|describe|write|give|list|derive"
     r"|what|how|why)\b",
     re.IGNORECASE,
 )
-_OFFERS = re.compile(r"\b(?:which|choose|select|pick|options?|choices?)\b", re.IGNORECASE)
-_SEPARATOR = re.compile(r"(?:[,;]|,? or|\n[^\S\n]*+[-*])$")
+_OFFERS = regex(r"\b(?:which|choose|select|pick|options?|choices?)\b", re.IGNORECASE)
+_SEPARATOR = regex(r"(?:[,;]|,? or|\n[^\S\n]*+[-*])$")
 _PROMPT_END = 20_000
 _LONGEST_CLOSING = 600
 

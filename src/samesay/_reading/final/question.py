@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from samesay._lazy import lazy
+from samesay._lazy import lazy, regex
 from samesay._reading.chatter import any_of
 from samesay._reading.final.options import Option, find_options
 from samesay._reading.words import terms_of
@@ -15,17 +15,15 @@ from samesay._values import Value, read_values
 # "open" asks for more than one fact. "unknown" gives no sign either way.
 Wants = Literal["number", "time", "person", "place", "thing", "stance", "open", "unknown"]
 
-_TURN = re.compile(r"^(?:q|question|problem|问题)(?: \d+)?[:：]", re.MULTILINE | re.IGNORECASE)
+_TURN = regex(r"^(?:q|question|problem|问题)(?: \d+)?[:：]", re.MULTILINE | re.IGNORECASE)
 # A question mark inside quotes belongs to a title or to someone's words.
-_SENTENCE = re.compile(
+_SENTENCE = regex(
     r"(?:[^.?!？。！\n]|[.!](?=\S)|(?<=\b[A-Z])\.|(?<=\b[DMS][rt])\.|\.(?= [a-z])(?<=\.[a-z]\.)"
     r"|\?(?=['\"”]+[^'\"”]))++[?？]?"
 )
-_ONLY_POLITE = re.compile(
-    r"(?:(?:can|could) you help(?: me)?|any ideas?|do you know|right)\?", re.I
-)
+_ONLY_POLITE = regex(r"(?:(?:can|could) you help(?: me)?|any ideas?|do you know|right)\?", re.I)
 _LEAD = r"(?:(?:please|now|then|also|and|so|briefly|hi|hey|ok|(?:can|could|would) you),? )*+"
-_ESSAY = re.compile(
+_ESSAY = regex(
     rf"{_LEAD}(?:explain|describe|discuss|compare|summari[sz]e|write|list|outline|plan|recap|draft"
     r"|analy[sz]e|design|create|generate|suggest|recommend|elaborate|introduce|implement"
     r"|translate|rewrite|show me how|(?:.*, )?prove|review|tell me (?:about|more|some|a |how "
@@ -33,12 +31,12 @@ _ESSAY = re.compile(
     r"|the (?:\w+ )?\w+[^su ]s ))"
 )
 # Asking to see the working, or for a format, does not ask for more than the answer.
-_ABOUT_THE_ANSWER = re.compile(
+_ABOUT_THE_ANSWER = regex(
     r"\b(?:(?:your|the|final|short|brief|concise|direct|word) (?:\w+ )?(?:answer|reasoning|work"
     r"|working|steps|choice|result)|step[ -]by[ -]step|as an? (?:common |decimal|fraction))"
     r"|^(?:briefly )?explain(?: briefly| why)?$"
 )
-_SECOND_QUESTION = re.compile(r"(?:,| and) (?:and )?(?:why|how|what|(?<=and )wh(?:en|o|ere))\b")
+_SECOND_QUESTION = regex(r"(?:,| and) (?:and )?(?:why|how|what|(?<=and )wh(?:en|o|ere))\b")
 _HOW_MUCH = r"(?:many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)"
 _DISCURSIVE = any_of(
     r"(?:\W*\w+,? )?(?:why|how come|what if|what (?:happen|cause|make)\w*)\b",
@@ -74,7 +72,7 @@ _MEASURE = (
 _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     (
         "stance",
-        re.compile(
+        regex(
             r"^(?:[^,]{1,80}, )?(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would"
             r"|should|must|may|am)(?:n't)? (?!you (?:tell|name|say|remind))(?!.* or (?!not?\b))"
             r"|\b(?:true or false|yes or no)\b|吗\W*$|是否|([是能会有可对])[不没]\1|^est-ce"
@@ -82,7 +80,7 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     ),
     (
         "time",
-        re.compile(
+        regex(
             r"(?:^|, |me |know )when(?:'s)? (?!.*, (?:wh|how))|\b(?:what|which) (?:year|date|day"
             r"|month|century|decade|time)\b|\bwhen\W*$|什么时候|何时|哪一?[年天]|いつ"
             r"|^\W*(?:wann|quand|cuándo|quando|когда)\b"
@@ -90,7 +88,7 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     ),
     (
         "number",
-        re.compile(
+        regex(
             rf"\bhow {_HOW_MUCH}\b"
             r"|\bwhat(?:'s| is| was| will be)? (?:(?:the|its|his|her|their|\w+'s) "
             r"(?:\w+ ){0,2})?"
@@ -102,11 +100,11 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
             r"|quant[oia]s?\b|сколько)"
         ),
     ),
-    ("person", re.compile(r"(?:^|, |me |know |but )who(?:m|se|'s)?\b|\bwhom?\W*$|[谁誰]")),
-    ("place", re.compile(r"(?:^|, |me |know )where\b|\bwhere\W*$|哪[里儿]|どこ")),
+    ("person", regex(r"(?:^|, |me |know |but )who(?:m|se|'s)?\b|\bwhom?\W*$|[谁誰]")),
+    ("place", regex(r"(?:^|, |me |know )where\b|\bwhere\W*$|哪[里儿]|どこ")),
     (
         "thing",
-        re.compile(
+        regex(
             rf"\b(?:which|what)\b|^{_LEAD}(?:name|state|identify|(?:tell|give) me) (?:the|this)\b"
             r"|^(?:\w+ ){1,3}of [\w ]{1,30}\?$|\b(?:of|the|by|is|was|as|in|called)$"
             r"|什么|哪|何|\b(?:wer|wo|welche\w?|was ist|qui|où|quel(?:le)?|quién|dónde|cuál|qué"
@@ -115,26 +113,26 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     ),
 )
 # "Who was Ann Lee?" and "What is a tariff?" name their subject, and ask for all about it.
-_DEFINITION = re.compile(
+_DEFINITION = regex(
     r"(?:who|what)(?:'s| is| was| were| are) (?:(?!.*(?:'s |s' |\d|\b(?:of|in|on|for|to|at|by|from"
     r"|with|called|named|known|that|who|first|last|most|\w{3,}est|\w{3,}ed|\w{3,}ing)\b))"
     r"|(?<=at is )(?!the )(?:an? )?[a-z-]+(?: [a-z]+)? in [a-z ]+\W*$)"
 )
-_INSTRUCTION = re.compile(
+_INSTRUCTION = regex(
     r"\b(?:answer|reply|respond|question|concise\w*|brief\w*|assistant|trivia|you)\b"
 )
-_FORMULA = re.compile(r"\$[^$]+\$(?!\d)|\\[(\[]")
-_MATHEMATICS = re.compile(
+_FORMULA = regex(r"\$[^$]+\$(?!\d)|\\[(\[]")
+_MATHEMATICS = regex(
     r"\b(?:calculate|compute|solve|evaluate|simplify|convert|differentiate|integrate|expand"
     r"|factor\w*|probability|perimeter|remainder|derivative|integral|(?:sum|product) of)\b"
 )
-_SUPPOSES = re.compile(r"(?:^|\. )(?:if|suppose|given)\b|step[ -]by[ -]step", re.IGNORECASE)
-_NAMES_SUBJECT = re.compile(
+_SUPPOSES = regex(r"(?:^|\. )(?:if|suppose|given)\b|step[ -]by[ -]step", re.IGNORECASE)
+_NAMES_SUBJECT = regex(
     r"[Ww]h(?:o|at)(?:'s| is| was| were) (?:[A-Z]\S*+ ?|(?:of|the|de|da|v[ao]n) (?=[A-Z])){1,6}\W*$"
 )
-_TASK_OF_PARTS = re.compile(r"\b(?:Calculate|Find|Compute|Determine)\b[^.?]{0,400}:$")
-_PARTS = re.compile(r"(?<!\S)\(?a[.)]\.?\s.{5,600}?\s\(?b[.)]\.?\s", re.DOTALL)
-_FIRST_WH = re.compile(
+_TASK_OF_PARTS = regex(r"\b(?:Calculate|Find|Compute|Determine)\b[^.?]{0,400}:$")
+_PARTS = regex(r"(?<!\S)\(?a[.)]\.?\s.{5,600}?\s\(?b[.)]\.?\s", re.DOTALL)
+_FIRST_WH = regex(
     r"^(?:is|are|can|do|does|should)\b|(?:^|, )(?:wh(?:o|at|ich|ere)|how)\b|^when (?:did|was|is)\b"
 )
 _PROMPT_END = 1500

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from samesay._lazy import lazy
+from samesay._lazy import lazy, regex
 from samesay._reading.final.question import Question
 from samesay._reading.inline import Plain, plain_text, without_emoji
 from samesay._reading.spans import Span
@@ -12,25 +12,25 @@ from samesay._values import Value, read_values
 
 Range = tuple[int, int]
 
-CONCLUDES = re.compile(
+CONCLUDES = regex(
     r"\W*(?:so|therefore|thus|hence|in (?:total|all|conclusion|summary|short)|overall|finally"
     r"|altogether|consequently|that (?:means|makes|leaves)|this (?:means|gives|leaves)"
     r"|donc|por lo tanto|portanto|quindi|daher|итак)\b[,:]? ?|\W*(?:所以|因此|综上(?:所述)?)[，,]?",
     re.IGNORECASE,
 )
-NEGATION = re.compile(r"^Not |\b(?:not|never|no|neither)\b(?! only|\. ?\d)|n['’]t\b|[不没]")
-_BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
-_QUOTED = re.compile(r"""['"“‘「]#*+ *+([^'"“”‘’「」]*[^'"“”‘’「」.])\.?['"”’」]""")
-_QUALIFIER = re.compile(
+NEGATION = regex(r"^Not |\b(?:not|never|no|neither)\b(?! only|\. ?\d)|n['’]t\b|[不没]")
+_BOLD = regex(r"\*\*([^*\n]{1,120})\*\*")
+_QUOTED = regex(r"""['"“‘「]#*+ *+([^'"“”‘’「」]*[^'"“”‘’「」.])\.?['"”’」]""")
+_QUALIFIER = regex(
     r"(?:\b(?i:(?:more|less|fewer|later|earlier|greater) than|at (?:least|most)|up to|over|under"
     r"|above|below|before|after|until|since|about|around|approximately|roughly|nearly|almost"
     r"|every|half|early|late|the (?:end|start|middle) of)(?: the| an?)? |mid-"
     r"|(?:\b[a-z] ?)?(?:[<>≤≥≠±~]=?|\\(?:[lg]eq?|neq?|pm)) ?)$"
 )
-_JOINED = re.compile(r"\)?(?:,? (?:and|or|to|out of|by|[x×:]) |, ?)\(?")
-_TYPESET_UNIT = re.compile(r" ?(?:\\[, ] ?)?\\(?:text|mathrm)\{[^{}]{1,24}\}(?:\^\d)?")
-_TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox)\s*\{([^{}]*)\}")
-_SPACING = re.compile(r"\\[,;: ]|(?<=\d)~")
+_JOINED = regex(r"\)?(?:,? (?:and|or|to|out of|by|[x×:]) |, ?)\(?")
+_TYPESET_UNIT = regex(r" ?(?:\\[, ] ?)?\\(?:text|mathrm)\{[^{}]{1,24}\}(?:\^\d)?")
+_TEXT_COMMAND = regex(r"\\(?:text|textbf|mathrm|mathbf|mbox)\s*\{([^{}]*)\}")
+_SPACING = regex(r"\\[,;: ]|(?<=\d)~")
 _TYPESET = {"{,}": ",", "\\!": "", "\\$": "$", "\\%": "%", "dfrac": "frac", "tfrac": "frac"}
 _MERE_WORDS = ("one", "first", "second", "third", "once")
 _STOPS = " ,;:.。！，"

@@ -3,48 +3,49 @@
 import re
 from collections.abc import Sequence
 
+from samesay._lazy import regex
 from samesay._reading.final.question import Question
 from samesay._reading.final.sentence import CONCLUDES, Sentence
 from samesay._reading.spans import Span
 
-_CALCULATION = re.compile(
+_CALCULATION = regex(
     r"(?:[=≈]|\\approx|\d equals|\d gives) ?\W{0,3}(?:\d|frac|sqrt)"
     r"|\d ?(?:[×÷*+]|\\times|\\div|\\cdot| [-−/x] |times|plus|minus|divided by) ?\W{0,2}\d"
 )
-_EQUALS = re.compile(r"(?<![<>!=])=(?!=)|≈|\\approx\b")
-_CHECK = re.compile(
+_EQUALS = regex(r"(?<![<>!=])=(?!=)|≈|\\approx\b")
+_CHECK = regex(
     r"\W*+(?:(?:let's |let me |let us |to |we can |you can |quick |double-|sanity )*+(?:check|verif"
     r"|confirm)|note\b|indeed\b|this (?:matches|checks|makes sense|confirms|assumes)|if |tip\b"
     r"|(?:substituting|plugging) (?:\w+ )?back|for (?:comparison|reference))",
     re.IGNORECASE,
 )
-_REASON = re.compile(
+_REASON = regex(
     r",? (?:because|since|which|as there|given that|assuming)\b|: (?=[^=]*$)| \((?=[a-z\d])"
 )
-_OPENING_VALUE = re.compile(r"\s*+\W{0,3}\d[\d,./]*+%?(?:(?<=\.)|!| [–—-]) (?=[A-Z])")
-_BOLD_RESULT = re.compile(r"[^\s=≈:\d]*+\d[^\s=≈:]*+(?: [^\s=≈]+){0,2}")
-_PLANS = re.compile(r"(?:to|first|let|we|step|given|start|\w+ing|find|calculate)\b", re.IGNORECASE)
-_NEXT_CLAUSE = re.compile(r", (?:so|and|or|it|he|she|they|we|you|the|there)\b|，")
-_STATED = re.compile(r"(?:\b(?:is|are|be|was|of|equals)|:)(?: (?:about|approximately))? $")
-_UNKNOWNS = re.compile(
+_OPENING_VALUE = regex(r"\s*+\W{0,3}\d[\d,./]*+%?(?:(?<=\.)|!| [–—-]) (?=[A-Z])")
+_BOLD_RESULT = regex(r"[^\s=≈:\d]*+\d[^\s=≈:]*+(?: [^\s=≈]+){0,2}")
+_PLANS = regex(r"(?:to|first|let|we|step|given|start|\w+ing|find|calculate)\b", re.IGNORECASE)
+_NEXT_CLAUSE = regex(r", (?:so|and|or|it|he|she|they|we|you|the|there)\b|，")
+_STATED = regex(r"(?:\b(?:is|are|be|was|of|equals)|:)(?: (?:about|approximately))? $")
+_UNKNOWNS = regex(
     r"\b[a-z](?:_?\d)? ?=[^=,]{1,30}?(?:,? (?:or|and)|,) [a-z](?:_?\d)? ?=(?![^=]*=.*=)"
 )
-_BARE_FORMULA = re.compile(
+_BARE_FORMULA = regex(
     r"(?:[\d()^√π²³/*+−-]|\.\d|\b(?:sqrt|pi|sin|cos|tan|ln|log)\b|(?<![a-zA-Z'’])[b-z](?![a-z])"
     r"| (?=[-−+*/] )|(?<= [-−+*/]) )++"
 )
-_ALGEBRA = re.compile(
+_ALGEBRA = regex(
     r"\\(?!text|mathrm|%|\$|,)[a-z]|[\^√π]|sqrt|\d[abck-z]\b(?<![msl])|\b[a-z] ?[-−+] ?\d|^[a-z]$"
 )
-_ENDS_WELL = re.compile(r"(?:[.!?。！？][\"”')*_]*|\\[])]|\S\*\*|\S\$|[^\w\s\\:：,=+({\[*$×-])$")
-_ENDS_IN_RESULT = re.compile(
+_ENDS_WELL = regex(r"(?:[.!?。！？][\"”')*_]*|\\[])]|\S\*\*|\S\$|[^\w\s\\:：,=+({\[*$×-])$")
+_ENDS_IN_RESULT = regex(
     r"(?:[=≈:]|\b(?:is|are|be|get|gets|gives|equals|has|have))\s?\W{0,3}\d(?:[\d,./]*\d)?"
     r"(?: ?[^\W\d]+){0,2}$"
 )
-_DANGLES = re.compile(r"\b(?:the|an?|of|to|and|or|is|are|in|for|by|per|with|we|times|plus|that)$")
-_ONLY_A_TITLE = re.compile(r"#+ \D.*|\d+\.|(?:\d+\. |- )\*\*\D*\*\*|\*\*Step.*\*\*|.*:\*\*")
-_CLOSING = re.compile(r"^(?:Therefore|Thus|So|Hence|(?:\W*|The )(?i:final answer))\b", re.MULTILINE)
-_GOES_ON = re.compile(r":\s*\S|\b(?:we|find|calculate\w*|by|need)\b|\d\W*$")
+_DANGLES = regex(r"\b(?:the|an?|of|to|and|or|is|are|in|for|by|per|with|we|times|plus|that)$")
+_ONLY_A_TITLE = regex(r"#+ \D.*|\d+\.|(?:\d+\. |- )\*\*\D*\*\*|\*\*Step.*\*\*|.*:\*\*")
+_CLOSING = regex(r"^(?:Therefore|Thus|So|Hence|(?:\W*|The )(?i:final answer))\b", re.MULTILINE)
+_GOES_ON = regex(r":\s*\S|\b(?:we|find|calculate\w*|by|need)\b|\d\W*$")
 _LONGEST_CLOSING = 250
 _LAST_SENTENCES = 6
 
