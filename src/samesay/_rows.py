@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from samesay._completions import CALLS_OPENING, message_text
+from samesay._completions import CALLS_OPENING, is_cut_off, is_failed_draw, message_text
 from samesay._context import documents_of, prompt_documents
 from samesay._errors import RowError
 from samesay._limits import Limits
@@ -56,6 +56,8 @@ def parse_row(
     fields = fields if recipe > 1 else _without_bare_calls(fields)
     samples = tuple(answer_texts(fields.get("samples"), "samples"))
     index = response_index(fields)
+    if recipe > 1:
+        samples = _without_failed_draws(samples, fields.get("sample_info"), index)
     first = 0 if index is None else index + 1
     stop = len(samples) if max_samples is None else min(len(samples), first + max_samples)
     limits.check("samples", stop - first, "the row has {} samples")
@@ -107,6 +109,17 @@ def parse_row(
         sample_info=sample_info,
         context=context,
         response_info=response_info if isinstance(response_info, Mapping) else {},
+    )
+
+
+def _without_failed_draws(
+    samples: tuple[str | None, ...], info: object, response: int | None
+) -> tuple[str | None, ...]:
+    """A sample that was cut off before it began to answer is null, and so no disagreement."""
+    entries = _sample_info(info, len(samples))
+    return tuple(
+        None if i != response and is_cut_off(entry) and is_failed_draw(text, "length") else text
+        for i, (text, entry) in enumerate(zip(samples, entries, strict=True))
     )
 
 

@@ -4,7 +4,7 @@ Chat completions are the common form: the Responses API, Anthropic Messages and 
 its terms.
 """
 
-from samesay._completions.answers import Token, without_reasoning
+from samesay._completions.answers import Token, is_failed_draw, without_reasoning
 from samesay._completions.conversations import chat_messages
 from samesay._completions.endings import are_long_copies, is_cut_off
 from samesay._completions.fields import field_at
@@ -19,6 +19,7 @@ from samesay._completions.messages import (
 from samesay._completions.replies import (
     Choice,
     choices_of,
+    is_reply,
     message_of,
     read_choice,
     read_choices,
@@ -40,6 +41,8 @@ __all__ = [
     "content_text",
     "field_at",
     "is_cut_off",
+    "is_failed_draw",
+    "is_reply",
     "message_of",
     "message_text",
     "read_choice",

@@ -32,6 +32,12 @@ def without_reasoning(
     return text, kept if all(math.isfinite(token[1]) for token in kept) else []
 
 
+def is_failed_draw(answer: object, finish_reason: object) -> bool:
+    """Whether a logged text ended before any answer, as when reasoning used up the tokens."""
+    reason = finish_reason if isinstance(finish_reason, str) else None
+    return isinstance(answer, str) and without_reasoning(answer, reason)[0] is None
+
+
 def _aligned(answer: str, tokens: Sequence[Token]) -> list[Token]:
     """Servers that take the reasoning out of the content leave it in the logprobs."""
     texts = [token[0] for token in tokens]

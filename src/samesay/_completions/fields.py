@@ -11,6 +11,15 @@ def field_at(value: Any, *path: str) -> Any:
     return value
 
 
+def first_of(value: Any, *names: str) -> Any:
+    """The first of these fields that is not null or empty."""
+    for name in names:
+        found = field_at(value, name)
+        if found is not None and (not isinstance(found, str | list | dict) or found):
+            return found
+    return None
+
+
 def either_case(value: Any, *path: str) -> Any:
     """As `field_at`. Gemini's API writes `finishReason`, and its Python client `finish_reason`."""
     for name in path:

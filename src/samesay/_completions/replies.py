@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from samesay._completions.answers import Token, without_reasoning
+from samesay._completions.answers import Token, is_failed_draw, without_reasoning
 from samesay._completions.conversations import chat_call
 from samesay._completions.endings import chat_ending
 from samesay._completions.fields import either_case, field_at, objects
-from samesay._completions.messages import content_text, tool_calls_of
+from samesay._completions.messages import answer_message, content_text, tool_calls_of
 
 Api = Literal["chat", "responses", "anthropic", "gemini"]
 
@@ -20,6 +20,8 @@ _PROMPT_COUNTS = (
 _ANSWER_COUNTS = (
     "completion_tokens", "output_tokens", "candidates_token_count", "thoughts_token_count",
 )  # fmt: skip
+# Vertex's client logs the numbers of its enum.
+_GEMINI_ENDINGS = {1: "stop", 2: "length", **dict.fromkeys((3, 4, 6, 7, 8), "safety"), 9: "error"}
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ class Choice:
     @property
     def text(self) -> str | None:
         return self.content if isinstance(self.content, str) else None
+
+    @property
+    def answer(self) -> Any:
+        """As a row holds it. None for a failed draw, such as one that ran out of tokens first."""
+        answer = answer_message(self.content, self.tool_calls)
+        return None if self.has_failed or is_failed_draw(answer, self.finish_reason) else answer
 
     @property
     def logprobs(self) -> list[float] | None:
@@ -58,6 +66,14 @@ def reply_api(body: object) -> Api | None:
     first = next(iter(objects(body.get("candidates"))), None)
     is_gemini = either_case(first, "finish_reason") or field_at(first, "content", "parts")
     return "gemini" if is_gemini or either_case(body, "prompt_feedback", "block_reason") else None
+
+
+def is_reply(body: Any) -> bool:
+    """The options of a multiple-choice question are called `choices` too."""
+    if (api := reply_api(body)) != "chat":
+        return api is not None
+    first = body["choices"][0] if body["choices"] else None
+    return isinstance(first, dict) and bool(first.keys() & {"message", "finish_reason"})
 
 
 def read_choices(body: Any) -> list[Choice]:
@@ -133,6 +149,7 @@ def _gemini(body: dict[str, Any]) -> list[Choice]:
     for candidate in _in_turn(objects(body.get("candidates"))):
         parts = field_at(candidate, "content", "parts")
         reason = either_case(candidate, "finish_reason")
+        reason = _GEMINI_ENDINGS.get(reason) if isinstance(reason, int) else reason
         choices.append(_choice(content_text(parts), reason, parts, _gemini_logprobs(candidate)))
     # There is no candidate if the prompt itself was blocked.
     return choices or [_choice(None, "content_filter", [])]

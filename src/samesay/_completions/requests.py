@@ -18,6 +18,7 @@ class Request:
     tools: list[dict[str, Any]]
     stop: list[str]
     has_hidden_turns: bool  # the provider holds a part of the prompt, which the request only names
+    response_format: dict[str, Any] | None = None
 
 
 def read_request(body: object) -> Request | None:
@@ -46,7 +47,16 @@ def read_request(body: object) -> Request | None:
         chat_tools(setting("tools")),
         [each for each in stops if each and isinstance(each, str)],
         bool(setting(*_HELD_BY_PROVIDER) or field_at(body, "prompt", "id")),
+        _response_format(setting("response_format") or field_at(body, "text", "format")),
     )
+
+
+def _response_format(given: Any) -> dict[str, Any] | None:
+    """The Responses API names the schema beside its type."""
+    kind = field_at(given, "type")
+    if kind == "json_schema" and "schema" in given:
+        return {"type": kind, kind: {k: v for k, v in given.items() if k != "type"}}
+    return given if kind in ("json_schema", "json_object") else None
 
 
 def chat_tools(tools: object) -> list[dict[str, Any]]:

@@ -7,7 +7,15 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
-from samesay._completions import assistant_message, tool_calls_of
+from samesay._completions import (
+    assistant_message,
+    content_text,
+    field_at,
+    is_reply,
+    read_choices,
+    read_request,
+    tool_calls_of,
+)
 from samesay._context import may_be_context
 from samesay._errors import RowError, unknown
 from samesay._files.cells import number, structured
@@ -33,14 +41,14 @@ _ALIASES = {
                  "model_answer", "model_response", "model_output", "llm_response", "llm_output",
                  "generated_text", "most_likely_answer"),
     "samples": ("sampled_responses", "responses", "generations", "completions", "outputs",
-                "sampled_answers", "sampled_passages", "generated_texts"),
+                "sampled_answers", "sampled_passages", "generated_texts", "multi_responses"),
     "claims": (),
     "logprobs": (),
     "sample_info": (),
     "response_info": (),
     "references": ("reference", "reference_answer", "reference_answers", "gold", "gold_answer",
                    "gold_answers", "ground_truth", "target", "expected", "expected_answer",
-                   "correct_answer", "expected_output"),
+                   "correct_answer", "expected_output", "ground_truths"),
     "correct": ("is_correct",),
     "sample_correct": (),
     "claim_labels": (),
@@ -69,7 +77,11 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
     sources = {field: _named(values, field, name) for field, name in chosen.items()}
     taken = {name for names in sources.values() for name in names}
     names = tuple(name for name in values if name not in taken and _may_serve(name, values[name]))
-    lists = frozenset(name for name in names if _is_list(name, values[name], in_cells))
+    # A table holds a list as text, and a scored row knows whether its response was a sample.
+    was_sample = field_at(values, "samesay", "response_index") is not None
+    lists = frozenset(n for n in names if _is_list(n, values[n], in_cells, was_sample))
+    if "response" in sources.get("samples", ()):
+        sources.setdefault("response", ())
     sources = {**_usual_sources(names, lists, frozenset({*chosen, "context"})), **sources}
     # The documents may serve as the references too.
     others = taken - set(sources.get("references", ()))
@@ -151,6 +163,10 @@ def find_column(values: Mapping[str, Any], name: str) -> str | None:
     return next((column for column in values if normal_name(column) == normal_name(name)), None)
 
 
+def value_at(values: Mapping[str, Any], path: str) -> Any:
+    return None if (value := _at(values, path)) is _ABSENT else value
+
+
 def _named(values: Mapping[str, Any], field: str, name: str) -> tuple[str, ...]:
     if not name:
         return ()
@@ -191,17 +207,22 @@ def _may_serve(name: str, value: object) -> bool:
         return True
     if normal_name(name) in _ALIASES["prompt"] and isinstance(value, list):
         return _are_messages(value)
+    if normal_name(name) in _ALIASES["prompt"] and _messages_of(value):
+        return True
     return is_known(name) and not isinstance(value, dict)
 
 
-def _is_list(name: str, value: object, in_cells: bool) -> bool:
-    if (
-        in_cells
-        and normal_name(name) in ("answer", "answers")
-        and str(value).startswith(("['", '["'))
-    ):
+def _is_list(name: str, value: object, in_cells: bool, was_sample: bool) -> bool:
+    is_gold = normal_name(name) in ("answer", "answers") and str(value).startswith(("['", '["'))
+    if in_cells and (is_gold or was_sample):
         value = structured(value)
-    return isinstance(value, list)
+    return isinstance(value, list) and not _are_parts(value)
+
+
+def _are_parts(value: object) -> bool:
+    """Whether it is the content of one message."""
+    parts = value if isinstance(value, list) else ()
+    return any(field_at(part, "type") in ("text", "output_text") for part in parts)
 
 
 def _is_one_of_a_series(name: str, cell: object) -> bool:
@@ -210,33 +231,52 @@ def _is_one_of_a_series(name: str, cell: object) -> bool:
 
 def _from_columns(cells: list[Any]) -> list[Any]:
     """An empty cell is a sample that was not drawn."""
-    samples = [None if cell == "" else _with_calls(cell) for cell in cells]
+    samples = [None if cell == "" else _answer(cell) for cell in cells]
     while samples and samples[-1] is None:
         samples.pop()
     return samples
 
 
-def _with_calls(cell: Any) -> Any:
-    """A table holds a message that calls tools as its JSON."""
-    message = structured(cell) if isinstance(cell, str) and "assistant" in cell else None
-    return message if tool_calls_of(assistant_message(message)) else cell
+def _answer(cell: Any) -> Any:
+    """A cell may hold a provider's whole reply, and a table holds a message as its JSON."""
+    if _are_parts(cell):
+        return content_text(cell)
+    is_object = isinstance(cell, str) and cell.lstrip().startswith("{")
+    value = structured(cell) if is_object else cell
+    if is_reply(value) and len(choices := read_choices(value)) == 1:
+        return choices[0].answer
+    return value if is_object and tool_calls_of(assistant_message(value)) else cell
 
 
 def _last_answer(prompt: Any) -> Any:
-    return prompt[-1] if tool_calls_of(prompt[-1]) else prompt[-1].get("content")
+    return prompt[-1] if tool_calls_of(prompt[-1]) else content_text(prompt[-1].get("content"))
+
+
+def _messages_of(value: Any) -> list[dict[str, Any]] | None:
+    """Those of a provider's request. Any other JSON may be what was really asked."""
+    is_request = isinstance(value, dict) and ("model" in value or _has_turns(value))
+    request = read_request(value) if is_request else None
+    return request.messages if request else None
+
+
+def _has_turns(body: dict[str, Any]) -> bool:
+    return _are_messages(body.get("messages")) or _are_messages(body.get("contents"))
 
 
 def _typed(field: str, value: Any) -> Any:
     if field == "response":
-        return _with_calls(value)
+        return _answer(value)
     if field in ("id", "context"):
         return value
     if isinstance(value, str) and not value.strip():
         return None
     if field in _LISTS:
         value = structured(value)
-    elif field == "prompt" and _are_messages(messages := structured(value)):
-        value = messages
+        if field == "samples" and isinstance(value, list):
+            value = [each if isinstance(each, str) else _answer(each) for each in value]
+    elif field == "prompt":
+        given = structured(value)
+        value = given if _are_messages(given) else _messages_of(given) or value
     elif field == "references" and value is not None:
         listed = structured(value)
         value = listed if isinstance(listed, list) else [value]
@@ -285,6 +325,8 @@ def _usual_sources(
             raise _ambiguous(field, found)
         if found:
             sources[field] = (found[0],)
+    if "samples" not in {*sources, *settled} and sources.get("response", ("",))[0] in lists:
+        sources.update(samples=sources["response"], response=())
     if "samples" not in {*sources, *settled} and (numbered := _numbered(names)):
         sources["samples"] = numbered
     if "samples" not in {*sources, *settled}:

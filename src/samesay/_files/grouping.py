@@ -4,22 +4,27 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import groupby, zip_longest
+from itertools import chain, groupby, zip_longest
 from typing import Any, NamedTuple
 
+from samesay._completions import field_at, is_failed_draw
 from samesay._errors import SetupError
-from samesay._files.columns import find_column, normal_name
+from samesay._files.columns import find_column, normal_name, value_at
 from samesay._files.records import SourceRow
 from samesay._results import Notice
 from samesay._rows import response_index
 
 # These describe one answer, so they are taken from the row that gives the response.
 _OF_THE_RESPONSE = ("correct", "claims", "claim_labels", "factuality")
-_REBUILT = ("response", "samples", "sample_info", "sample_correct", "logprobs", "samesay")
+_REBUILT = ("response", "response_info", "samples", "sample_info", "sample_correct", "logprobs",
+            "samesay")  # fmt: skip
+# Rows that are grouped by something else may each have been asked in their own way.
+_OF_THE_REQUEST = ("id", "prompt", "context", "tools", "stop", "response_format", "partial_prompt")
+_ENDINGS = ("finish_reason", "stop_reason", "done_reason")
 
 
 def group_rows(rows: Iterable[SourceRow], group_by: str) -> Iterator[SourceRow]:
-    """`group_by` names a column or a field, or several joined by commas."""
+    """`group_by` names a column, a field or a dotted path, or several joined by commas."""
     with closing(DiskGroups()) as groups:
         has_keys = False
         for number, row in enumerate(rows):
@@ -32,7 +37,7 @@ def group_rows(rows: Iterable[SourceRow], group_by: str) -> Iterator[SourceRow]:
                     "no-column",
                 )
             has_keys = has_keys or not row.error
-            key = [row.fields.get(column or "") for column in columns]
+            key = [column and value_at(row.fields, column) for column in columns]
             if not row.error and any(part in (None, "") for part in key):
                 row.error = Notice("bad-row", f"`{group_by}` is empty, so the row has no group")
             error = [row.error.code, row.error.message] if row.error else None
@@ -49,21 +54,23 @@ def group_rows(rows: Iterable[SourceRow], group_by: str) -> Iterator[SourceRow]:
 def merge(members: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """The first answer is the response. Other columns that differ are kept under `grouped`."""
     answers = _answers(members)
+    first = response_index({"samples": [each.text for each in answers]}) or 0
+    own = answers[first].member if answers else 0
     names = dict.fromkeys(name for member in members for name in member if name not in _REBUILT)
     texts = [member.get("response") for member in members]
     merged, differing = {}, {}
     for name in names:
         values = [member.get(name) for member in members]
         if name in _OF_THE_RESPONSE or all(value == values[0] for value in values):
-            merged[name] = values[0]
+            merged[name] = values[own]
         elif values != texts:
             differing[name] = values
-    # Rows that are grouped by something else may word the prompt in their own ways.
-    firsts = (name for name in ("id", "prompt", "context") if name in differing)
-    merged.update({name: differing[name][0] for name in firsts})
+    merged.update({name: differing[name][own] for name in _OF_THE_REQUEST if name in differing})
     if answers:
-        response = answers.pop(response_index({"samples": [each.text for each in answers]}) or 0)
+        response = answers.pop(first)
         merged.update(response=response.text, samples=[answer.text for answer in answers])
+        if response.info is not None:
+            merged["response_info"] = response.info
         if any(answer.info is not None for answer in answers):
             merged["sample_info"] = [answer.info for answer in answers]
         if any(answer.correct is not None for answer in answers):
@@ -78,6 +85,7 @@ class _Answer(NamedTuple):
     info: Any
     correct: Any
     logprobs: Any
+    member: int
 
 
 def _answers(members: Sequence[dict[str, Any]]) -> list[_Answer]:
@@ -85,16 +93,28 @@ def _answers(members: Sequence[dict[str, Any]]) -> list[_Answer]:
     answers = []
     for position, member in enumerate(members):
         logprobs = member["logprobs"] if isinstance(member.get("logprobs"), dict) else {}
+        ending, found = _ending(member), []
         # Beside a column of single samples, the response is the same one on every line.
         if "response" in member and not (lone and position):
-            own = map(member.get, ("response", "response_info", "correct"))
-            answers.append(_Answer._make([*own, logprobs.get("response")]))
+            info = member.get("response_info") or (None if lone else ending)
+            found = [(member["response"], info, member.get("correct"), logprobs.get("response"))]
         given = [lone[position]] if lone else member.get("samples")
         samples = given if isinstance(given, list) else [] if given is None else [given]
-        details = member.get("sample_info"), member.get("sample_correct"), logprobs.get("samples")
+        infos = member.get("sample_info") or ([ending] if lone else None)
+        details = infos, member.get("sample_correct"), logprobs.get("samples")
         lists = (each[: len(samples)] if isinstance(each, list) else () for each in details)
-        answers += map(_Answer._make, zip_longest(samples, *lists))
+        for text, info, correct, tokens in chain(found, zip_longest(samples, *lists)):
+            reason = field_at(info, "finish_reason")
+            has_failed = reason and is_failed_draw(text, reason)
+            answers.append(_Answer(None if has_failed else text, info, correct, tokens, position))
     return answers
+
+
+def _ending(member: dict[str, Any]) -> dict[str, str] | None:
+    """A flat log has a column for how each answer ended."""
+    names = (name for name in member if normal_name(name) in _ENDINGS)
+    reason = next(map(member.get, names), None)
+    return {"finish_reason": reason} if reason and isinstance(reason, str) else None
 
 
 def _lone_samples(members: Sequence[dict[str, Any]]) -> list[Any]:

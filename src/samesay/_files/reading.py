@@ -83,7 +83,7 @@ def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
         rows = frame.iter_rows(named=True) if hasattr(frame, "iter_rows") else iter(frame)
     records = (Record(_lists(row), f"row {n}", in_cells=True) for n, row in enumerate(rows, 1))
     reader = _Reader({}, None, _LOG)
-    return (row.fields for row in reader.rows([("the frame", records)]))
+    return (row.fields for row in reader.rows([("the frame", records)], keeps_places=True))
 
 
 def input_files(paths: Paths) -> list[str]:
@@ -112,9 +112,12 @@ class _Reader:
         self._name, self._has_rows = "", False
         self._logged: set[str] = set()
 
-    def rows(self, files: Iterable[tuple[str, Iterable[Record]]]) -> Iterator[SourceRow]:
+    def rows(
+        self, files: Iterable[tuple[str, Iterable[Record]]], keeps_places: bool = False
+    ) -> Iterator[SourceRow]:
         """Rows that are joined from several lines come last, once every file has been read."""
-        with closing(LayoutReader(self._log_once)) as layouts:
+        layouts = LayoutReader(self._log_once, bool(self.columns.get("response")), keeps_places)
+        with closing(layouts):
             for position, (self._name, records) in enumerate(files):
                 self._has_rows = False
                 for record in map(_with_scores_restored, records):

@@ -1,95 +1,108 @@
-"""Chat completions, as they are logged and as batch jobs return them."""
+"""Providers' requests and replies, as they are logged and as batch jobs return them."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from samesay._completions import Choice, answer_message, read_choice
+from samesay._completions import field_at, is_reply, read_choices
 from samesay._errors import RowError
 from samesay._files.cells import structured
+from samesay._files.columns import normal_name
 from samesay._files.grouping import merge
+from samesay._files.layouts.exchanges import (
+    Row,
+    Values,
+    answer_fields,
+    failure,
+    model_of,
+    request_fields,
+)
 
-Values = dict[str, Any]
+# Where gateways, batch jobs and people's own scripts put the two.
+_REPLIES = ("response", "output", "completion", "answer", "reply", "model_output", "response_body")
+_REQUESTS = ("request", "request_body", "model_input", "input", "prompt")
 
 
-def is_batch(line: Mapping[str, Any]) -> bool:
+def batch_id(line: Mapping[str, Any]) -> Any:
     """A plain row may have a `custom_id` too, but its response is text."""
-    wrapped = line.get("body", line.get("response", ""))
-    return "custom_id" in line and (wrapped is None or isinstance(wrapped, dict))
+    if "custom_id" in line:
+        wrapped = line.get("body") or line.get("response", line.get("body", ""))
+        is_openai = wrapped is None or isinstance(structured(wrapped), dict)
+        is_anthropic = field_at(structured(line.get("params")), "messages") or field_at(
+            structured(line.get("result")), "type"
+        )
+        return str(line["custom_id"]) if is_openai or is_anthropic else None
+    # Gemini's batches name a request by `key`, and Vertex's return it with its reply.
+    halves = [line[name] for name in ("request", "response", "error") if name in line]
+    is_gemini = "key" in line and len(line) == 2 and halves and isinstance(halves[0], dict)
+    return str(line["key"]) if is_gemini else None
 
 
-def is_logged(line: Mapping[str, Any]) -> bool:
-    """A completion, alone or as the `response` to a request. Multiple-choice options are none."""
-    completion = line if "choices" in line else structured(line.get("response"))
-    if not isinstance(completion, Mapping):
-        return False
-    if "request" in line and isinstance(line.get("response"), dict) and completion.get("error"):
-        return True
-    choices = structured(completion.get("choices"))
-    first = choices[0] if isinstance(choices, list) and choices else None
-    return isinstance(first, dict) and bool(first.keys() & {"message", "finish_reason"})
-
-
-def logged(lines: list[Values]) -> list[Values]:
-    (line,) = lines
-    is_pair = "choices" not in line
-    completion = structured(line["response"]) if is_pair else line
-    fields = {**_prompt(structured(line.get("request")) or line), **_answers(completion)}
-    return [{**fields, "source_response": completion} if is_pair else fields]
-
-
-def batch(lines: list[Values]) -> list[Values]:
+def batch(lines: list[Values]) -> list[Row]:
     """A request and what came back for it, which may be a failure and then a retry."""
-    requests = [line["body"] for line in lines if "body" in line]
-    results = [line for line in lines if "body" not in line]
-    prompts = [_prompt(request) for request in requests]
-    if any(prompt != prompts[0] for prompt in prompts):
+    lines = list(map(_decoded, lines))
+    sent = (line.get("body") or line.get("params") or line.get("request") for line in lines)
+    prompts = [request_fields(request) for request in sent if request]
+    if any(prompt.get("prompt") != prompts[0].get("prompt") for prompt in prompts):
         raise RowError("different requests share this `custom_id`: score each batch by itself")
-    shared = {"id": lines[0]["custom_id"], **(prompts[0] if prompts else {})}
+    name = lines[0].get("custom_id", lines[0].get("key"))
+    shared = {"id": name, **(prompts[0] if prompts else {})}
+    results = [line for line in lines if line.keys() & {"response", "result", "error"}]
     if not results:
         return [shared]
     bodies = [_body(result) for result in results]
-    answered = [{**shared, **_answers(body)} for body in bodies if body.get("choices")]
+    answered = [shared | _answers(body) for body in bodies if read_choices(body)]
     if not answered:
-        raise _failure(results[-1].get("error") or bodies[-1].get("error"))
+        last = results[-1]
+        raise failure(last.get("error") or bodies[-1].get("error") or last.get("result"))
     # Without the request, nothing shows that two results answer the same prompt.
-    return [merge(answered)] if requests and len(answered) > 1 else answered
+    return [merge(answered)] if prompts and len(answered) > 1 else [*answered]
+
+
+def is_logged(line: Mapping[str, Any]) -> bool:
+    return _reply(line) is not None
+
+
+def logged(lines: list[Values]) -> list[Row]:
+    (line,) = lines
+    name, reply = _reply(line) or ("", {})
+    fields = _answers(reply)
+    if name == "response":
+        fields["source_response"] = reply
+    columns = {normal_name(key): value for key, value in line.items()}
+    bodies = (structured(columns.get(each)) for each in _REQUESTS)
+    request = next((body for body in bodies if isinstance(body, dict)), None)
+    # A lone text under `input` or `prompt` is left to the usual column names.
+    has_turns = bool(line.keys() & {"messages", "contents", "instructions", "system"})
+    has_turns = has_turns or isinstance(line.get("input"), list)
+    request = request or structured(line.get("request")) or (line if has_turns else None)
+    return [request_fields(request) | fields]
+
+
+def _reply(line: Mapping[str, Any]) -> tuple[str, Values] | None:
+    """A provider's reply and its column, if the line is one or has one for its answer."""
+    if "choices" in line and is_reply(whole := {**line, "choices": structured(line["choices"])}):
+        return "", whole
+    if "response" not in line and is_reply(line):
+        return "", dict(line)
+    columns = {normal_name(key): key for key in line}
+    name = next((columns[each] for each in _REPLIES if each in columns), "")
+    reply = structured(line.get(name))
+    has_failed = "request" in line and isinstance(line.get("response"), dict) and reply.get("error")
+    return (name, reply) if has_failed or is_reply(reply) else None
+
+
+def _decoded(line: Values) -> Values:
+    ids = ("custom_id", "key")
+    return {k: v if k in ids else structured(v) for k, v in line.items() if v != "" or k in ids}
 
 
 def _body(result: Values) -> Values:
     """Older versions of vLLM put the completion in place of the wrapper."""
-    response = result["response"] or {}
+    response = result.get("response") or field_at(result, "result", "message") or {}
     return dict(response.get("body", response) or {})
 
 
-def _prompt(request: Any) -> Values:
-    if not isinstance(request, dict):
-        return {"prompt": request}
-    prompt = structured(request.get("messages")) or request.get("prompt")
-    return {"prompt": prompt} if prompt else {}
-
-
-def _answers(completion: Values) -> Values:
-    sent = structured(completion.get("choices"))
-    if not sent:
-        raise _failure(structured(completion.get("error")))
-    in_turn = sorted(sent, key=lambda choice: choice.get("index") or 0)
-    choices = sorted(map(read_choice, in_turn), key=lambda choice: _answer(choice) is None)
-    model = completion.get("model")
-    info = [{"model": model, "finish_reason": choice.finish_reason} for choice in choices]
-    fields = {"model": model, "response": _answer(choices[0]), "response_info": info[0]}
-    if choices[1:]:
-        fields.update(samples=[_answer(choice) for choice in choices[1:]], sample_info=info[1:])
-    logprobs = [choice.logprobs for choice in choices]
-    if any(logprobs):
-        fields["logprobs"] = {"response": logprobs[0], "samples": logprobs[1:]}
-    return fields
-
-
-def _answer(choice: Choice) -> Any:
-    return None if choice.has_failed else answer_message(choice.content, choice.tool_calls)
-
-
-def _failure(error: Any) -> RowError:
-    while isinstance(error, dict):
-        error = error.get("error") or error.get("message") or error.get("code")
-    return RowError(f"the request failed: {error or 'it has no choices'}", "request-failed")
+def _answers(reply: Values) -> Values:
+    if not (choices := read_choices(reply)):
+        raise failure(structured(reply.get("error")))
+    return answer_fields(choices, model_of(reply))

@@ -1,19 +1,36 @@
-"""The sample logs of evaluation harnesses."""
+"""The results of evaluation harnesses: lm-evaluation-harness, HELM and promptfoo."""
 
 import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from samesay._completions import content_text
+from samesay._completions import Choice, field_at, read_choice
+from samesay._completions.fields import first_of, objects
 from samesay._errors import RowError
 from samesay._files.cells import structured
-from samesay._files.grouping import merge
+from samesay._files.layouts.exchanges import (
+    Row,
+    Values,
+    answer_fields,
+    beside,
+    failure,
+    request_fields,
+    unanswered,
+)
+from samesay._files.layouts.turns import as_text, ended, logged_choices, text_choice
 
-Values = dict[str, Any]
-_GRADES = {"C": 1, "I": 0}
+_PROVIDER = re.compile(r"\A[\w.-]+:(?!//)(?:(?:chat|completion|messages|responses|converse):)?")
+_RESULT_COLUMN = re.compile(r"\[([^\]]+)\] (.+)", re.DOTALL)
+_VERDICT = re.compile(r"\[(?:PASS|FAIL|ERROR)\] (?:\(.*?\)\s*)?")
+_REASON = re.compile(r"\n\n(?:Pass|Fail|Error) Reason: ")
+_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
-def lm_eval(lines: list[Values]) -> list[Values]:
+def lm_eval(lines: list[Values]) -> list[Row]:
     """`resps` has a list for each request, with an answer for each of the task's `repeats`."""
     (line,) = lines
     requests = structured(line["resps"])
@@ -21,11 +38,23 @@ def lm_eval(lines: list[Values]) -> list[Values]:
         raise RowError("`resps` holds log-likelihoods: only generate_until tasks have answers")
     response, *samples = requests[0]
     arguments = structured(line["arguments"])
-    prompt = arguments["gen_args_0"]["arg_0"] if isinstance(arguments, dict) else arguments[0][0]
+    first = list(arguments["gen_args_0"].values()) if isinstance(arguments, dict) else arguments[0]
+    prompt, settings = first[0], structured(first[1]) if first[1:] else None
     if isinstance(prompt, list) and isinstance(prompt[0], str):
         prompt = structured(prompt[0])  # Chat APIs get their messages as one JSON string.
     fields = {"id": line["doc_id"], "prompt": prompt, "response": response}
-    return [{**fields, "samples": samples} if samples else fields]
+    if samples:
+        fields["samples"] = samples
+    if until := field_at(settings, "until"):
+        fields["stop"] = until if isinstance(until, list) else [until]
+    # GSM8K and its kin give the working, and then the value.
+    _, mark, value = str(line.get("target")).rpartition("#### ")
+    if mark and "\n" not in value.strip() and "references" not in line:
+        fields["references"] = [value.strip()]
+    is_vote = re.search("maj|vote", str(line.get("filter")))
+    if line.get("exact_match") in (0, 1, "0.0", "1.0") and not is_vote and "correct" not in line:
+        fields["correct"] = int(float(line["exact_match"]))
+    return [fields]
 
 
 def lm_eval_document(line: Values) -> bytes:
@@ -34,42 +63,103 @@ def lm_eval_document(line: Values) -> bytes:
     return blake2b(json.dumps(same, default=str).encode(), digest_size=16).digest()
 
 
-def inspect(lines: list[Values]) -> list[Values]:
-    epochs = sorted(lines, key=lambda line: line["epoch"])
-    return [merge([_epoch(line) for line in epochs])]
+def is_helm(line: Mapping[str, Any]) -> bool:
+    return "request" in line and field_at(structured(line.get("instance")), "input") is not None
 
 
-def _epoch(line: Values) -> Values:
-    output = structured(line["output"])
-    if not isinstance(output, dict):
-        output = {"choices": [{"message": {"content": output}}]}
-    answers = [
-        _attached(content_text(choice["message"]["content"]), line)
-        for choice in output.get("choices") or ()
-    ] or [None]
-    prompt = line["input"]
-    if isinstance(prompt, list):
-        prompt = [
-            {"role": message["role"], "content": _attached(content_text(message["content"]), line)}
-            for message in prompt
-        ]
-    fields = {
-        "id": line["id"],
-        "prompt": _attached(prompt, line),
-        "model": output.get("model"),
-        "response": answers[0],
-        "samples": answers[1:],
-    }
-    if target := line.get("target"):
-        fields["references"] = target if isinstance(target, list) else [target]
-    grades = {str(score.get("value")) for score in (line.get("scores") or {}).values()}
-    if len(grades) == 1 and (grade := grades.pop()) in _GRADES:
-        fields["correct"] = _GRADES[grade]
-    return {**fields, "metadata": line["metadata"]} if line.get("metadata") else fields
+def helm(lines: list[Values]) -> list[Row]:
+    (line,) = lines
+    instance, request, result = (structured(line.get(n)) for n in ("instance", "request", "result"))
+    fields = {"id": instance.get("id"), **request_fields(request)}
+    if stop := request.get("stop_sequences"):
+        fields["stop"] = stop
+    right = [each for each in objects(instance.get("references")) if "correct" in each["tags"]]
+    references = [each["output"]["text"] for each in right]
+    # A multiple-choice question is answered by the letter of an option.
+    options = structured(line.get("output_mapping")) or {}
+    letters = [letter for letter, text in options.items() if text in references]
+    fields |= {"references": letters or references} if references else {}
+    if request.get("echo_prompt") or request.get("max_tokens") == 0:
+        cause = "the request asks for log-likelihoods: only tasks that generate have answers"
+        return [unanswered(beside(line, fields), RowError(cause))]
+    if result is None:
+        return [beside(line, fields)]
+    if not (choices := list(map(_helm_choice, objects(result.get("completions"))))):
+        return [unanswered(beside(line, fields), failure(result.get("error")))]
+    return [beside(line, fields | answer_fields(choices, request.get("model")))]
 
 
-def _attached(text: Any, line: Values) -> Any:
-    """Inspect stores a long text once, and refers to it."""
-    if isinstance(text, str) and text.startswith("attachment://"):
-        return line["attachments"][text.removeprefix("attachment://")]
-    return text
+def _helm_choice(completion: Values) -> Choice:
+    """HELM writes a logprob of 0 for each token where the provider gave none."""
+    listed = objects(completion.get("tokens"))
+    tokens = [{"token": each.get("text"), "logprob": each.get("logprob")} for each in listed]
+    choice = read_choice({"text": completion["text"], "logprobs": {"content": tokens}})
+    choice = choice if any(token[1] for token in choice.tokens) else replace(choice, tokens=())
+    return ended(choice, field_at(completion, "finish_reason", "reason"))
+
+
+def is_promptfoo(line: Mapping[str, Any]) -> bool:
+    has_test = bool(line.keys() & {"promptIdx", "testCase", "vars"})
+    return has_test and field_at(structured(line.get("prompt")), "raw") is not None
+
+
+def promptfoo(lines: list[Values]) -> list[Row]:
+    (line,) = lines
+    prompt, reply, test = (structured(line.get(n)) for n in ("prompt", "response", "testCase"))
+    raw = structured(prompt["raw"])
+    turns = {"messages": raw} if objects(raw) and "role" in raw[0] else raw
+    is_request = isinstance(turns, dict) and turns.keys() & {"messages", "contents"}
+    fields = request_fields(turns if is_request else prompt["raw"])
+    variables = structured(line.get("vars")) or field_at(test, "vars")
+    if context := field_at(variables, "context"):
+        fields["context"] = context
+    asserted = objects(field_at(test, "assert"))
+    right = [each.get("value") for each in asserted if each.get("type") in ("equals", "factuality")]
+    if references := [each for each in right if isinstance(each, str) and "{{" not in each]:
+        fields["references"] = references
+    # `error` also says why an answer failed its assertions.
+    if (output := field_at(reply, "output")) is None:
+        error = failure(field_at(reply, "error") or line.get("error"))
+        return [unanswered(beside(line, fields | {"response": None}), error)]
+    choices = [] if isinstance(output, str) else logged_choices(output)
+    choices = [ended(each, reply.get("finishReason")) for each in choices or [text_choice(output)]]
+    provider = structured(line.get("provider"))
+    model = _model(first_of(provider, "id") or provider)
+    return [beside(line, fields | answer_fields(choices, model))]
+
+
+def is_promptfoo_table(line: Mapping[str, Any]) -> bool:
+    names = _result_columns(tuple(line))
+    return bool(names) and ("Status" in line or any(_VERDICT.match(str(line[n])) for n in names))
+
+
+def promptfoo_table(lines: list[Values]) -> list[Row]:
+    """A column for each provider and prompt. Its title is a label, and may not be the prompt."""
+    (line,) = lines
+    titles = _result_columns(tuple(line))
+    names = list(line)
+    variables = {name: line[name] for name in names[: names.index(titles[0])]}
+    rows: list[Row] = []
+    for title in titles:
+        provider, _, label = title[1:].partition("] ")
+        prompt = _VARIABLE.sub(lambda slot: as_text(variables.get(slot[1], slot[0])), label)
+        fields = {"vars": variables, "prompt": prompt, "partial_prompt": True}
+        fields |= {"context": variables["context"]} if variables.get("context") else {}
+        cell, after = str(line[title]), names[names.index(title) + 1 :][:1]
+        status = line[after[0]] if after and after[0].startswith("Status") else cell[1:6]
+        if verdict := _VERDICT.match(cell):
+            cell = _REASON.split(cell[verdict.end() :])[0]
+        if status == "ERROR":
+            rows.append(unanswered(fields, failure(cell)))
+        else:
+            rows.append(fields | answer_fields([text_choice(cell)], _model(provider)))
+    return rows
+
+
+@lru_cache(maxsize=256)
+def _result_columns(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if _RESULT_COLUMN.fullmatch(name)]
+
+
+def _model(provider: Any) -> str | None:
+    return _PROVIDER.sub("", provider) if isinstance(provider, str) else None
