@@ -192,6 +192,13 @@ def test_their_passing_failures_are_tried_again(api, failure):
         assert draw(LLM("m", server.url, api=api), 1)["samples"] == ["Paris"]
 
 
+def test_a_claude_that_takes_no_temperature_goes_without():
+    refusal = Failure(400, "`temperature` is deprecated for this model.")
+    with MockChat(lambda r, _: refusal if "temperature" in r.body else "Paris") as server:
+        row = draw(LLM("m", server.url, api="messages"))
+    assert [info["temperature"] for info in row["sample_info"]] == [None, None]
+
+
 def test_stored_replies_are_kept_apart_by_api():
     with MockChat(lambda request, _: request.api) as server:
         for api in ALL * 2:

@@ -150,6 +150,7 @@ def test_a_token_limit_is_never_dropped_and_one_prompt_teaches_nothing():
         ({"content": None, "finish_reason": "content_filter"}, None),
         ({"content": None, "finish_reason": "tool_calls"}, None),
         ({"content": [{"type": "thinking"}, {"type": "text", "text": "Paris"}]}, "Paris"),
+        ("<think>Lyon?</think>Paris</think>Nice", "Paris</think>Nice"),
         ("", ""),
         ("Par\ud800is", "Par\ud800is"),
     ],

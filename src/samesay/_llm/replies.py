@@ -23,10 +23,10 @@ class Reply:
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Reply":
-        """Release 0.1.0 kept some reasoning, and its tokens."""
+        """Release 0.1.0 kept the tokens of reasoning that the server had taken out of the text."""
         reply = cls(**stored)
         text, tokens = without_reasoning(reply.text, reply.finish_reason, reply.tokens or ())
-        return replace(reply, text=text, tokens=tokens or None) if text else reply
+        return replace(reply, tokens=tokens or None) if text == reply.text else reply
 
     def until(self, stop: object) -> "Reply":
         """As it would have ended on a server that takes stop sequences."""
