@@ -58,7 +58,6 @@ async def sample_and_score(
     mix: object = None,
     mix_share: float = 0.5,
     context: list[str] | None = None,
-    response_info: Fields | None = None,
     answer: Awaitable[Fields] | None = None,
 ) -> tuple[Fields, Result]:
     """Draw up to `n`, a `sample_budget`, and score after each round. `score` applies the policy.
@@ -75,7 +74,6 @@ async def sample_and_score(
         "prompt": prompt,
         "question": answer_text(question, "question"),
         "response": answer_text(response, "response"),
-        "response_info": response_info,
         "context": context,
     }
     given = {name: value for name, value in given.items() if value is not None}

@@ -1,5 +1,6 @@
 import openai
 import pytest
+from callers import Caller
 from mock_chat import MockChat
 
 
@@ -14,7 +15,8 @@ def mock(upstream):
     """The module's upstream, as new."""
     upstream.reply, upstream.key, upstream.n = "Paris", None, "honour"
     upstream.latency = upstream.chunk_delay = 0.0
-    upstream.requests.clear()
+    for seen in (upstream.requests, upstream.others, upstream.stored):
+        seen.clear()
     return upstream
 
 
@@ -22,4 +24,11 @@ def mock(upstream):
 def client(server):
     """The official client, pointed at the module's `server`."""
     with openai.OpenAI(base_url=f"{server.url}/v1", api_key="callers-key", max_retries=0) as opened:
+        yield opened
+
+
+@pytest.fixture
+def caller(server):
+    """Both providers' clients, pointed at the module's `server`."""
+    with Caller(server.url) as opened:
         yield opened

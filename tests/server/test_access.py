@@ -2,6 +2,8 @@ import socket
 
 import openai
 import pytest
+from callers import answer_then, fail_the_answer
+from mock_chat import Failure
 from support import run_samesay
 
 from samesay._errors import SetupError
@@ -46,7 +48,7 @@ def test_a_public_address_takes_any_name_unless_some_are_listed():
         (["--token", "two words"], "without spaces"),
         (["--deadline", "nan"], "--deadline"),
         (["--allow-host", "https://checks.example"], "takes a host name"),
-        (["-n", "3"], "need --upstream"),
+        (["-n", "3", "--shadow"], "need --upstream: -n, --shadow"),
         (["--upstream", "localhost:8000"], "must look like"),
         (["--upstream", "http://127.0.0.1:0", "--extra-body", "[]"], "JSON object"),
         (["--upstream", "http://127.0.0.1:0", "--temperature", "-1"], "temperature"),
@@ -95,15 +97,12 @@ def test_the_token_stays_here_and_the_servers_key_goes_upstream(server, client, 
 
 def test_no_secret_reaches_a_caller_the_log_or_the_metrics(server, client, mock):
     client = client.with_options(api_key=TOKEN)
-    mock.key = "another"
+    wrong_key = Failure(401, f"Incorrect API key provided: {KEY}.", code="invalid_api_key")
+    fail_the_answer(mock, wrong_key)
     with pytest.raises(openai.AuthenticationError, match=r"provided: \[key\]"):
         client.chat.completions.create(**ASK)
 
-    def revoke_after_the_answer(request, draw):
-        mock.key = "another"
-        return "Paris"
-
-    mock.key, mock.reply = KEY, revoke_after_the_answer
+    mock.reply = answer_then(f"It is {KEY}.", wrong_key)
     reply = client.chat.completions.create(**ASK)
     assert reply.samesay["error"]["code"] == "bad-key"
     metrics = server.client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"})

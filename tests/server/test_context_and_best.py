@@ -1,5 +1,8 @@
-import openai
+import itertools
+
 import pytest
+from callers import APIS, Caller, answer_then, tools
+from mock_chat import tool_call
 from shop import DOCUMENTS, FAITHFUL, MESSAGES, ROW, WRONG
 
 import samesay
@@ -19,24 +22,30 @@ def test_the_service_checks_rows_and_chats_against_their_documents(mock):
         reply = server.client.post(
             "/v1/chat/completions", json={"model": "m", "messages": MESSAGES}
         )
+        with Caller(server.url) as caller:
+            system = {"responses": "instructions", "messages": "system"}
+            others = [caller.ask(api, **{name: DOCUMENTS[1]}) for api, name in system.items()]
         schemas = server.client.get("/openapi.json").json()["components"]["schemas"]
     expected = checker.score(WRONG, prompt=MESSAGES).to_dict()
-    assert (reply.json()["samesay"], len(mock.requests)) == ({**expected, "samples": []}, 1)
+    field = reply.json()["samesay"]
+    assert (field.pop("usage")["requests"], len(mock.requests)) == (0, 3)
+    for claims in (seen.field["claims"] for seen in others):
+        assert (claims[1]["status"], claims[1]["sources"][0]["document"]) == ("contradicted", 0)
+    assert field == {**expected, "samples": []}
     assert (schemas["Row"]["required"], "context" in schemas["Row"]["properties"]) == ([], True)
     assert "sources" in schemas["Claim"]["properties"]
 
 
 def test_the_proxy_gives_the_best_answer(mock):
-    mock.reply = lambda request, draw: FAITHFUL if request.body.get("n") else WRONG
     with (
         serving("--preset", "fast", "--best", "--upstream", mock.url, "-n", 3) as server,
-        openai.OpenAI(base_url=f"{server.url}/v1", api_key="key", max_retries=0) as client,
+        Caller(server.url) as caller,
     ):
-        tools = [{"type": "function", "function": {"name": "lookup"}}]
-        reply = client.chat.completions.create(model="m", messages=MESSAGES, tools=tools)
-        chunks = list(client.chat.completions.create(model="m", messages=MESSAGES, stream=True))
-    assert reply.choices[0].message.content == FAITHFUL
-    assert [request.body.get("tool_choice") for request in mock.requests[:2]] == [None, "none"]
-    assert reply.samesay["samples"] == [WRONG, FAITHFUL, FAITHFUL]
-    assert reply.samesay["best"] == {"sample": None, "risk": reply.samesay["risk"]}
-    assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == FAITHFUL
+        for api, stream in itertools.product(APIS, (False, True)):
+            mock.reply = answer_then(WRONG, FAITHFUL)
+            seen = caller.ask(api, stream)
+            assert (seen.text, seen.field["samples"]) == (FAITHFUL, [WRONG, FAITHFUL, FAITHFUL])
+            assert seen.field["best"] == {"sample": None, "risk": seen.field["risk"]}
+            mock.reply = answer_then(tool_call(arguments='{"city": "Oslo"}'), tool_call())
+            seen = caller.ask(api, stream, tools=tools(api))
+            assert (seen.text, seen.calls) == ("", [("lookup", '{"city": "Paris"}')])

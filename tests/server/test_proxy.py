@@ -1,9 +1,9 @@
 import json
-import threading
 
 import openai
 import pytest
-from mock_chat import Failure, tool_call
+from callers import answer_then, fail_the_answer, is_sample
+from mock_chat import Failure
 
 serving = pytest.importorskip("serving").serving
 wait_until = pytest.importorskip("serving").wait_until
@@ -18,15 +18,6 @@ def server(upstream):
     env = {"OPENAI_API_KEY": "the-servers-own-key"}
     with serving("--preset", "fast", *flags, env=env) as started:
         yield started
-
-
-def answer_then(answer, sample):
-    """Only the samples' requests carry the server's extra body."""
-    return lambda request, draw: sample if "do_sample" in request.body else answer
-
-
-def text_of(chunks):
-    return "".join(chunk.choices[0].delta.content or "" for chunk in chunks if chunk.choices)
 
 
 def test_the_usual_reply_comes_with_a_score(client, mock, fast_checker):
@@ -44,7 +35,7 @@ def test_the_usual_reply_comes_with_a_score(client, mock, fast_checker):
 def test_the_request_goes_as_it_came_and_the_samples_vary_freely(client, mock):
     own = {"temperature": 0, "top_p": 0.1, "seed": 5, "max_tokens": 9, "store": True}
     client.with_options(organization="org-1", project="p").chat.completions.create(**ASK, **own)
-    answer, samples = mock.requests
+    answer, samples = sorted(mock.requests, key=is_sample)
     assert answer.body == {**ASK, **own}
     for request in (answer, samples):
         assert request.headers["openai-organization"] == "org-1"
@@ -69,16 +60,10 @@ def test_a_request_cannot_choose_the_upstream_or_a_local_model(client, mock):
     assert [request.body["model"] for request in mock.requests] == ["hf:some/model"] * 2
 
 
-def test_a_stream_passes_through_before_its_score(client, mock):
-    has_text = threading.Event()
+def test_a_streams_score_is_in_a_last_chunk_that_has_a_choice(client, mock):
     mock.reply = "It is Paris."
-    mock.latency = lambda request: 0 if request.body.get("stream") or has_text.wait(30) else 1 / 0
-    chunks = []
-    for chunk in client.chat.completions.create(**ASK, stream=True):
-        chunks.append(chunk)
-        if chunk.choices[0].finish_reason:
-            has_text.set()
-    assert text_of(chunks) == "It is Paris."
+    chunks = list(client.chat.completions.create(**ASK, stream=True))
+    assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == "It is Paris."
     assert [hasattr(chunk, "samesay") for chunk in chunks] == [False] * 5 + [True]
     assert chunks[-1].samesay["samples_used"] == 4
     assert len({chunk.id for chunk in chunks}) == 1
@@ -92,38 +77,26 @@ def test_the_clients_stream_helper_keeps_its_usage(client, mock):
     assert last.samesay["samples"] == ["Paris"] * 4
 
 
-def test_a_caller_leaving_a_stream_draws_no_samples(server, client, mock):
+def test_a_caller_leaving_a_stream_frees_its_place(server, client, mock):
     mock.reply, mock.chunk_delay = "word " * 600, 0.1
     with client.chat.completions.create(**ASK, stream=True) as stream:
         next(stream)
+        wait_until(lambda: len(mock.requests) == 2)
     wait_until(lambda: server.metric("samesay_requests_accepted") == 0, 20)
-    assert len(mock.requests) == 1
     assert "Traceback" not in server.log
-
-
-@pytest.mark.parametrize("stream", [False, True])
-def test_a_tool_call_passes_unscored(client, mock, stream):
-    mock.reply = tool_call()
-    reply = client.chat.completions.create(**ASK, stream=stream)
-    parts = list(reply) if stream else [reply]
-    message = parts[0].choices[0].delta if stream else reply.choices[0].message
-    assert message.tool_calls[0].function.arguments == '{"city": "Paris"}'
-    assert parts[-1].samesay["risk"] is None
-    assert [warning["code"] for warning in parts[-1].samesay["warnings"]] == ["tool-call"]
-    assert len(mock.requests) == 1
 
 
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize("status", [400, 401, 404, 429, 500, 503])
 def test_an_upstream_error_keeps_its_status(client, mock, status, stream):
     failure = Failure(status, "No.", headers={"retry-after": "7", "set-cookie": "who=first"})
-    mock.reply = failure
+    fail_the_answer(mock, failure)
     with pytest.raises(openai.APIStatusError) as raised:
         client.chat.completions.create(**ASK, stream=stream)
     reply = raised.value.response
     assert (reply.status_code, reply.json()) == (status, failure.payload())
     assert reply.headers["retry-after"] == "7" and "set-cookie" not in reply.headers
-    assert ["cookie" in request.headers for request in mock.requests] == [False]
+    assert ["cookie" in request.headers for request in mock.requests] == [False] * 2
 
 
 @pytest.mark.parametrize(
@@ -136,20 +109,10 @@ def test_an_upstream_error_keeps_its_status(client, mock, status, stream):
     ],
 )
 def test_no_usable_reply_is_a_502(server, mock, failure):
-    mock.reply = failure
+    fail_the_answer(mock, failure)
     reply = server.client.post("/v1/chat/completions", json=ASK)
     assert (reply.status_code, reply.json()["error"]["code"]) == (502, "upstream")
-    assert len(mock.requests) == 1
-
-
-@pytest.mark.parametrize(("hang_up", "cause"), [(False, "Overloaded"), (True, "the upstream")])
-def test_a_stream_that_breaks_raises_in_the_client(client, mock, hang_up, cause):
-    mock.reply = Failure(200, "Overloaded.", hang_up=hang_up)
-    stream = client.chat.completions.create(**ASK, stream=True)
-    assert text_of([next(stream)]) == "Well"
-    with pytest.raises(openai.APIError, match=cause):
-        next(stream)
-    assert len(mock.requests) == 1
+    assert len(mock.requests) == 2
 
 
 def test_the_reply_says_when_scoring_failed(client, mock):

@@ -5,10 +5,11 @@ from dataclasses import replace
 import openai
 import pydantic
 import pytest
+from callers import BOTH_WAYS, EACH_API, ERRORS, PATHS, answer_then, body, fail_the_answer, tools
 from mock_chat import Failure, tool_call
 from support import run_samesay
 
-from samesay import Claim, Decision, Doubt, Evidence, Group, Policy, Result
+from samesay import Checker, Claim, Decision, Doubt, Evidence, Group, Policy, Result
 from samesay._policy.rule import Rule
 from samesay._policy.setup import Setup
 from samesay._policy.stopping import Stop
@@ -18,10 +19,10 @@ from samesay._server.replies import samesay_field
 serving = pytest.importorskip("serving").serving
 
 ASK = {"model": "m", "messages": [{"role": "user", "content": "Tell me."}]}
+COUNTED = {"include_usage": True}
 UNSURE = "Not sure."
 KNOWN = "Ada Lovelace was born in London. Ada Lovelace wrote notes on the Analytical Engine."
 INVENTED = "Ada Lovelace founded a bakery in Zanzibar."
-BOTH_WAYS = pytest.mark.parametrize("stream", [False, True])
 
 
 def write_policy(path, checker, level, stops=()):
@@ -66,8 +67,7 @@ def policy(tmp_path_factory, fast_checker):
 
 @contextmanager
 def proxy(upstream, policy):
-    flags = ("--upstream", upstream.url, "--extra-body", '{"do_sample": true}')
-    with serving("--policy", policy, *flags) as started:
+    with serving("--policy", policy, "--upstream", upstream.url) as started:
         yield started
 
 
@@ -81,74 +81,112 @@ def script(mock, answer, *samples):
     """The answer comes with its text repeated wherever real servers repeat it."""
     if isinstance(answer, str):
         answer = {"content": answer, "reasoning": answer, "audio": {"transcript": answer}}
-    mock.reply = lambda request, _: list(samples) if "do_sample" in request.body else answer
+    mock.reply = answer_then(answer, *samples)
 
 
-def ask(client, stream):
+@pytest.fixture
+def ask(server, caller):
     """The text that the official client sees, the `samesay` field, and every byte sent."""
-    options = {"stream_options": {"include_usage": True}} if stream else {}
-    raw = client.chat.completions.with_raw_response.create(
-        **ASK, logprobs=True, stream=stream, **options
-    )
-    sent = raw.http_response.read().decode()
-    parts = list(raw.parse()) if stream else [raw.parse()]
-    choices = [choice for part in parts for choice in part.choices]
-    assert parts[-1].usage.prompt_tokens == 2
-    assert len([choice for choice in choices if choice.finish_reason]) == 1
-    text = "".join((choice.delta if stream else choice.message).content or "" for choice in choices)
-    return text, parts[-1].samesay, sent
+
+    def ask(api, stream, **more):
+        if api == "chat":
+            more |= {"logprobs": True} | ({"stream_options": COUNTED} if stream else {})
+        seen = caller.ask(api, stream, **more)
+        assert getattr(seen.final.usage, "prompt_tokens" if api == "chat" else "input_tokens") == 1
+        sent = server.client.post(PATHS[api], json={**body(api), **more, "stream": stream})
+        return seen.text, seen.field, sent.raise_for_status().text
+
+    return ask
 
 
+@EACH_API
 @BOTH_WAYS
-def test_a_supported_answer_is_given_whole(client, mock, stream):
-    script(mock, KNOWN, KNOWN)
-    text, field, sent = ask(client, stream)
+def test_a_supported_answer_is_given_whole(ask, mock, api, stream):
+    script(mock, {"content": KNOWN, "reasoning": "Recalling."}, KNOWN)
+    text, field, sent = ask(api, stream)
     assert (text, field["decision"]["action"]) == (KNOWN, "answer")
-    assert '"reasoning"' in sent
+    assert "Recalling." in sent
     assert field["samples_used"] == 6
 
 
+@EACH_API
 @BOTH_WAYS
 @pytest.mark.parametrize(
     ("answer", "samples"),
     [
         ("Zanzibar", ["Oslo", "Lima", "Quito", "Bern", "Riga", "Zanzibar"]),
         (f"{INVENTED} She was the queen of Zanzibar.", [f"{KNOWN} She never saw Oslo."]),
+        (tool_call(arguments='{"city": "Zanzibar"}'), [tool_call(arguments='{"city": "Oslo"}')]),
     ],
-    ids=["short", "long"],
+    ids=["short", "long", "call"],
 )
-def test_nothing_of_a_withheld_answer_is_sent(client, mock, stream, answer, samples):
+def test_nothing_of_a_withheld_answer_is_sent(ask, mock, api, stream, answer, samples):
     script(mock, answer, *samples)
-    text, field, sent = ask(client, stream)
+    text, field, sent = ask(api, stream)
     assert (text, field["decision"]["action"]) == (UNSURE, "abstain")
-    assert field["risk"] is not None
+    assert field["risk"] is not None and field["usage"]["requests"] > 0
     assert "zanzibar" not in sent.lower() and "Oslo" not in sent
 
 
+@EACH_API
 @BOTH_WAYS
-def test_nothing_of_a_dropped_claim_is_sent(client, mock, stream):
+def test_nothing_of_a_dropped_claim_is_sent(ask, mock, api, stream):
     script(mock, f"<think>Maybe Zanzibar.</think>{INVENTED} {KNOWN}", KNOWN)
-    text, field, sent = ask(client, stream)
+    text, field, sent = ask(api, stream)
     assert (text.strip(), field["decision"]["action"]) == (KNOWN, "trim")
     assert [claim["keep"] for claim in field["claims"]] == [True, True]
     assert "Zanzibar" not in sent and "bakery" not in sent
 
 
+@EACH_API
 @BOTH_WAYS
-def test_a_failure_to_score_abstains(client, mock, stream):
+def test_a_failure_to_score_abstains(ask, mock, api, stream):
     script(mock, "Zanzibar", Failure(400, "No."))
-    text, field, sent = ask(client, stream)
+    text, field, sent = ask(api, stream)
     assert (text, field["risk"], field["error"]["code"]) == (UNSURE, None, "llm-refused")
     assert "Zanzibar" not in sent
 
 
+@EACH_API
 @BOTH_WAYS
-def test_a_tool_call_passes_without_its_unchecked_text(client, mock, stream):
-    script(mock, {**tool_call(), "content": INVENTED})
-    text, field, sent = ask(client, stream)
-    assert (text, field["decision"]) == ("", None)
-    assert [warning["code"] for warning in field["warnings"]] == ["tool-call", "text-withheld"]
+def test_a_tool_call_that_is_repeated_passes_without_its_unchecked_text(
+    ask, caller, mock, api, stream
+):
+    script(mock, {**tool_call(), "content": INVENTED}, tool_call())
+    text, field, sent = ask(api, stream, tools=tools(api))
+    assert (text, field["decision"]["action"]) == ("", "answer")
+    assert "text-withheld" in [warning["code"] for warning in field["warnings"]]
     assert "call_1" in sent and "Zanzibar" not in sent
+    assert caller.ask(api, stream).calls == [("lookup", '{"city": "Paris"}')]
+
+
+def test_a_policy_of_release_0_1_0_passes_a_tool_call_as_it_did(mock, tmp_path):
+    checker = Checker(preset="fast", recipe=1)
+    script(mock, {**tool_call(), "content": INVENTED}, KNOWN)
+    with proxy(mock, write_policy(tmp_path / "p.json", checker, "claim")) as server:
+        reply = server.client.post(PATHS["chat"], json={**ASK, "tools": tools("chat")})
+        field = reply.json()["samesay"]
+        assert (field["risk"], field["decision"], len(mock.requests)) == (None, None, 1)
+        assert [warning["code"] for warning in field["warnings"]] == ["tool-call", "text-withheld"]
+        assert "call_1" in reply.text and "Zanzibar" not in reply.text
+        script(mock, KNOWN, KNOWN, tool_call())
+        assert server.client.post(PATHS["chat"], json=ASK).json()["samesay"]["samples_used"] == 3
+
+
+@EACH_API
+@pytest.mark.parametrize("own", [{"n": 1}, {"form": "short"}, {"context": INVENTED}])
+def test_a_request_cannot_weaken_the_policy(caller, mock, api, own):
+    with pytest.raises(ERRORS, match=f"`{next(iter(own))}` cannot be"):
+        caller.ask(api, extra_body={"samesay": own})
+    assert mock.requests == []
+
+
+def test_no_answer_gets_past_the_policy_unseen(caller, mock):
+    with pytest.raises(openai.UnprocessableEntityError, match="`background` needs `stream`"):
+        caller.ask("responses", background=True)
+    script(mock, "Zanzibar", "Zanzibar")
+    seen = caller.ask("responses", conversation="conv_1")
+    assert (seen.text, seen.field["error"]["code"]) == (UNSURE, "unsampled")
 
 
 def test_the_field_of_a_trimmed_answer_holds_only_kept_claims():
@@ -171,7 +209,7 @@ def test_the_field_of_a_trimmed_answer_holds_only_kept_claims():
     assert shown["doubts"] == [{"start": 43, "end": 46, "instead": "Zanzibar"}]
 
 
-def test_a_client_that_parses_json_sees_an_abstention_as_a_refusal(client, mock):
+def test_a_client_that_parses_json_sees_an_abstention_as_a_refusal(client, caller, mock):
     class Place(pydantic.BaseModel):
         city: str
 
@@ -181,6 +219,15 @@ def test_a_client_that_parses_json_sees_an_abstention_as_a_refusal(client, mock)
         streamed = stream.get_final_completion()
     for message in (whole.choices[0].message, streamed.choices[0].message):
         assert (message.parsed, message.refusal) == (None, UNSURE)
+    with client.responses.stream(**body("responses"), text_format=Place) as stream:
+        streamed = stream.get_final_response()
+    for reply in (client.responses.parse(**body("responses"), text_format=Place), streamed):
+        assert (reply.output_parsed, reply.output[0].content[0].refusal) == (None, UNSURE)
+    messages = caller.anthropic.messages
+    with messages.stream(**body("messages"), output_format=Place) as stream:
+        streamed = stream.get_final_message()
+    for reply in (messages.parse(**body("messages"), output_format=Place), streamed):
+        assert (reply.parsed_output, reply.stop_details.explanation) == (None, UNSURE)
     script(mock, '{"city": "Oslo"}', '{"city": "Oslo"}')
     whole = client.chat.completions.parse(**ASK, response_format=Place)
     assert whole.choices[0].message.parsed == Place(city="Oslo")
@@ -196,20 +243,24 @@ def test_only_one_choice_is_let_through(client, mock):
     assert [choice.message.content for choice in reply.choices] == [KNOWN]
 
 
+@EACH_API
 @pytest.mark.parametrize(("hang_up", "status"), [(False, 200), (True, 502)])
-def test_half_a_stream_is_never_sent(server, mock, hang_up, status):
-    mock.reply = Failure(200, hang_up=hang_up)
-    reply = server.client.post("/v1/chat/completions", json={**ASK, "stream": True})
+def test_half_a_stream_is_never_sent(server, mock, api, hang_up, status):
+    fail_the_answer(mock, Failure(200, hang_up=hang_up), 1 if api == "chat" else 6)
+    reply = server.client.post(PATHS[api], json={**body(api), "stream": True})
     assert reply.status_code == status
     assert '"error"' in reply.text and "Well" not in reply.text
 
 
-def test_too_few_samples_for_the_policy_stop_the_start(policy, upstream):
+@pytest.mark.parametrize(
+    ("flags", "cause"), [(["-n", 3], "calibrated with 6 samples"), (["--share", 0.5], "unchecked")]
+)
+def test_flags_that_would_void_the_bound_stop_the_start(policy, upstream, flags, cause):
     finished = run_samesay(
-        "serve", "--port", 0, "--policy", policy, "--upstream", upstream.url, "-n", 3
+        "serve", "--port", 0, "--policy", policy, "--upstream", upstream.url, *flags
     )
     assert finished.returncode == 2
-    assert "calibrated with 6 samples" in finished.stderr
+    assert cause in finished.stderr
 
 
 def test_rounds_stop_early_and_drift_is_reported(mock, fast_checker, tmp_path):
@@ -228,7 +279,7 @@ def test_rounds_stop_early_and_drift_is_reported(mock, fast_checker, tmp_path):
             mock.requests.clear()
             script(mock, "Oslo", *samples)
             field = server.client.post("/v1/chat/completions", json=ASK).json()["samesay"]
-            assert [request.body.get("n", 1) for request in mock.requests] == drawn
+            assert sorted(request.body.get("n", 1) for request in mock.requests) == drawn
             assert field["samples_used"] == sum(drawn) - 1
         assert server.metric("samesay_decisions_total") == 2
         assert server.metric("samesay_drift") == 0

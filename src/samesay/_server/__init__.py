@@ -1,1 +1,1 @@
-"""The HTTP service: scoring, and a proxy for chat completions. Needs the serve extra."""
+"""The HTTP service: scoring, and a proxy that checks a model's answers. Needs the serve extra."""

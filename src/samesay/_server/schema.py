@@ -58,15 +58,16 @@ _TEXT: Schema = {"type": "string"}
 _MESSAGES = _list(_object("role", role=_TEXT), minItems=1)
 _LOGPROBS = _list({"type": "number", "maximum": 0})
 _DOCUMENT = {"anyOf": [_TEXT, {"type": "object", "description": "Its `text`, or else a record."}]}
+_CONTEXT = {
+    "anyOf": [_DOCUMENT, _list(_DOCUMENT)],
+    "description": "The documents that the model was given.",
+}
 _ROW = _object(
     samples=_list(
         {"type": ["string", "null"]},
         description="Other answers to the same prompt. Needed unless there is a context.",
     ),
-    context={
-        "anyOf": [_DOCUMENT, _list(_DOCUMENT)],
-        "description": "The documents that the model was given.",
-    },
+    context=_CONTEXT,
     response={**_TEXT, "description": "The answer to judge. Without it, the first sample."},
     prompt={"anyOf": [_TEXT, _MESSAGES]},
     question={**_TEXT, "description": "The part of a long prompt that the models should see."},
@@ -85,21 +86,36 @@ SCORE = _operation(
     ),
     _json({"anyOf": [_SCORED, _list(_SCORED)]}),
 )
-CHAT = _operation(
-    _json(
-        _object(
-            "model",
-            "messages",
-            model={**_TEXT, "minLength": 1},
-            messages=_MESSAGES,
-            stream={"type": ["boolean", "null"]},
-        ),
-        example={"model": "my-model", "messages": [{"role": "user", "content": _QUESTION}]},
-    ),
-    {**_json(_SCORED), "text/event-stream": {}},
-    default=_UPSTREAM_ERROR,
-)
-MODELS = {"responses": {"default": {"description": _UPSTREAM_ERROR}}}
+_OWN = _object(
+    context=_CONTEXT,
+    n={"type": "integer", "minimum": 0, "description": "Samples to draw, up to the server's -n."},
+    form={"enum": ["auto", "short", "long"]},
+) | {"additionalProperties": False, "description": "Removed before the request goes upstream."}
+_ASKED = [{"role": "user", "content": _QUESTION}]
+
+
+def _checked(example: Schema, **required: Schema) -> Schema:
+    fields = {"model": {**_TEXT, "minLength": 1}, **required}
+    body = _object(*fields, **fields, stream={"type": ["boolean", "null"]}, samesay=_OWN)
+    # It is absent under --shadow, and outside --share.
+    reply = _object(samesay=_ref("Result"))
+    return _operation(
+        _json(body, example={"model": "my-model", **example}),
+        {**_json(reply), "text/event-stream": {}},
+        default=_UPSTREAM_ERROR,
+    )
+
+
+CHECKED = {
+    "chat": _checked({"messages": _ASKED}, messages=_MESSAGES),
+    "responses": _checked({"input": _QUESTION}),
+    "messages": _checked({"messages": _ASKED, "max_tokens": 100}, messages=_MESSAGES),
+}
+_PASSED = {"responses": {"default": {"description": _UPSTREAM_ERROR}}}
+PASSED: dict[str, Schema] = {
+    "GET": _PASSED,
+    "POST": {**_PASSED, "requestBody": {"required": True, "content": _json(_object())}},
+}
 
 
 def complete(description: Schema, *, has_token: bool) -> None:

@@ -4,6 +4,7 @@ import ipaddress
 import math
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from samesay._errors import SetupError
 
@@ -17,6 +18,7 @@ class Settings:
     queue: int
     deadline: float
     workers: int | None = None
+    log: Path | None = None
 
     def __post_init__(self) -> None:
         if self.token is None and not is_loopback(self.host):

@@ -1,6 +1,7 @@
 """`samesay serve`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -8,9 +9,6 @@ from samesay._cli.llm_flags import parse_extra_body
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._errors import SetupError, require_extra
 from samesay._server.settings import Settings
-
-if TYPE_CHECKING:
-    from samesay._server.checking import ProxySettings
 
 
 @with_scoring_flags
@@ -47,7 +45,9 @@ def serve(
     ] = None,
     upstream: Annotated[
         str | None,
-        Option(metavar="URL", help="Also be a proxy for this OpenAI-compatible server."),
+        Option(
+            metavar="URL", help="Also be a proxy for this server of OpenAI's or Anthropic's API."
+        ),
     ] = None,
     samples: Annotated[
         int | None,
@@ -56,8 +56,8 @@ def serve(
             "-n",
             min=0,
             metavar="N",
-            help="Proxy: samples for each answer. Default: the policy's, or 10. With "
-            "--context-from it may be 0.",
+            help="Proxy: samples for each answer. Default: the policy's, or 10. 0 "
+            "checks against documents alone.",
         ),
     ] = None,
     temperature: Annotated[
@@ -66,9 +66,26 @@ def serve(
     extra_body: Annotated[
         str | None, Option(metavar="JSON", help="Proxy: more fields for the samples' requests.")
     ] = None,
+    samples_after: Annotated[
+        bool,
+        Option(
+            "--samples-after",
+            help="Proxy: draw the samples after the answer, not beside it, for prompt caching.",
+        ),
+    ] = False,
+    shadow: Annotated[
+        bool, Option("--shadow", help="Proxy: send each reply untouched, and check it afterwards.")
+    ] = False,
+    share: Annotated[
+        float | None, Option(metavar="0..1", help="Proxy: the share of answers to check.")
+    ] = None,
+    log: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Append each scored row, with its text, as JSON Lines."),
+    ] = None,
     scoring: dict[str, Any],
 ) -> None:
-    """Score over HTTP, and check chat completions as a proxy."""
+    """Score over HTTP, and check a model's answers as a proxy."""
     settings = Settings(
         host=host,
         port=port,
@@ -77,24 +94,34 @@ def serve(
         queue=queue,
         deadline=deadline,
         workers=workers,
+        log=log,
     )
     require_extra("serve", "`samesay serve`", "fastapi", "uvicorn", "prometheus_client", "httpx2")
-    proxy = _proxy_settings(upstream, samples, temperature, extra_body)
+    of_proxy = {
+        "-n": samples,
+        "--temperature": temperature,
+        "--extra-body": extra_body,
+        "--samples-after": samples_after or None,
+        "--shadow": shadow or None,
+        "--share": share,
+    }
+    given = [flag for flag, value in of_proxy.items() if value is not None]
+    if given and upstream is None:
+        raise SetupError(f"flags of the proxy need --upstream: {', '.join(given)}", "bad-option")
 
     from samesay._checker import Checker
+    from samesay._server.checking import ProxySettings
     from samesay._server.run import run
 
+    proxy = None
+    if upstream is not None:
+        proxy = ProxySettings(
+            upstream,
+            samples,
+            1.0 if temperature is None else temperature,
+            parse_extra_body(extra_body or "{}"),
+            samples_after=samples_after,
+            shadow=shadow,
+            share=1.0 if share is None else share,
+        )
     run(Checker(**scoring), settings, proxy)
-
-
-def _proxy_settings(
-    upstream: str | None, samples: int | None, temperature: float | None, extra_body: str | None
-) -> "ProxySettings | None":
-    if upstream is None:
-        if (samples, temperature, extra_body) != (None, None, None):
-            raise SetupError("-n, --temperature and --extra-body need --upstream", "bad-option")
-        return None
-    from samesay._server.checking import ProxySettings
-
-    fields = parse_extra_body(extra_body or "{}")
-    return ProxySettings(upstream, samples, 1.0 if temperature is None else temperature, fields)
