@@ -1,6 +1,7 @@
 """What the command says when it is called wrongly."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -49,6 +50,18 @@ def test_a_column_that_may_be_the_response_is_named(more, flags, is_told, tmp_pa
     run = run_samesay("score", rows, "--preset", "fast", *flags)
     assert json.loads(run.stdout)["samesay"]["response_index"] == 0
     assert ("(text), pass --column response=NAME" in run.stderr) == is_told
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>&{unread}"])
+def test_a_run_goes_on_when_its_messages_have_nowhere_to_go(redirection, tmp_path):
+    row = {"answer": "Oslo", "gold": "Oslo"}
+    call = [*SAMESAY, "label", write_jsonl(tmp_path / "rows.jsonl", [row]), "--by", "exact"]
+    reader, unread = os.pipe()
+    os.close(reader)
+    script = f'"$@" {redirection.format(unread=unread)}'
+    run = subprocess.run(["bash", "-c", script, "-", *call], capture_output=True, pass_fds=[unread])
+    os.close(unread)
+    assert (run.returncode, json.loads(run.stdout)["correct"]) == (0, 1)
 
 
 def test_a_reader_that_leaves_is_not_taken_for_failed_rows():

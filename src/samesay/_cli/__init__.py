@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from samesay._cli.messages import Messages, say
+from samesay._cli.messages import Messages, forgive_stderr, say
 from samesay._errors import SamesayError
 from samesay._version import __version__
 
@@ -45,6 +45,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # The matrices here are tiny, and idle BLAS threads spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    forgive_stderr()
     logger = logging.getLogger("samesay")
     logger.addHandler(Messages())
     logger.setLevel(logging.INFO)
