@@ -1,3 +1,5 @@
+import hashlib
+import json
 import logging
 import random
 import signal
@@ -129,6 +131,25 @@ def test_changed_settings_are_named_and_never_mixed(run, change):
         run(rows, **change)
     assert run(rows, stop_at=5, overwrite=True) == [4]
     assert run(rows, overwrite=True, **change) == list(range(10))
+
+
+def test_the_first_release_ignored_contexts_and_its_run_goes_on(run, tmp_path):
+    more = [{"contexts": ["Oslo"]}, {"context": '["Oslo"]'}, {"expected_output": "Oslo"}, {}]
+    rows = [row | extra for row, extra in zip(many_rows(6), more, strict=False)]
+    run(rows, stop_at=3, recipe=1)
+    journal = tmp_path / "out.jsonl.partial" / "state" / "journal.sqlite"
+    with closing(sqlite3.connect(journal)) as database, database:
+        for row in rows:  # Release 0.1.0 took these rows as they stand.
+            digest = hashlib.blake2b(json.dumps(row).encode(), digest_size=16).digest()
+            database.execute("UPDATE results SET digest=? WHERE position=?", (digest, row["id"]))
+    assert run(rows, recipe=1) == [3]
+
+
+def test_a_row_that_was_given_a_context_is_scored_again(run):
+    rows = many_rows(6)[:3]
+    run(rows, stop_at=2)
+    rows[1]["contexts"] = ["Oslo is the capital."]
+    assert run(rows) == [1, 2]
 
 
 def test_a_damaged_journal_starts_again_and_a_newer_one_is_refused(run, tmp_path):

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from samesay._errors import SetupError
+from samesay._files import SourceRow
+from samesay._recipe import Recipe
 from samesay._store.database import Database, is_damage
 
 _SCHEMA = """
@@ -17,6 +19,8 @@ CREATE TABLE job (settings TEXT NOT NULL);
 CREATE TABLE results (position INTEGER PRIMARY KEY, digest BLOB NOT NULL, result TEXT NOT NULL)
 """
 _FILE = "journal.sqlite"
+# Release 0.1.0 did not look for these, or not under every name. Recipe 1 scores without them.
+_LATER_FIELDS = ("context", "stop", "tools", "response_format", "partial_prompt")
 _log = logging.getLogger("samesay")
 
 
@@ -25,7 +29,7 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / _FILE, _SCHEMA, version=1)
-        self._last = -1
+        self._last, self._is_recipe_1 = -1, False
         self.kept = self.changed = 0
 
     def begin(self, settings: Mapping[str, Any], start_again: bool) -> None:
@@ -51,16 +55,17 @@ class Journal:
             self.begin(settings, start_again)
             return
         if self.kept:
-            self._last = last
+            self._last, self._is_recipe_1 = last, Recipe.from_parts(settings).number == 1
             _log.info(f"resuming: an earlier run scored {self.kept:,} rows")
 
-    def find(self, position: int, fields: Mapping[str, Any]) -> dict[str, Any] | None:
+    def find(self, position: int, row: SourceRow) -> dict[str, Any] | None:
         if position > self._last:
             return None
         with self._database.reading() as database:
             query = "SELECT digest, result FROM results WHERE position = ?"
             digest, result = database.execute(query, (position,)).fetchone() or (None, "")
-        if digest == _digest(fields):
+        readings = [row.fields, *(_earlier_readings(row) if self._is_recipe_1 else ())]
+        if any(_digest(fields) == digest for fields in readings):
             return dict(json.loads(result))
         self.changed += digest is not None
         return None
@@ -130,6 +135,14 @@ def unfinished_settings(folder: Path) -> dict[str, Any] | None:
 
 class _Damaged(Exception):
     pass
+
+
+def _earlier_readings(row: SourceRow) -> Iterator[dict[str, Any]]:
+    """The fields that release 0.1.0 may have made of the row."""
+    unparsed = {n: cell for n, cell in row.original.items() if n in ("context", "response_info")}
+    added = [name for name in _LATER_FIELDS if name not in row.original]
+    for unknown in (added, [*added, "references"], _LATER_FIELDS):
+        yield {n: value for n, value in (row.fields | unparsed).items() if n not in unknown}
 
 
 def _digest(fields: Mapping[str, Any]) -> bytes:

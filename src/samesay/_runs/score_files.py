@@ -104,7 +104,7 @@ def _tasks(rows: Iterable[SourceRow], checker: Checker, journal: Journal | None)
         if row.error:
             yield Task(row, checker.failed(row.error).to_dict())
         else:
-            earlier = journal.find(position, row.fields) if journal else None
+            earlier = journal.find(position, row) if journal else None
             yield Task(row, earlier, is_resumed=earlier is not None)
 
 
