@@ -98,6 +98,13 @@ def test_answers_that_the_store_lacks_and_added_labels_are_not_replaced(server, 
         run(server, line)
 
 
+def test_a_row_with_a_part_of_its_prompt_is_not_sampled(server, tmp_path):
+    write_jsonl(tmp_path / "in.jsonl", [{"prompt": "And then?", "partial_prompt": True}, ROWS[0]])
+    assert run(server, "sample in.jsonl -o out.jsonl -n 1") == 1
+    assert read_jsonl("out.jsonl")[0]["samesay"]["error"]["code"] == "partial-prompt"
+    assert [request.body["messages"][0]["content"] for request in server.requests] == ["q0"]
+
+
 def test_the_first_releases_output_is_known_from_its_store(server, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "tests/release/fixtures/0.1.0", tmp_path / "then"))
     monkeypatch.setenv("SAMESAY_STORE", "store")

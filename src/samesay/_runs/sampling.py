@@ -99,6 +99,12 @@ class TopUpPlanner:
         missing = max(0, self._n - held)
         gaps = [i for i, sample in enumerate(samples) if sample is None and i >= first]
         positions = [*gaps, *range(len(samples), len(samples) + missing)][:missing]
+        if (positions or lacks_response) and fields.get("partial_prompt") is True:
+            raise RowError(
+                "the log holds only a part of the prompt, so new samples would answer another "
+                "question",
+                "partial-prompt",
+            )
         # The row's answers are in its key, so that it never gets a stored draw that it holds.
         identity = digest(fields.get("id"), fields["prompt"], response or None, samples)[:12]
         self._seen[identity] += 1
