@@ -3,6 +3,8 @@ import datetime
 import io
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from samesay._errors import SetupError
 from samesay._files import read_rows
@@ -64,6 +66,72 @@ def test_csv_is_read_however_it_was_saved(read, content, name):
 def test_a_title_is_skipped_even_if_no_column_has_a_usual_name(read):
     content = as_csv([["Log"], ["n", "q", "bot", "x1", "x2"], *BODY], delimiter=";")
     assert answers(read(content, columns={"response": "BOT", "samples": "x1,x2"})) == ANSWERS
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.txt"])
+@pytest.mark.parametrize(
+    ("content", "prompts"),
+    [
+        (",prompt,type\n0,Who?,trivia\n1,A haiku.,instruction\n", ["Who?", "A haiku."]),
+        (",prompt\na,input\nb,output\n", ["input", "output"]),
+        ("prompt,kind\ninput,output\ntarget,answer\n", ["input", "target"]),
+        ("prompt,,\nhaiku,instruction,x\nWho?,,\n", ["haiku", "Who?"]),
+        ("prompt,,kind\nhaiku,output,instruction\n", ["haiku"]),
+        ("prompt\nIs it input, or output?\nWho?\n", ["Is it input, or output?", "Who?"]),
+        ('Questions\n"Say ""a"", b."\nWho?\n', ['Say "a", b.', "Who?"]),
+        ("Prompts\nprompt,topic\nWho?,art\n", ["Who?"]),
+        ("Our set, May 2024\nid;prompt;Is it hard?\n1;Who, me?;no\n", ["Who, me?"]),
+        ("Prompt,Be brief\nid,prompt,topic\n1,Who?,art\n", ["Who?"]),
+        ("Exported,1 May\nid,prompt\n1,Who?\n", ["Who?"]),
+        ('id,prompt\n1,"Fix:\n{""a"": 1}\nplease"\n', ['Fix:\n{"a": 1}\nplease']),
+    ],
+)
+def test_the_first_line_is_the_header_unless_it_is_a_title(read, content, prompts, name):
+    assert [row.fields["prompt"] for row in read(content, name)] == prompts
+
+
+def test_a_header_with_no_usual_name_is_still_the_header(read):
+    content = "term,opposite,try1\nhot,cold,x\ninput,output,Response 1\n"
+    assert [row.original["term"] for row in read(content)] == ["hot", "input"]
+    rows = read(f"Opposites\n{content}", "rows.txt", template="What is not {term}?")
+    assert [row.fields["prompt"] for row in rows] == ["What is not hot?", "What is not input?"]
+    rows = read(content, "rows.txt", columns={"samples": "try*"})
+    assert [row.fields["samples"] for row in rows] == [["x"], ["Response 1"]]
+
+
+def test_lines_that_are_left_out_are_reported(read, caplog):
+    caplog.set_level("INFO", "samesay")
+    read(as_csv())
+    assert "header" not in caplog.text
+    read("Answers\n\n" + as_csv())
+    assert "rows.csv line 3 is the header" in caplog.text
+
+
+PROMPTS = [
+    "In Unix, what are standard error, input, and output?",
+    "Which is oldest: Walmart, Target, or Costco?",
+    "Compare input, output, and target",
+    "Define these: prompt, input, output, target",
+    "Question, and be brief: who wrote Emma?",
+    "What does cat input | sort | output do?",
+    "Name three things; answer; then stop.",
+    "Who wrote Emma?",
+]
+
+
+@pytest.mark.parametrize("name", ["rows.txt", "rows.csv"])
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(PROMPTS), min_size=1, max_size=5))
+def test_a_list_of_prompts_is_never_a_table(tmp_path_factory, name, prompts):
+    prompts = [*prompts, "Why?", "How?"]
+    path = tmp_path_factory.getbasetemp() / name
+    path.write_text("\n".join(prompts))
+    assert [row.original for row in read_rows([path])] == [{"prompt": each} for each in prompts]
+
+
+def test_a_heading_over_a_plain_list_is_not_asked(read):
+    rows = read('Questions:\n"To be" is from which play?\n', "rows.txt")
+    assert [row.original for row in rows] == [{"prompt": '"To be" is from which play?'}]
 
 
 def test_bad_rows_name_their_line_and_keep_their_text(read):
@@ -151,6 +219,25 @@ def test_excel_cells_are_read_as_the_sheet_shows_them(read, workbook):
     shown, formula = read(saved(workbook), "rows.xlsx")
     assert answers([shown]) == [("007", ["12.5%", 1840, "2024-03-01", None, "a\rb"])]
     assert "A3 is a formula with no saved value" in formula.error.message
+
+
+def test_excel_cells_far_to_the_right_are_read_only_if_filled(read, workbook):
+    sheet = workbook.active
+    for cells in (["response", "sample_1"], ["a", "b", None, "a note"], ["c", "d"]):
+        sheet.append(cells)
+    sheet["XFD3"].number_format = sheet["XFD4"].number_format = "0.0"
+    assert [row.original for row in read(saved(workbook), "rows.xlsx")] == [
+        {"response": "a", "sample_1": "b", "column 4": "a note"},
+        {"response": "c", "sample_1": "d"},
+    ]
+
+
+def test_an_excel_row_past_the_limit_fails_alone(read, workbook):
+    for cells in (HEADER, ["big", "?", *["x" * 4000] * 3], *BODY):
+        workbook.active.append(cells)
+    bad, *good = read(saved(workbook), "rows.xlsx", limits=Limits(bytes=10_000))
+    assert (bad.error.code, answers(good)) == ("limit", ANSWERS)
+    assert bad.original == {"raw": ["big", "?", *["x" * 200] * 3]}
 
 
 def test_parquet_values_come_in_json_types(read):

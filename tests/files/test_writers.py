@@ -1,5 +1,6 @@
 import csv
 import json
+from functools import partial
 
 import pytest
 from run_rows import names_in
@@ -65,6 +66,47 @@ def test_a_table_has_a_column_a_score_and_runs_no_formula(tmp_path):
     assert [row[0] for row in body] == ["'" + text for text in texts[:-2]] + texts[-2:]
     assert body[0][1:-1] == ["0.25", "short", "", "", "-1.5"]
     assert [row.original["=name"] for row in read_scored([tmp_path / "out.csv"])] == texts
+
+
+def resaved(path, **dialect):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file))
+    for row in rows[1:]:
+        row[3] = row[3].replace(".", ",")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, **dialect).writerows(rows)
+
+
+def through_pandas(path, **options):
+    pytest.importorskip("pandas").read_csv(path).to_csv(path, **options)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "save_again"),
+    [
+        ("tsv", str),
+        ("csv", partial(resaved, delimiter=";")),
+        ("csv", partial(resaved, delimiter="\t", quoting=csv.QUOTE_ALL)),
+        ("csv", through_pandas),
+        ("csv", partial(through_pandas, sep=";", decimal=",", index=False)),
+    ],
+)
+def test_a_table_of_long_answers_is_read_again(tmp_path, fast_checker, suffix, save_again):
+    samples = ["Zoë is a poet."] * 4 + ["Zoë sings; she paints, too."]
+    row = {"response": "Zoë is a poet. She won six medals.", "samples": samples, "correct": 0}
+    result = fast_checker.score_row(row)
+    save_again(path := write(tmp_path / f"out.{suffix}", [{**row, "samesay": result.to_dict()}]))
+    [found] = read_scored([path])
+    assert {name: found.fields[name] for name in row} == row
+    again = Result.from_row(found.fields)
+    assert (again.risk, again.claims) == (pytest.approx(result.risk), result.claims)
+
+
+def test_csv_with_accents_has_the_mark_that_excel_needs(tmp_path):
+    assert (
+        write(tmp_path / "a.csv", [{"id": "é"}]).read_bytes() == b"\xef\xbb\xbfid\r\n\xc3\xa9\r\n"
+    )
+    assert write(tmp_path / "b.csv", [{"id": "e"}]).read_bytes() == b"id\r\ne\r\n"
 
 
 def test_parquet_columns_have_real_types_where_they_can(tmp_path):

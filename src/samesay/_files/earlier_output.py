@@ -7,7 +7,8 @@ from typing import Any
 
 from samesay._errors import SamesayError
 from samesay._files.cells import structured
-from samesay._files.reading import Paths, can_read_twice, read_scored
+from samesay._files.paths import Paths, can_read_twice
+from samesay._files.reading import read_scored
 from samesay._files.records import SourceRow
 from samesay._files.strict_json import dumps
 from samesay._recipe import Recipe, stored_recipe

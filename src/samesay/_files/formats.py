@@ -5,12 +5,11 @@ import io
 import logging
 import re
 import shutil
-import sys
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +20,7 @@ from samesay._files.prompts import list_records
 from samesay._files.records import Record
 from samesay._files.tables import csv_records, find_dialect
 from samesay._files.text import ENCODING_ADVICE, Text
+from samesay._files.watched import WatchedFile, open_input
 from samesay._limits import Limits
 
 _HEAD = 1 << 20
@@ -47,7 +47,7 @@ def read_records(
     name = display_name(path)
     try:
         with ExitStack() as stack:
-            stream = _buffered(stack.enter_context(_open(path)))
+            stream = _buffered(stack.enter_context(open_input(path, name)))
             if stream.peek().startswith(b"\x1f\x8b"):
                 stream = _buffered(stack.enter_context(gzip.GzipFile(fileobj=stream)))
             head = stream.peek()
@@ -60,7 +60,7 @@ def read_records(
                 require_extra("parquet", f"Reading {name}", "pyarrow")
                 from samesay._files.parquet_files import parquet_records
 
-                yield from parquet_records(_seekable(stream, stack), name)
+                yield from parquet_records(_seekable(stream, stack), name, limits)
             elif head.startswith(b"PK\x03\x04"):
                 yield from _archive_records(_seekable(stream, stack), name, limits, wanted, log)
             else:
@@ -78,6 +78,16 @@ def read_records(
         raise SetupError(f"cannot read {name}: {error.strerror or error}", "bad-file") from None
 
 
+def stated_length(path: str) -> int | None:
+    """The number of rows, if the file tells it without being read."""
+    with suppress(ImportError, ValueError, OSError), Path(path).open("rb") as file:
+        if file.read(4) == b"PAR1":
+            from pyarrow.parquet import read_metadata
+
+            return int(read_metadata(file).num_rows)
+    return None
+
+
 def display_name(path: str) -> str:
     return "standard input" if path == "-" else Path(path).name
 
@@ -86,16 +96,12 @@ def _not_json(name: str) -> SetupError:
     return SetupError(f"--rows names a list inside JSON, which {name} is not", "bad-option")
 
 
-def _open(path: str) -> io.FileIO:
-    return io.FileIO(sys.stdin.fileno(), closefd=False) if path == "-" else io.FileIO(path)
-
-
 def _buffered(raw: Any) -> io.BufferedReader:
     return io.BufferedReader(raw, _HEAD)
 
 
 def _seekable(stream: io.BufferedReader, stack: ExitStack) -> IO[bytes]:
-    if isinstance(stream.raw, io.FileIO) and stream.seekable():
+    if isinstance(stream.raw, WatchedFile):
         return stream
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     shutil.copyfileobj(stream, copy)
@@ -111,7 +117,7 @@ def _archive_records(
         require_extra("excel", f"Reading {name}", "openpyxl")
         from samesay._files.excel_files import excel_records
 
-        return excel_records(stream, name, wanted, log)
+        return excel_records(stream, name, limits, wanted, log)
     if "header.json" in members or "_journal/start.json" in members:
         return inspect_records(archive, name, limits)
     raise SetupError(
@@ -134,8 +140,10 @@ def _text_records(
         return document_records(text, limits, rows_path)
     if suffix in _LINES_SUFFIXES:
         return line_records(text, limits, rows_path)
-    if suffix in (".csv", ".tsv") and not is_json:
-        return csv_records(text, limits, wanted)
+    if not is_json and suffix != ".json":
+        dialect = find_dialect(text, wanted)
+        if dialect.is_table or suffix in (".csv", ".tsv"):
+            return csv_records(text, dialect, limits, wanted)
     # A broken first line must make one error row, so any whole object on a line will do.
     opens_rows = is_json and re.search(r":\s*\[$", first)
     if rest and not opens_rows and _OBJECT_LINE.search(head):
@@ -144,6 +152,4 @@ def _text_records(
         return document_records(text, limits, rows_path)
     if is_json:
         return line_records(text, limits, rows_path)
-    if find_dialect(text, wanted)[1]:
-        return csv_records(text, limits, wanted)
     return list_records(text, limits)

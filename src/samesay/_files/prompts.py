@@ -1,23 +1,26 @@
 """Inputs that hold only what to ask: plain lists, and rows whose prompt comes from a template."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from samesay._context import documents_of
 from samesay._errors import RowError, SetupError
 from samesay._files.columns import find_column
+from samesay._files.header import is_heading
 from samesay._files.records import Record, unreadable
 from samesay._files.text import Text
 from samesay._limits import Limits
 
 _REQUEST = re.compile(
     r"(who|what|when|where|which|why|how|is|are|was|were|do|does|did|can|could|tell|write|describe"
-    r"|explain|name|list|give|say|summari[sz]e|translate|please) |.*[?？。:]$|\S+( \S+){2,}\.$"
-    r"|(\S+ ){9}",
+    r"|explain|name|list|give|say|summari[sz]e|translate|please|compare|define|calculate|solve"
+    r"|find|create|generate|suggest|provide|rewrite|convert) "
+    r"|.*[?？。:]$|\S+( \S+){2,}\.$|(\S+ ){9}",
     re.IGNORECASE,
 )
 
+_SLOT = re.compile(r"\{(\w[\w ]*)?\}")
 _BIOGRAPHY = "Tell me a bio of {entity}."
 _ANY_ENTITY = "In a paragraph, could you tell me what you know about {entity}?"
 _FACTSCORE_NAME = re.compile(
@@ -28,15 +31,24 @@ _FACTSCORE_NAME = re.compile(
 def list_records(text: Text, limits: Limits) -> Iterator[Record]:
     if "\0" in text.head:
         raise SetupError(f"{text.name} is neither text nor a format that samesay reads", "bad-file")
-    top = [line.strip()[:1000] for line in text.head.splitlines()[:200] if line.strip()]
-    # A few titles read like requests ("How I Met Your Mother"), so the whole list decides.
-    are_prompts = 3 * sum(bool(_REQUEST.match(line)) for line in top) >= len(top)
-    for number, (line, fault) in enumerate(text.lines(limits), 1):
+    top = [line.strip() for line in text.head.splitlines()[:200] if line.strip()]
+    name = "prompt" if are_requests(top) else "entity"
+    lines = ((n, line.strip(), fault) for n, (line, fault) in enumerate(text.lines(limits), 1))
+    for position, (number, line, fault) in enumerate(each for each in lines if each[1]):
         where = f"{text.name} line {number}"
         if fault:
-            yield unreadable(line.strip(), where, fault)
-        elif line.strip():
-            yield Record({"prompt" if are_prompts else "entity": line.strip()}, where)
+            yield unreadable(line, where, fault)
+        elif position or not is_heading(line):
+            yield Record({name: line}, where)
+
+
+def are_requests(lines: Sequence[str]) -> bool:
+    """A few titles read like requests ("How I Met Your Mother"), so the whole list decides."""
+    return 3 * sum(bool(_REQUEST.match(line.strip()[:1000])) for line in lines) >= len(lines)
+
+
+def slots_of(template: str | None) -> list[str]:
+    return _SLOT.findall(template or "")
 
 
 def fill_prompt(fields: dict[str, Any], template: str | None, file_name: str) -> str:
@@ -59,5 +71,5 @@ def fill_prompt(fields: dict[str, Any], template: str | None, file_name: str) ->
             return "\n\n".join(filter(None, documents_of(fields[column])))
         return str(fields[column])
 
-    fields["prompt"] = re.sub(r"\{(\w[\w ]*)?\}", value, template)
+    fields["prompt"] = _SLOT.sub(value, template)
     return f'prompt = "{template}"'

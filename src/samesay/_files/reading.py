@@ -1,11 +1,9 @@
 """From paths, frames and datasets to rows under samesay's names."""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import starmap
-from pathlib import Path
 from typing import Any
 
 from samesay._completions import field_at
@@ -17,18 +15,16 @@ from samesay._files.columns import (
     describe,
     find_sources,
     missing_response_hint,
-    normal_name,
 )
 from samesay._files.formats import display_name, read_records
 from samesay._files.grouping import group_rows
+from samesay._files.header import wanted_names
 from samesay._files.layouts.reader import LayoutReader
-from samesay._files.prompts import fill_prompt
+from samesay._files.paths import Paths, input_files
+from samesay._files.prompts import fill_prompt, slots_of
 from samesay._files.records import Record, SourceRow
-from samesay._files.writers import PARTS
 from samesay._limits import Limits
 from samesay._results import Notice
-
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _LOG = logging.getLogger("samesay")
 _WARNINGS_ONLY = _LOG.getChild("scored")
@@ -54,7 +50,7 @@ def read_rows(
     `template` makes each prompt from the row's columns, as in "Who is {entity}?".
     """
     reader = _Reader(columns or {}, template, _SILENT if quiet else log)
-    wanted = {normal_name(name) for names in reader.columns.values() for name in names.split(",")}
+    wanted = wanted_names(reader.columns, *slots_of(template))
     files = input_files(paths)
     rows = reader.rows(
         (display_name(file), read_records(file, encoding, limits, wanted, reader.log, rows_path))
@@ -84,25 +80,6 @@ def frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
     records = (Record(_lists(row), f"row {n}", in_cells=True) for n, row in enumerate(rows, 1))
     reader = _Reader({}, None, _LOG)
     return (row.fields for row in reader.rows([("the frame", records)], keeps_places=True))
-
-
-def input_files(paths: Paths) -> list[str]:
-    """The files to read, checked before any work starts. A folder stands for its parts."""
-    files = []
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    for path in (os.fspath(each) for each in listed):
-        if path != "-" and not Path(path).exists():
-            raise SetupError(f"cannot read {path}: there is no such file", "no-file")
-        found = sorted(map(str, Path(path).glob(PARTS))) if Path(path).is_dir() else [path]
-        if not found:
-            raise SetupError(f"{path} is a folder: name the files in it", "no-file")
-        files += found
-    return files
-
-
-def can_read_twice(paths: Paths) -> bool:
-    """False if standard input or a pipe is among the paths."""
-    return all(file != "-" and Path(file).is_file() for file in input_files(paths))
 
 
 class _Reader:

@@ -2,11 +2,14 @@
 
 from collections.abc import Sized
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from samesay._errors import RowError
 from samesay._files.columns import FIELDS
 from samesay._results import Notice
+
+_ITEMS_KEPT, _CHARACTERS_KEPT = 20, 200
 
 
 @dataclass
@@ -47,6 +50,15 @@ def size_of(value: object) -> int:
     if isinstance(value, list | tuple):
         return sum(map(size_of, value)) + len(value)
     return len(value) if isinstance(value, Sized) else 8
+
+
+def excerpt(value: object) -> object:
+    """As much of a row past the limit as tells which row it is."""
+    if isinstance(value, dict):
+        return {name: excerpt(item) for name, item in islice(value.items(), _ITEMS_KEPT)}
+    if isinstance(value, list):
+        return [excerpt(item) for item in value[:_ITEMS_KEPT]]
+    return value[:_CHARACTERS_KEPT] if isinstance(value, str) else value
 
 
 def unreadable(raw: object, where: str, error: RowError) -> Record:

@@ -1,88 +1,121 @@
-"""Rows under a header that is somewhere near the top: CSV with any separator, and worksheets."""
+"""Rows under a header: CSV with any separator, and worksheets."""
 
 import csv
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from samesay._errors import RowError, SetupError
 from samesay._files.cells import unescape_formula
-from samesay._files.columns import is_known, normal_name
+from samesay._files.columns import normal_name
+from samesay._files.header import (
+    HEADER_WITHIN,
+    Header,
+    find_header,
+    is_filled,
+    is_heading,
+    is_spaced,
+)
+from samesay._files.prompts import are_requests
 from samesay._files.records import Record, unreadable
 from samesay._files.text import Text
 from samesay._limits import Limits
 
-HEADER_WITHIN = 30
-
 
 @dataclass
 class Line:
-    """A row of cells. If it has an `error`, `cells` holds what was read of it."""
+    """A row of cells. If it has an `error`, `cells` holds what was read of it.
+
+    `text` is the line of a CSV file. A worksheet has none, since no separator can shift its cells.
+    """
 
     cells: Sequence[Any]
     where: str
     error: RowError | None = None
+    text: str | None = None
+
+    @property
+    def whole(self) -> "Line":
+        """In a table of one column, the commas of a sentence separate nothing."""
+        if self.text is None or not is_spaced(self.cells):
+            return self
+        return Line([unescape_formula(self.text)], self.where, text=self.text)
 
 
-def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, tuple[int, int]]:
-    """The header's position among the first lines, and its score: names known, cells filled."""
-    scores = [_header_score(line, wanted) for line in lines] or [(0, 0)]
-    best = max(scores)
-    if not best[0]:
-        # With no name to go by, a title is what has fewer cells than the rows below it.
-        usual = Counter(filled for _, filled in scores).most_common(1)[0][0]
-        best = next(score for score in scores if score[1] >= usual)
-    return scores.index(best), best
+class Dialect(NamedTuple):
+    """`is_table` tells a table from a plain list, where the file's name does not."""
+
+    separator: str
+    is_spaced: bool = False
+    is_table: bool = False
 
 
 def filled_lines(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if line.error or any(map(_is_filled, line.cells)))
+    return (line for line in lines if line.error or any(map(is_filled, line.cells)))
 
 
-def table_records(lines: Iterable[Line], wanted: Collection[str]) -> Iterator[Record]:
+def header_of(top: Sequence[Line], wanted: Collection[str]) -> Header:
+    return find_header([() if line.error else line.cells for line in top], wanted)
+
+
+def table_records(
+    lines: Iterable[Line], wanted: Collection[str], log: logging.Logger
+) -> Iterator[Record]:
     lines = filled_lines(lines)
     top = list(islice(lines, HEADER_WITHIN))
     if not top:
         return
-    position, _ = find_header(top, wanted)
-    for line in top[: position + 1]:
+    found = header_of(top, wanted)
+    if not found.known and _is_list_of_prompts(top):
+        log.info(f"{top[0].where} is no header: each row is read as a prompt")
+        yield from _records(["prompt"], chain(top, lines))
+        return
+    header = top[found.position].whole if found.is_lone else top[found.position]
+    for line in top[: found.position + 1]:
         # This may be the true header, which must not be passed over as a title.
-        if line.error and line.error.code == "bad-encoding":
+        if line.error and (line is header or line.error.code == "bad-encoding"):
             raise SetupError(f"{line.where}: {line.error}", "bad-file")
-    header = top[position].cells
+    if found.position:
+        log.info(f"{header.where} is the header: what stands above it is left out")
+    yield from _records(header.cells, chain(top[found.position + 1 :], lines))
+
+
+def _is_list_of_prompts(top: Sequence[Line]) -> bool:
+    rows = [line.whole.cells for line in top]
+    if 2 * sum(len(cells) > 1 for cells in rows) >= len(rows) or len(rows[0]) > 1:
+        return False
+    texts = [str(cells[0]) for cells in rows]
+    return are_requests(texts) and (" " in texts[0].strip() or are_requests(texts[:1]))
+
+
+def _records(header: Sequence[Any], lines: Iterable[Line]) -> Iterator[Record]:
     names = _names(header)
-    for line in chain(top[position + 1 :], lines):
+    for line in (line.whole for line in lines) if len(header) == 1 else lines:
+        cells = line.cells
         if line.error:
-            yield unreadable(
-                line.cells[0] if len(line.cells) == 1 else line.cells, line.where, line.error
-            )
-        elif any(map(_is_filled, line.cells[len(names) :])):
-            cause = f"the row has {len(line.cells)} cells for {len(names)} columns"
+            yield unreadable(cells[0] if len(cells) == 1 else cells, line.where, line.error)
+        elif line.text is not None and any(map(is_filled, cells[len(header) :])):
+            cause = f"the row has {len(cells)} cells for {len(header)} columns"
             error = RowError(f"{cause}: a cell that holds the separator needs quotes")
-            yield unreadable(line.cells, line.where, error)
-        elif not _repeats(line.cells, header):
-            cells = zip_longest(header, names, line.cells[: len(names)], fillvalue="")
-            values = {name: cell for title, name, cell in cells if _is_filled(title) or cell != ""}
+            yield unreadable(cells, line.where, error)
+        elif not _repeats(cells, header):
+            if len(cells) > len(names):
+                names = _names([*header, *[""] * (len(cells) - len(header))])
+            columns = zip(zip_longest(header, cells, fillvalue=""), names, strict=False)
+            values = {
+                name: cell for (title, cell), name in columns if is_filled(title) or cell != ""
+            }
             yield Record(values, line.where, in_cells=True)
 
 
 def _repeats(cells: Sequence[Any], header: Sequence[Any]) -> bool:
     """The header comes again where files were joined, with whatever opened the second file."""
     return cells[1:] == header[1:] and normal_name(str(cells[0])) == normal_name(str(header[0]))
-
-
-def _header_score(line: Line, wanted: Collection[str]) -> tuple[int, int]:
-    if line.error:
-        return 0, 0
-    titles = {cell for cell in line.cells if isinstance(cell, str) and len(cell) < 100}
-    known = sum(is_known(title) or normal_name(title) in wanted for title in titles)
-    filled = sum(map(_is_filled, line.cells))
-    # A lone cell reading "Answers" is more likely a title than a header.
-    return (known if filled > 1 else 0), filled
 
 
 def _names(header: Sequence[Any]) -> list[str]:
@@ -98,34 +131,51 @@ def _names(header: Sequence[Any]) -> list[str]:
     return list(names)
 
 
-def _is_filled(cell: object) -> bool:
-    return not isinstance(cell, str) or bool(cell.strip())
+def csv_records(
+    text: Text, dialect: Dialect, limits: Limits, wanted: Collection[str]
+) -> Iterator[Record]:
+    return table_records(_lines(text, text.lines(limits), dialect, limits), wanted, text.log)
 
 
-def csv_records(text: Text, limits: Limits, wanted: Collection[str]) -> Iterator[Record]:
-    dialect, _ = find_dialect(text, wanted)
-    return table_records(_lines(text, text.lines(limits), dialect, limits), wanted)
+def find_dialect(text: Text, wanted: Collection[str]) -> Dialect:
+    """The separator under which the earliest line is a header, with rows that fit it."""
 
-
-def find_dialect(text: Text, wanted: Collection[str]) -> tuple[dict[str, Any], int]:
-    """The separator under which the header makes most sense, and how many names it then knows."""
-    candidates = []
-    for separator in ",;\t|":
+    def top_lines(dialect: Dialect) -> list[Line]:
         head = ((line, None) for line in io.StringIO(text.head, newline=""))
-        lines = _lines(text, head, {"delimiter": separator}, Limits())
-        top = list(islice(filled_lines(lines), HEADER_WITHIN))
-        position, score = find_header(top, wanted)
-        titles = top[position].cells[1:] if top else ()
-        is_spaced = bool(titles) and all(title.startswith(" ") for title in titles)
-        candidates.append((score, {"delimiter": separator, "skipinitialspace": is_spaced}))
-    score, dialect = max(candidates, key=lambda candidate: candidate[0])
-    return dialect, score[0]
+        return list(islice(filled_lines(_lines(text, head, dialect, Limits())), HEADER_WITHIN))
+
+    ranked = []
+    for dialect in map(Dialect, ",;\t|"):
+        top = top_lines(dialect)
+        header = header_of(top, wanted)
+        if not header.is_lone and is_spaced(top[header.position].cells):
+            dialect = dialect._replace(is_spaced=True)
+            top = top_lines(dialect)
+            header = header_of(top, wanted)
+        fits = _fits(header, top)
+        rank = (fits, -header.position * fits, header.known, header.width)
+        # One column reads the same under any separator, if its quotes are those of CSV.
+        is_column = header.is_lone and header.known and not any(line.error for line in top)
+        is_named = header.is_wanted or is_heading(header.first)
+        is_table = fits or bool(is_column and is_named and not header.position)
+        ranked.append((rank, dialect._replace(is_table=is_table)))
+    return max(ranked, key=lambda pair: pair[0])[1]
+
+
+def _fits(header: Header, top: Sequence[Line]) -> bool:
+    """Whether the header has a known name, and the rows below have the same separator."""
+    if not header.known or len(top[header.position].cells) < 2:
+        return False
+    rows = [line.whole for line in top[header.position + 1 :] if not line.error]
+    if not header.position and (header.known > 1 or not rows):
+        return True
+    return 2 * sum(len(line.cells) > 1 for line in rows) >= max(1, len(rows))
 
 
 def _lines(
     text: Text,
     source: Iterable[tuple[str, RowError | None]],
-    dialect: dict[str, Any],
+    dialect: Dialect,
     limits: Limits,
 ) -> Iterator[Line]:
     csv.field_size_limit(max(csv.field_size_limit(), min(limits.bytes, 2**31 - 1)))
@@ -140,7 +190,9 @@ def _lines(
             # The excerpt of an oversized line may leave a quote open.
             yield "\n" if fault and fault.code == "limit" else line
 
-    reader = csv.reader(feed(), strict=True, **dialect)
+    reader = csv.reader(
+        feed(), strict=True, delimiter=dialect.separator, skipinitialspace=dialect.is_spaced
+    )
     while True:
         where = f"{text.name} line {reader.line_num + 1}"
         try:
@@ -153,7 +205,7 @@ def _lines(
         if fault := next(iter(faults), None) or text.fault(raw, limits):
             yield Line([raw], where, fault)
         elif not re.fullmatch(r'"?sep=."?', raw):  # Excel's hint, which is no header.
-            yield Line(cells, where)
+            yield Line(cells, where, text=raw)
         taken.clear()
         faults.clear()
 

@@ -25,7 +25,7 @@ class Text:
         self, stream: io.BufferedReader, name: str, encoding: str | None, log: logging.Logger
     ) -> None:
         head = stream.peek()
-        self.name, self.encoding = name, encoding or _detect(head)
+        self.name, self.encoding, self.log = name, encoding or _detect(head), log
         if not encoding and not self.encoding.lower().startswith("utf"):
             _refuse_damaged_utf8(head, name)
             log.warning(

@@ -3,6 +3,7 @@
 A run spools JSON Lines into a work folder beside the output, and converts them when it ends.
 """
 
+import codecs
 import csv
 import gzip
 import io
@@ -19,12 +20,10 @@ from typing import IO, Any
 
 from samesay._errors import SetupError, require_extra
 from samesay._files.cells import PREFIX, REST, escape_formula, flatten
+from samesay._files.paths import PARTS, StrPath, expanded
 from samesay._files.strict_json import dumps
 from samesay._whole_file import is_device, put_in_place
 
-StrPath = str | os.PathLike[str]
-
-PARTS = "part-*.jsonl"
 ROWS_A_PART = 100_000
 
 
@@ -87,7 +86,7 @@ def check_output(
     if target.is_dir() and not may_be_folder:
         raise SetupError(f"cannot write {path}: it is a folder", "bad-output")
     replaced = list(target.glob(PARTS)) if target.is_dir() else [target]
-    if any(_is_same(file, source) for source in inputs for file in {target, *replaced}):
+    if any(_is_same(file, source) for source in expanded(inputs) for file in {target, *replaced}):
         raise SetupError(f"{path} is an input: choose another name for the output", "bad-output")
     if not overwrite and any(file.stat().st_size for file in replaced):
         raise SetupError(f"{path} exists: pass --overwrite to replace it", "output-exists")
@@ -185,6 +184,10 @@ def _json_array(spool: Path, stream: IO[bytes]) -> None:
 
 def _table(separator: str, spool: Path, stream: IO[bytes]) -> None:
     names = _column_names(_flat_rows(spool))
+    with spool.open("rb") as lines:
+        # Excel garbles accents without a byte-order mark. Other programs are spared a needless one.
+        is_marked = separator == "," and not all(line.isascii() for line in lines)
+    stream.write(codecs.BOM_UTF8 * is_marked)
     text = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="")
     table = csv.writer(text, delimiter=separator)
     table.writerow(map(escape_formula, names))

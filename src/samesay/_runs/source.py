@@ -2,20 +2,22 @@
 
 import shlex
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from samesay._errors import SetupError
-from samesay._files import SourceRow, can_read_twice, read_rows
+from samesay._files import SourceRow, can_read_twice, input_files, read_rows
+from samesay._files.formats import stated_length
 from samesay._files.json_files import rows_path
+from samesay._files.records import size_of
 from samesay._files.writers import Writer
 from samesay._limits import Limits
 from samesay._options import Options
 from samesay._runs.progress import Progress
 
-_LOOK_AHEAD = 1000
+_LOOK_AHEAD, _LOOK_AHEAD_BYTES = 1000, 64 << 20
 _FOR_A_CONTEXT = "To check against documents, pass --column context=NAME or --context-from prompt"
 
 
@@ -44,7 +46,15 @@ class Source:
     def progress(self, verb: str, writer: Writer, *, is_viewed: bool = False) -> Progress:
         """With a bar, unless the rows or their view go to the terminal."""
         has_bar = not is_viewed and (bool(writer.folder) or not sys.stdout.isatty())
-        return Progress(verb, self.rows if can_read_twice(self.files) else None, has_bar=has_bar)
+        counted = self._rows_to_count if can_read_twice(self.files) else None
+        return Progress(verb, counted, has_bar=has_bar)
+
+    def _rows_to_count(self) -> Iterable[object]:
+        """A Parquet file states its length, and a second reader would double its memory."""
+        lengths = [stated_length(file) for file in input_files(self.files)]
+        return (
+            self.rows() if self.group_by or None in lengths else range(sum(filter(None, lengths)))
+        )
 
     def rows_to_score(self, options: Options) -> Iterator[SourceRow]:
         """Refuses, before any work, a file that has no rows, or neither samples nor a context."""
@@ -53,11 +63,13 @@ class Source:
             if options.recipe == 1
             else {"samples", options.context_from or "context", "context"}
         )
-        rows, first = self.rows(quiet=False), []
+        rows, first, size = self.rows(quiet=False), [], 0
         for row in islice(rows, _LOOK_AHEAD):
             first.append(row)
             if enough & row.fields.keys():
                 return chain(first, rows)
+            if (size := size + size_of(row.original)) > _LOOK_AHEAD_BYTES:
+                break
         names = ", ".join("standard input" if file == "-" else file for file in self.files)
         if not first:
             raise SetupError(f"there are no rows in {names}", "no-rows")
