@@ -1,4 +1,4 @@
-"""Memory and time of whole `samesay score` runs: large files, warm reruns, and Ray."""
+"""Memory and time of whole `samesay score` runs: large files, workers, warm reruns, and Ray."""
 
 import argparse
 import json
@@ -9,13 +9,17 @@ import random
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+import psutil
 
 from benchmarks.data import LONG_FILES, SHORT_FILES, load
 from benchmarks.pages import show, table
@@ -27,17 +31,58 @@ Rows = list[dict[str, Any]]
 
 @dataclass
 class Run:
-    """`arrivals` are the seconds at which each row reached standard output."""
+    """`arrivals` are the seconds at which each row was done."""
 
+    arrivals: list[float]
     seconds: float
     megabytes: float
-    arrivals: list[float]
 
     @property
     def steady_rate(self) -> float:
         """Rows a second once started: over all but the first quarter of the rows."""
         skipped = len(self.arrivals) // 4
         return (len(self.arrivals) - 1 - skipped) / (self.arrivals[-1] - self.arrivals[skipped])
+
+
+class Watcher:
+    """The peak memory of a process and its descendants, while it is entered.
+
+    Memory is the proportional set size where the system has it, so a shared page counts once.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self.megabytes = 0.0
+        self._root = psutil.Process(pid)
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._thread.join()
+        self._look()
+
+    def _watch(self) -> None:
+        while not self._ended.wait(0.25):
+            self._look()
+
+    def _look(self) -> None:
+        total = 0
+        with suppress(psutil.Error):
+            for process in (self._root, *self._root.children(recursive=True)):
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+        self.megabytes = max(self.megabytes, total / 1e6)
+
+
+def peak_megabytes(process: subprocess.Popen) -> float:
+    """Waits for the process to end."""
+    with Watcher(process.pid) as watcher:
+        process.wait()
+    return watcher.megabytes
 
 
 def score(rows: Iterable[dict[str, Any]], folder: Path, *flags: str) -> Run:
@@ -47,13 +92,14 @@ def score(rows: Iterable[dict[str, Any]], folder: Path, *flags: str) -> Run:
     command = [sys.executable, "-m", "samesay", "score", str(source), *flags]
     environment = {**os.environ, "SAMESAY_CACHE": str(folder / "cache"), "RAY_ADDRESS": "local"}
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process,
+        Watcher(process.pid) as watcher,
+    ):
         arrivals = [time.perf_counter() - started for _ in process.stdout or ()]
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if process.returncode:
         raise SystemExit(f"{' '.join(command)} failed")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Run(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6, arrivals)
+    return Run(arrivals, time.perf_counter() - started, watcher.megabytes)
 
 
 def distinct_rows(files: Iterable[str]) -> Rows:
@@ -72,39 +118,38 @@ def repeated(rows: Rows, count: int) -> Iterator[dict[str, Any]]:
 
 
 def growth(short: Rows, count: int, folder: Path) -> str:
-    flags = ("--preset", "fast", "-o", str(folder / "out.jsonl"), "--overwrite")
-    small, large = (score(repeated(short, n), folder, *flags) for n in (count // 10, count))
-    rows = [
-        (f"{count // 10:,}", f"{small.seconds:.1f} s", f"{small.megabytes:.0f} MB"),
-        (f"{count:,}", f"{large.seconds:.1f} s", f"{large.megabytes:.0f} MB"),
-        (
-            "ratio",
-            f"{large.seconds / small.seconds:.1f}",
-            f"{large.megabytes / small.megabytes:.2f}",
-        ),
-    ]
-    return table((f"Rows ({min(count, len(short)):,} distinct)", "Time", "Peak memory"), rows)
+    """Each size in one process too, to show that workers never cost time."""
+    flags, lines = ("--preset", "fast", "-o", str(folder / "out.jsonl"), "--overwrite"), []
+    for size in (count // 100, count // 10, count):
+        alone = score(repeated(short, size), folder, *flags, "--threads", "1")
+        run = score(repeated(short, size), folder, *flags)
+        times = (f"{alone.seconds:.1f} s", f"{run.seconds:.1f} s")
+        gain = f"{alone.seconds / run.seconds:.2f}×"
+        lines.append((f"{size:,}", *times, gain, *(f"{r.megabytes:.0f} MB" for r in (alone, run))))
+    header = ("One process", "With workers", "Gain", "Memory, one process", "With workers")
+    return table(("Rows", *header), lines)
 
 
-def long_run(long: Rows, count: int, has_cache: bool, folder: Path) -> str:
-    """With the cache on, the rows before the first repeat are the cold run."""
-    distinct = long[:count]
-    whole = cold = score(repeated(long, count), folder, "--cache" if has_cache else "--no-cache")
-    if not has_cache:
-        cold = score(distinct, folder)
-    cold_seconds, warm = cold.arrivals[len(distinct) - 1], score(distinct, folder)
-    work = "repeats found in the cache" if has_cache else "every row through the models"
-    rows = [
-        (
-            f"{count:,} rows, {len(distinct):,} distinct, {work}",
-            f"{whole.seconds:.0f} s",
-            f"{whole.megabytes:.0f} MB",
-        ),
-        (f"the {len(distinct):,} distinct rows, cold cache", f"{cold_seconds:.0f} s", ""),
-        ("the same rows again, warm cache", f"{warm.seconds:.1f} s", f"{warm.megabytes:.0f} MB"),
-        ("cold / warm", f"{cold_seconds / warm.seconds:.1f}", ""),
+def long_run(long: Rows, repeats: int, folder: Path) -> str:
+    cold, warm = score(long, folder), score(long, folder)
+    many = long * repeats
+    runs = [
+        ("cold cache", cold),
+        ("warm cache", warm),
+        ("warm cache, one process", score(many, folder, "--threads", "1")),
+        ("warm cache, with workers", score(many, folder)),
     ]
-    return table(("Run", "Time", "Peak memory"), rows)
+    lines = [
+        (
+            name,
+            f"{len(run.arrivals):,}",
+            f"{run.seconds:.1f} s",
+            f"{len(run.arrivals) / run.seconds / (len(long) / cold.seconds):,.0f}×",
+            f"{run.megabytes:.0f} MB",
+        )
+        for name, run in runs
+    ]
+    return table(("Run", "Rows", "Time", "Rate against cold", "Peak memory"), lines)
 
 
 def engines(jobs: dict[str, tuple[Rows, str]], folder: Path) -> tuple[str, str]:
@@ -131,10 +176,9 @@ def engines(jobs: dict[str, tuple[Rows, str]], folder: Path) -> tuple[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--short", type=int, default=100_000, help="rows of the large fast run")
-    parser.add_argument("--long", type=int, default=2000, help="rows of the long run")
-    parser.add_argument("--ray", type=int, default=48, help="long rows on Ray. 0 skips any part")
-    parser.add_argument("--no-cache", action="store_true", help="pay for repeated long rows too")
+    parser.add_argument("--short", type=int, default=6000, help="rows of the largest fast run")
+    parser.add_argument("--long", type=int, default=120, help="rows of the cold run")
+    parser.add_argument("--ray", type=int, default=24, help="long rows on Ray. 0 skips any part")
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     short, long = distinct_rows(SHORT_FILES), distinct_rows((*LONG_FILES, "long_bios_unlabelled"))
@@ -147,11 +191,11 @@ def main() -> None:
         if arguments.long or arguments.ray:
             score(short[:1], folder, "--no-cache")  # Builds the model graphs, which happens once.
         if arguments.long:
-            report({"long": long_run(long, arguments.long, not arguments.no_cache, folder)})
+            report({"long": long_run(long[: arguments.long], 20, folder)})
         if count := arguments.ray:
             jobs = {
-                "short, `fast`": (list(repeated(short, 150 * count)), "fast"),
-                "short, `default`": (short[: 25 * count], "default"),
+                "short, `fast`": (list(repeated(short, 100 * count)), "fast"),
+                "short, `default`": (short[: 15 * count], "default"),
                 "long, `default`": (long[:count], "default"),
             }
             measured, planned = engines(jobs, folder)

@@ -1,12 +1,15 @@
 """`samesay serve` on loopback: its throughput beside the command's, and how it takes overload."""
 
 import argparse
-import asyncio
 import http.client
 import itertools
 import json
+import os
+import platform
+import re
+import selectors
+import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,100 +17,91 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-import psutil
-
-from benchmarks.data import ROOT, load
+from benchmarks.data import LONG_FILES, ROOT, SHORT_FILES
 from benchmarks.pages import show, table
+from benchmarks.scale import Run, Watcher, distinct_rows, repeated, score
 
 sys.path.insert(0, str(ROOT / "tests"))
 from serving import serving
 
-CLIENTS = 32
+CLIENTS = 8
 QUEUE = 64
 OVERLOAD = 10
-# Name: the preset, the file, and rows enough for up to half a minute on two cores.
+# Name: the preset, the files, and rows enough for about ten seconds on two cores.
 CASES = {
-    "short": ("default", "short_triviaqa_llama13b", 1500),
-    "long": ("default", "long_wikibio_gpt3", 64),
-    "fast-short": ("fast", "short_triviaqa_llama13b", 3000),
-    "fast-long": ("fast", "long_wikibio_gpt3", 200),
+    "short": ("default", SHORT_FILES, 600),
+    "long": ("default", LONG_FILES, 48),
+    "fast-short": ("fast", SHORT_FILES, 3000),
+    "fast-long": ("fast", LONG_FILES, 400),
 }
-_MOST_ARRIVALS = 5000
 _PATIENCE = 400
 
 
-class Connection:
-    """The least that speaks HTTP/1.1, since the load shares the cores with the server."""
+class Load:
+    """The least that speaks HTTP/1.1, since the load shares the cores with the server.
 
-    def __init__(self, port):
-        self._port = port
-        self._streams = None
+    A request is "lost" unless its reply is its own row's score, or a proper refusal.
+    """
 
-    async def post(self, row):
-        """The status, or "lost" unless the reply is this row's score or a proper refusal."""
-        body = json.dumps(row).encode()
-        start = b"POST /v1/score HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
-        try:
-            async with asyncio.timeout(_PATIENCE):
-                self._streams = self._streams or await asyncio.open_connection(
-                    "127.0.0.1", self._port
-                )
-                reader, writer = self._streams
-                writer.write(start % len(body) + body)
-                status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().splitlines()
-                headers = dict(line.lower().split(": ", 1) for line in lines)
-                reply = json.loads(await reader.readexactly(int(headers["content-length"])))
-        except (OSError, EOFError):
-            self.close()
-            return "lost"
-        if " 200 " in status and reply["id"] == row["id"] and not reply["samesay"]["error"]:
-            return "answered"
-        return "refused" if " 503 " in status and "retry-after" in headers else "lost"
+    def __init__(self, port, rows):
+        head = b"POST /v1/score HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+        bodies = (json.dumps({**row, "id": n}).encode() for n, row in enumerate(rows))
+        self._requests = [head % len(body) + body for body in bodies]
+        self._address = ("127.0.0.1", port)
+        self._selector = selectors.DefaultSelector()
+        self.outcomes, self.arrivals = Counter(), []
 
-    def close(self):
-        if self._streams:
-            self._streams[1].close()
-        self._streams = None
+    def from_clients(self, clients):
+        """Each client keeps its connection, and sends its next row when its last is answered."""
+        numbers = iter(range(len(self._requests)))
+        for number in itertools.islice(numbers, clients):
+            self._send(socket.create_connection(self._address), number)
+        while self._selector.get_map():
+            for connection in self._answered(_PATIENCE):
+                if (number := next(numbers, None)) is None:
+                    connection.close()
+                else:
+                    self._send(connection, number)
 
+    def arriving(self, count, rate):
+        """Each on a new connection, whatever became of the others. Gives the rate reached."""
+        started, sent, seconds = time.perf_counter(), 0, 0
+        while sent < count or self._selector.get_map():
+            wait = _PATIENCE
+            if sent < count and (wait := started + sent / rate - time.perf_counter()) <= 0:
+                self._send(socket.create_connection(self._address), sent % len(self._requests))
+                sent, seconds = sent + 1, time.perf_counter() - started
+            for connection in self._answered(max(0, wait)):
+                connection.close()
+        return count / seconds
 
-def command_rate(rows, flags):
-    """Rows a second, with the time of a one-row run taken off as the start."""
+    def _send(self, connection, number):
+        connection.sendall(self._requests[number])
+        self._selector.register(connection, selectors.EVENT_READ, (number, bytearray()))
 
-    def seconds(part):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "rows.jsonl")
-            path.write_text("".join(json.dumps(row) + "\n" for row in part))
-            command = [sys.executable, "-m", "samesay", "score", path, *flags]
-            started = time.perf_counter()
-            subprocess.run([*command, "-o", Path(folder, "out.jsonl")], check=True)
-            return time.perf_counter() - started
-
-    start = min(seconds(rows[:1]) for _ in range(2))
-    return (len(rows) - 1) / (seconds(rows) - start)
-
-
-async def from_clients(port, rows, clients):
-    """Each client sends its next row when its last is answered."""
-    outcomes, remaining = Counter(), iter(rows)
-
-    async def client():
-        connection = Connection(port)
-        for row in remaining:
-            outcomes.update([await connection.post(row)])
-        connection.close()
-
-    await asyncio.gather(*(client() for _ in range(clients)))
-    return outcomes
+    def _answered(self, wait):
+        ready = self._selector.select(wait)
+        assert ready or wait < _PATIENCE, "the server does not answer"
+        for key, _ in ready:
+            number, data = key.data
+            try:
+                data += (part := key.fileobj.recv(1 << 20))
+            except OSError:
+                part = b""
+            head, gap, body = data.partition(b"\r\n\r\n")
+            if part and not (gap and len(body) >= int(re.search(rb"-length: (\d+)", head)[1])):
+                continue
+            self._selector.unregister(key.fileobj)
+            self.outcomes[_outcome(head, body, number) if part else "lost"] += 1
+            self.arrivals.append(time.perf_counter())
+            yield key.fileobj
 
 
-async def arriving(port, rows, count, rate):
-    """Requests arrive at a fixed rate, each on a new connection, whatever became of the others."""
-    started, sent = time.perf_counter(), []
-    for number, row in enumerate(itertools.islice(itertools.cycle(rows), count)):
-        await asyncio.sleep(started + number / rate - time.perf_counter())
-        sent.append(asyncio.create_task(from_clients(port, [row], 1)))
-    reached = count / (time.perf_counter() - started)
-    return sum(await asyncio.gather(*sent), Counter()), reached
+def _outcome(head, body, number):
+    if head.startswith(b"HTTP/1.1 200"):
+        reply = json.loads(body)
+        return "answered" if reply["id"] == number and not reply["samesay"]["error"] else "lost"
+    return "refused" if head.startswith(b"HTTP/1.1 503") and b"retry-after" in head else "lost"
 
 
 def probe_health(port, stop):
@@ -126,47 +120,41 @@ def probe_health(port, stop):
 
 
 def overload(server, rows, count, rate):
-    # The probe has a process of its own, so that it never waits for the load's event loop.
+    load = Load(server.port, rows)
+    # The probe has a process of its own, so that it never waits for the load.
     with ProcessPoolExecutor(1) as pool, tempfile.TemporaryDirectory() as folder:
         probe = pool.submit(probe_health, server.port, Path(folder, "stop"))
         while not Path(folder, "ready").exists():
             time.sleep(0.01)
-        outcomes, reached = asyncio.run(arriving(server.port, rows, count, rate))
+        reached = load.arriving(count, rate)
         Path(folder, "stop").touch()
         times = probe.result()
-    counts = [round(reached), count, *(outcomes[name] for name in ("answered", "refused", "lost"))]
-    waits = [statistics.median(times), max(times)]
-    return [*(f"{n:,}" for n in counts), *(f"{ms:.0f}" for ms in waits), megabytes(server)]
+    counts = [round(reached), count, *(load.outcomes[o] for o in ("answered", "refused", "lost"))]
+    return [*(f"{n:,}" for n in counts), f"{statistics.median(times):.0f}", f"{max(times):.0f}"]
 
 
-def megabytes(server):
-    return f"{psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f}"
-
-
-def measure(name, scale, seconds):
-    preset, file, size = CASES[name]
-    chosen = itertools.islice(itertools.cycle(load(file)), max(2, round(size * scale)))
-    rows = [{**row, "id": number} for number, row in enumerate(chosen)]
-    flags, case = ["--preset", preset, "--no-cache"], f"{preset}, {file.partition('_')[0]}"
-    command = command_rate(rows, flags)
-    with serving(*flags, "--queue", QUEUE) as server:
-        server.score(rows[0]).raise_for_status()
-        memory, started = [], time.perf_counter()
-        for _ in range(2):
-            outcomes = asyncio.run(from_clients(server.port, rows, CLIENTS))
-            assert outcomes == {"answered": len(rows)}, outcomes
-            memory.append(megabytes(server))
-        rate = 2 * len(rows) / (time.perf_counter() - started)
+def measure(name, scale, seconds, folder):
+    preset, files, size = CASES[name]
+    rows = list(repeated(distinct_rows(files), max(2 * CLIENTS, round(size * scale))))
+    flags, case = ["--preset", preset, "--no-cache"], f"{preset}, {name.rpartition('-')[2]}"
+    command = score(rows, folder, *flags)
+    cache = {"SAMESAY_CACHE": str(folder / "cache")}
+    with serving(*flags, "--queue", QUEUE, env=cache, workers=None) as server:
+        load = Load(server.port, rows)
+        with Watcher(server.process.pid) as watcher:
+            load.from_clients(CLIENTS)
+        assert load.outcomes == {"answered": len(rows)}, load.outcomes
+        runs = (command, served := Run(load.arrivals, 0, watcher.megabytes))
+        rate = served.steady_rate
         steady = [
             case,
-            len(rows),
-            f"{command:.1f}",
-            f"{rate:.1f}",
-            f"{rate / command:.0%}",
-            *memory,
+            f"{len(rows):,}",
+            *(f"{run.steady_rate:.1f}" for run in runs),
+            f"{rate / command.steady_rate:.0%}",
+            *(f"{run.megabytes:.0f}" for run in runs),
         ]
         # Enough to fill the queue and go on, even where rows are slow.
-        count = min(max(round(OVERLOAD * rate * seconds), 3 * QUEUE), _MOST_ARRIVALS)
+        count = max(round(OVERLOAD * rate * seconds), 2 * QUEUE)
         loads = [[case, *overload(server, rows, count, OVERLOAD * rate)]]
         if name == "short":
             loads.append([f"{case}, all at once", *overload(server, rows, OVERLOAD * QUEUE, 1e9)])
@@ -177,20 +165,23 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of rows")
-    parser.add_argument("--seconds", type=float, default=10, help="how long the overload lasts")
+    parser.add_argument("--seconds", type=float, default=4, help="how long the overload lasts")
     parser.add_argument("--publish", action="store_true")
     given = parser.parse_args()
-    found = [measure(name, given.scale, given.seconds) for name in given.cases]
+    with tempfile.TemporaryDirectory() as folder:
+        found = [measure(name, given.scale, given.seconds, Path(folder)) for name in given.cases]
+    machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}."
     rates = ["Command, rows/s", "Server, rows/s", "Share"]
     outcomes = ["Sent", "Answered", "Refused", "Lost"]
     health = ["`/healthz` median, ms", "Slowest, ms"]
     blocks = {
         "throughput": table(
-            ["Preset, answers", "Rows", *rates, "MB after pass 1", "MB after pass 2"],
+            ["Preset, answers", "Rows", *rates, "Command, MB", "Server, MB"],
             [steady for steady, _ in found],
-        ),
+        )
+        + f"\n\n{machine}",
         "overload": table(
-            ["Preset, answers", "Arrivals/s", *outcomes, *health, "MB after"],
+            ["Preset, answers", "Arrivals/s", *outcomes, *health],
             [line for _, loads in found for line in loads],
         ),
     }

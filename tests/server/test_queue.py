@@ -53,9 +53,13 @@ def test_a_full_queue_refuses_and_then_finishes_what_it_took(server, tmp_path):
         taken = [pool.submit(server.score, {**waiting_for(gate), "id": i}) for i in range(QUEUE)]
         wait_for_load(server, QUEUE, WORKERS)
         refused, health = server.score(ROW), server.client.get("/healthz")
+        # Far more than the socket's buffers hold, all sent before the reply is read.
+        large = server.client.post("/v1/score", content=b" " * 20_000_000)
         gate.touch()
     assert (refused.status_code, refused.json()["error"]["code"]) == (503, "queue-full")
     assert 1 <= int(refused.headers["Retry-After"]) <= 60
+    assert large.json()["error"]["code"] == "queue-full"
+    assert server.metric("samesay_requests_total", route="/v1/score", status="503") == 2
     assert health.status_code == 200
     assert [reply.result().json()["id"] for reply in taken] == list(range(QUEUE))
     assert server.score(ROW).status_code == 200

@@ -7,10 +7,13 @@ import socket
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
+import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from samesay._server.middleware import REFUSAL, SILENCE_SECONDS
 
 log = logging.getLogger("samesay")
 
@@ -18,7 +21,9 @@ log = logging.getLogger("samesay")
 KEEP_ALIVE_SECONDS = 75
 # A connection that is younger than this may have its request on the way.
 _NEW_SECONDS = 0.25
-_ACCEPTS_AT_ONCE = 100
+_ACCEPTS_AT_ONCE = 200
+_POSTS_AT_ONCE = 16
+_SCORING = b"POST /v1/score HTTP/1.1\r\n"
 _WARNING_SECONDS = 60
 _MOST_DESCRIPTORS = 10_240
 _DESCRIPTORS_KEPT = 32
@@ -32,11 +37,27 @@ class Connection(H11Protocol):
         super().__init__(**uvicorns)
         self.patience = patience
         self.idle_since = time.monotonic()
+        self._is_refused = False
 
     @property
     def is_idle(self) -> bool:
         """Also while a request's head trickles in, or the end of a reply goes unread."""
         return self.cycle is None or self.cycle.response_complete or self.transport.is_closing()
+
+    def data_received(self, data: bytes) -> None:
+        """Refuses a row unparsed if the queue is full: parsing a flood would hold up `/healthz`."""
+        if self._is_refused:
+            # Closing a socket with unread data resets it, and the caller would lose the refusal.
+            return
+        is_first = self.conn.their_state is h11.IDLE and not self.conn.trailing_data[0]
+        if is_first and data.startswith(_SCORING) and (refusal := self.app_state[REFUSAL]()):
+            self._is_refused, self.idle_since = True, time.monotonic()
+            self.patience = min(self.patience, SILENCE_SECONDS)
+            self.transport.write(refusal)
+            with suppress(OSError):
+                self.transport.write_eof()
+        else:
+            super().data_received(data)
 
     def on_response_complete(self) -> None:
         self.idle_since, self.patience = time.monotonic(), KEEP_ALIVE_SECONDS
@@ -52,6 +73,7 @@ class Acceptor:
         """`opened` is where the connections enter themselves."""
         self._listener, self._new, self._opened = listener, new, opened
         self._opening: set[asyncio.Task[None]] = set()
+        self._posts = asyncio.Semaphore(_POSTS_AT_ONCE)
         self._most = _most_connections()
         self._next_warning = 0.0
 
@@ -61,10 +83,10 @@ class Acceptor:
             tasks.create_task(self._time_out())
             while True:
                 for _ in range(_ACCEPTS_AT_ONCE):
-                    await self._accept()
+                    await self._accept(tasks)
                 await asyncio.sleep(0)
 
-    async def _accept(self) -> None:
+    async def _accept(self, tasks: asyncio.TaskGroup) -> None:
         if len(self._opened) + len(self._opening) >= self._most:
             await self._make_room()
             return
@@ -74,14 +96,16 @@ class Acceptor:
             if error.errno in _OUT_OF_ROOM:
                 await self._make_room()
             return
-        self._opening.add(task := asyncio.create_task(self._open(accepted)))
+        self._opening.add(task := tasks.create_task(self._open(accepted)))
         task.add_done_callback(self._opening.discard)
 
     async def _open(self, accepted: socket.socket) -> None:
-        try:
-            await asyncio.get_running_loop().connect_accepted_socket(self._new, accepted)
-        except OSError:
-            accepted.close()
+        """A burst of work is let in a little at a time, so that a probe can pass it."""
+        with ExitStack() as unless_opened, suppress(OSError):
+            unless_opened.callback(accepted.close)
+            async with self._posts if _is_post(accepted) else nullcontext():
+                await asyncio.get_running_loop().connect_accepted_socket(self._new, accepted)
+            unless_opened.pop_all()
 
     async def _make_room(self) -> None:
         """Closes the longest silent, so that they cannot keep a probe or a real caller out."""
@@ -105,6 +129,14 @@ class Acceptor:
                     connection.idle_since = now
                 elif now - connection.idle_since > connection.patience:
                     connection.transport.abort()
+
+
+def _is_post(accepted: socket.socket) -> bool:
+    try:
+        accepted.setblocking(False)
+        return accepted.recv(4, socket.MSG_PEEK) == b"POST"
+    except BlockingIOError:
+        return False
 
 
 def _most_connections() -> int:

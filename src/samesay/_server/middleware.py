@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from starlette.datastructures import Headers
@@ -28,6 +29,8 @@ _BODIES_HELD = 8
 GRACE_SECONDS = 10
 # How long a caller may take over a request's head, or pause in its body.
 SILENCE_SECONDS = 10
+# The name under which connections find `Admission.refusal` in the application's state.
+REFUSAL = "refusal"
 
 
 class Guard:
@@ -134,6 +137,7 @@ class Admission:
         queued: str = "/v1/",
     ) -> None:
         self._app = app
+        self._metrics = metrics
         self._queued = queued
         self._settings = settings
         self._max_bytes = max_bytes
@@ -143,6 +147,8 @@ class Admission:
         metrics.accepted.set_function(lambda: len(self._accepted))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            scope["state"][REFUSAL] = self.refusal
         if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
             return await self._app(scope, receive, send)
         try:
@@ -150,11 +156,18 @@ class Admission:
         except Refusal as refusal:
             return await refusal.response(scope)(scope, receive, send)
 
+    def refusal(self) -> bytes | None:
+        """The whole reply to a request to score, if the queue is full."""
+        if len(self._accepted) < self._settings.queue:
+            return None
+        self._metrics.requests.labels("/v1/score", 503).inc()
+        return _whole_refusal(self._wait())
+
     async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._check_size(int(Headers(scope=scope).get("content-length", 0)))
         takes_place = scope["path"].startswith(self._queued)
         if takes_place and len(self._accepted) >= self._settings.queue:
-            raise self._full()
+            raise _full(self._wait())
         started, seconds = time.perf_counter(), self._settings.deadline
         job = Job(bytearray(), asyncio.get_running_loop().time() + seconds, seconds)
 
@@ -185,7 +198,7 @@ class Admission:
                 part = message.get("body", b"")
                 self._check_size(len(job.body) + len(part))
                 if self._bytes_held + len(part) > _BODIES_HELD * self._max_bytes:
-                    raise self._full()
+                    raise _full(self._wait())
                 job.body += part
                 self._bytes_held += len(part)
         return bool(message["type"] == "http.request")
@@ -213,8 +226,21 @@ class Admission:
             )
             raise Refusal(413, "limit", message)
 
-    def _full(self) -> Refusal:
-        # A full queue empties in about the time that one request usually takes.
-        wait = min(math.ceil(self._usual_seconds), 60)
-        message = f"the queue is full: try again in {wait} s"
-        return Refusal(503, "queue-full", message, {"Retry-After": str(wait)})
+    def _wait(self) -> int:
+        """A full queue empties in about the time that one request usually takes."""
+        return min(math.ceil(self._usual_seconds), 60)
+
+
+def _full(wait: int) -> Refusal:
+    message = f"the queue is full: try again in {wait} s"
+    return Refusal(503, "queue-full", message, {"Retry-After": str(wait)})
+
+
+@cache
+def _whole_refusal(wait: int) -> bytes:
+    reply = _full(wait).response({"path": "/v1/score"})
+    headers = b"".join(b"%s: %s\r\n" % header for header in reply.raw_headers)
+    return b"HTTP/1.1 503 Service Unavailable\r\n%sconnection: close\r\n\r\n%s" % (
+        headers,
+        reply.body,
+    )
