@@ -126,7 +126,7 @@ class FormFit:
 
 def probability_points(units: Sequence[Unit]) -> tuple[tuple[float, float], ...]:
     """Isotonic regression over bins of equal count. Decisions do not use it."""
-    from sklearn.isotonic import isotonic_regression
+    from scipy.optimize import isotonic_regression
 
     risks, wrong = np.array(units).T
     bins = min(_MOST_POINTS, round(1.5 * len(units) ** (1 / 3)))
@@ -137,9 +137,8 @@ def probability_points(units: Sequence[Unit]) -> tuple[tuple[float, float], ...]
     place = np.unique(cells, return_inverse=True)[1]
     counts = np.bincount(place)
     # Additive smoothing (Jeffreys prior), so that a small bin never gives 0 or 1.
-    rates = isotonic_regression(
-        (np.bincount(place, wrong) + 0.5) / (counts + 1), sample_weight=counts
-    )
+    smoothed = (np.bincount(place, wrong) + 0.5) / (counts + 1)
+    rates = isotonic_regression(smoothed, weights=counts).x
     centres = np.bincount(place, risks) / counts
     return tuple(zip(centres.round(6).tolist(), rates.round(4).tolist(), strict=True))
 
