@@ -16,7 +16,7 @@ from samesay._models.graph import Graph
 from samesay._models.graph_files import built_graphs, clear_graphs, graphs_folder, load_graph
 from samesay._models.known import KNOWN
 from samesay._models.nli import _strongest, _weakest
-from samesay._models.onnx_engine import open_session
+from samesay._models.onnx_engine import _packs, open_session
 from samesay._models.quantisation import quantise, symmetric_product
 from samesay._models.tokens import windows
 
@@ -37,6 +37,19 @@ def test_windows_cover_every_token(length, size, overlapping):
     assert set(np.concatenate(parts)) == set(range(length))
     for before, after in pairwise(parts):
         assert before[-1] - after[0] + 1 >= overlap
+
+
+@given(st.lists(st.integers(1, 512), min_size=1, max_size=60), st.integers(1, 16))
+def test_packs_hold_every_input_once_and_are_even(lengths, threads):
+    packs = _packs(lengths, threads)
+    assert sorted(index for pack in packs for index in pack) == list(range(len(lengths)))
+    sizes = [sum(lengths[index] for index in pack) for pack in packs]
+    assert 0 < min(sizes) >= max(sizes) - max(lengths)
+
+
+@pytest.mark.parametrize(("pairs", "threads", "count"), [(8, 8, 8), (20, 1, 3), (20, 2, 4)])
+def test_one_call_keeps_every_thread_busy(pairs, threads, count):
+    assert len(_packs([50] * pairs, threads)) == count
 
 
 def test_which_window_decides():

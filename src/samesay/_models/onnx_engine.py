@@ -1,9 +1,11 @@
 """Runs models on ONNX Runtime: one thread an inference, and as many inferences as cores."""
 
+import heapq
 import logging
 import math
 import os
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -22,7 +24,7 @@ from samesay._models.tokens import Tokeniser
 log = logging.getLogger("samesay")
 
 # Tokens in one inference: enough to amortise reading the weights, few enough for the CPU cache.
-_MAX_PACK_TOKENS = 192
+_MAX_PACK_TOKENS = 384
 _MIN_PACK_TOKENS = 32
 # In order of preference: CLIP's projection, then the states to pool.
 _VECTOR_OUTPUTS = ["text_embeds", "last_hidden_state", "token_embeddings"]
@@ -40,6 +42,7 @@ class BuiltGraph:
         tokeniser: Tokeniser,
     ) -> None:
         self._checkpoint, self._head, self._threads = checkpoint, head, threads
+        self._callers: set[int] = set()
         self._word = checkpoint.weights().row_reader("embeddings.word_embeddings.weight")
         name = f"{checkpoint.fingerprint[:40]}-{'nli' if head == 'classifier' else 'encoder'}"
         self._session = load_graph(
@@ -49,10 +52,16 @@ class BuiltGraph:
         )
 
     def run(self, inputs: Sequence[Tokens]) -> Floats:
-        packs = _packs(inputs, self._threads)
-        return np.concatenate(
-            list(_executor(self._threads, os.getpid()).map(self._run_pack, packs))
-        )
+        self._callers.add(caller := threading.get_ident())
+        try:
+            # Small packs are slower, so a caller spreads only over its own part of the cores.
+            own = math.ceil(min(self._threads, CORES.share or self._threads) / len(self._callers))
+            packs = _packs([len(tokens.ids) for tokens in inputs], own)
+            work = ([inputs[index] for index in pack] for pack in packs)
+            outputs = list(_executor(self._threads, os.getpid()).map(self._run_pack, work))
+        finally:
+            self._callers.remove(caller)
+        return np.concatenate(outputs)[np.argsort(np.concatenate(packs))]
 
     def _run_pack(self, pack: Sequence[Tokens]) -> Floats:
         with CORES.one():
@@ -181,16 +190,17 @@ def _executor(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix=f"samesay-model-{process}")
 
 
-def _packs(inputs: Sequence[Tokens], threads: int) -> Iterator[Sequence[Tokens]]:
-    """Runs of inputs of about equal size, enough of them to occupy every thread."""
-    total = sum(len(tokens.ids) for tokens in inputs)
-    wanted = max(math.ceil(total / _MAX_PACK_TOKENS), min(threads, total // _MIN_PACK_TOKENS))
-    start = size = 0
-    for end, tokens in enumerate(inputs, 1):
-        size += len(tokens.ids)
-        if size >= total / wanted or end == len(inputs):
-            yield inputs[start:end]
-            start, size = end, 0
+def _packs(lengths: Sequence[int], threads: int) -> list[list[int]]:
+    """The inputs' indices in packs of about equal size, so many that the threads end together."""
+    total = sum(lengths)
+    needed = math.ceil(total / _MAX_PACK_TOKENS)
+    even = math.ceil(needed / threads) * threads
+    count = min(max(needed, min(even, total // _MIN_PACK_TOKENS)), len(lengths))
+    packs: list[tuple[int, list[int]]] = [(0, []) for _ in range(count)]
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True):
+        size, smallest = packs[0]
+        heapq.heapreplace(packs, (size + lengths[index], [*smallest, index]))
+    return [pack for _, pack in sorted(packs, reverse=True)]
 
 
 def _pool(states: Floats, head: Head) -> Floats:

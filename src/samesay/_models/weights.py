@@ -1,8 +1,11 @@
 """A checkpoint's tensors, and the low-rank adapter (LoRA) that may be merged into them."""
 
 import hashlib
+import json
+import mmap
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -107,6 +110,7 @@ class Weights:
     def __init__(self, folder: Path, adapter: Adapter | None = None) -> None:
         self._adapter = adapter
         self._slices: dict[str, Any] = {}
+        self._places: dict[str, tuple[Path, str]] = {}
         whole = folder / "model.safetensors"
         for path in [whole] if whole.exists() else sorted(folder.glob("model-*.safetensors")):
             try:
@@ -117,6 +121,7 @@ class Weights:
                     "fetch it again"
                 ) from error
             self._slices |= {plain_name(name): file.get_slice(name) for name in file.offset_keys()}
+            self._places |= {plain_name(name): (path, name) for name in file.offset_keys()}
         if any(stored.get_dtype() == "BF16" for stored in self._slices.values()):
             import ml_dtypes  # noqa: F401  (gives NumPy its bfloat16, and takes a second)
         if adapter:
@@ -134,9 +139,24 @@ class Weights:
 
     def row_reader(self, name: str) -> Callable[[int], Floats]:
         """Reads one row a call: a word table is most of a model, and a run needs little of it."""
-        is_adapted = self._adapter and name in self._adapter.targets
-        table = self[name] if is_adapted else self._stored(name)
-        return lru_cache(_CACHED_ROWS)(lambda row: np.asarray(table[row], np.float32))
+        if self._adapter and name in self._adapter.targets:
+            return self[name].__getitem__
+        stored, (path, key) = self._stored(name), self._places[name]
+        with path.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        data = 8 + int.from_bytes(mapped[:8], "little")
+        start = data + json.loads(mapped[8:data])[key]["data_offsets"][0]
+        table: Floats = np.ndarray(stored.get_shape(), stored[0].dtype, mapped, start)
+
+        @lru_cache(_CACHED_ROWS)
+        def read(row: int) -> Floats:
+            vector: Floats = table[row].astype(np.float32)
+            # The system maps many pages round each row, and soon the whole table would be resident.
+            if sys.platform != "win32":
+                mapped.madvise(mmap.MADV_DONTNEED)
+            return vector
+
+        return read
 
     def _stored(self, name: str) -> Any:
         if name not in self._slices:
