@@ -91,7 +91,9 @@ class _Reader:
         self._source = source
         self._titles = Titles(source, question)
         self._referents = SureReferents(source, question)
-        self._language = detect_language(source) if ". " in source else "en"
+        # It only tells where sentences end, so plain signs of English will do.
+        is_english = ". " not in source or (source.count(" the ") > 2 and " and " in source)
+        self._language = "en" if is_english else detect_language(source)
         self._title_of: dict[Node, Title] = {}
         self._bare_values: set[Node] = set()
         self._previous = ""

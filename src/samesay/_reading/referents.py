@@ -81,7 +81,7 @@ _OF_A_WORK = regex(
 )
 _NEW_THING = regex(r"\b(?:an?|its|their|which) |[\"“]")
 _NAME_INSIDE = regex(r"\b(?!(?:in|at|from|the|an?) )[a-z]+,? ([A-Z][a-z]\w*(?: [A-Z]\w*)*)")
-_HE, _SHE = regex(r"\b[Hh]e\b"), regex(r"\b[Ss]he\b")
+_HE, _SHE = regex(r"[Hh](?<!\w.)e\b"), regex(r"he\b(?<=\b[Ss]he)")
 _ASKS_WHAT_ABOUT = regex(r" (?:about|for|like|made of)\W*$")
 
 
@@ -273,7 +273,8 @@ class SureReferents(Referents):
         self._owner = ""
         self._protagonist: str | None = None  # whom the question or the first sentence is about
         self._last_named: str | None = None
-        self._last_subject: str | None = None  # None if its clause may have named another person
+        self._last_subject: str | None = None
+        self._said_of_it = ""  # which may have named another person
         self._after_relative = self._has_rival = False
         super().referent("it")  # reads the question
         self._protagonist = self._last_subject = self.person
@@ -283,6 +284,7 @@ class SureReferents(Referents):
         if is_first and self._thing is None:
             super().introduce(topic)
             self._protagonist = self._last_subject = self.person
+            self._said_of_it = ""
 
     def enter(self, label: str = "", *, is_subject: bool = False) -> None:
         """Starts an item or a cell. A pronoun there may mean its label, or anything before it."""
@@ -310,7 +312,7 @@ class SureReferents(Referents):
         is_alone = self._last_named in (None, guess) and not self._after_relative
         is_settled = known.get(_GENDER[pronoun]) == guess or not self._has_he_and_she
         is_main = guess == self._protagonist and is_settled
-        is_main = is_main or (guess == self._last_subject and self._protagonist in (None, guess))
+        is_main = is_main or (self._protagonist in (None, guess) and guess == self._sole_subject())
         if guess == self._owner or (is_alone and is_main):
             return guess
         self._people = known
@@ -328,8 +330,7 @@ class SureReferents(Referents):
         if self._is_person(subject, predicate) and not _RELATIVE_OF_ANOTHER.match(predicate):
             self._last_named = self._known_as(subject) or subject
         self._after_relative = bool(_RELATIVE.match(written))
-        is_clear = is_introduced or all(map(_THING_NAME.search, _NAME_INSIDE.findall(predicate)))
-        self._last_subject = subject if is_clear else None
+        self._last_subject, self._said_of_it = subject, "" if is_introduced else predicate
         if subject == self._thing == self._topic and (is_name(subject) or subject[0] in '"“'):
             # A named topic stays in view until its sentence brings in something new.
             self._has_rival = bool(_NEW_THING.search(predicate, 5)) or subject.endswith("s")
@@ -337,13 +338,20 @@ class SureReferents(Referents):
         elif written.lower() in ("it", "they"):
             self._has_rival = subject != self._thing or bool(_ARTICLE.search(predicate))
         else:
-            is_plain = _DEFINES.match(predicate) or _NO_NOUN.fullmatch(predicate[:200])
-            has_two = " of " in subject and not is_name(subject)
-            self._has_rival = subject != self._thing or has_two or not is_plain
+            self._has_rival = (
+                subject != self._thing
+                or (" of " in subject and not is_name(subject))
+                or not (_DEFINES.match(predicate) or _NO_NOUN.fullmatch(predicate[:200]))
+            )
 
     def lose_track(self) -> None:
         super().lose_track()
         self._owner, self._has_rival, self._last_subject = "", True, None
+
+    def _sole_subject(self) -> str | None:
+        """The last subject, unless its clause may have named another person."""
+        others = _NAME_INSIDE.findall(self._said_of_it)
+        return self._last_subject if all(map(_THING_NAME.search, others)) else None
 
     def _is_person(self, subject: str, predicate: str) -> bool:
         is_work = subject != self.person and _OF_A_WORK.match(predicate)

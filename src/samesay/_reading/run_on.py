@@ -43,7 +43,7 @@ def own_answer(text: str, prompt: str) -> str:
 
 def _next_turn(text: str, start: int, prompt: str) -> int:
     labels = list(_LINE_LABEL.finditer(text))
-    inline = _INLINE_TURN.search(text, start)
+    inline = _INLINE_TURN.search(text, start) if "?" in text else None
     if not labels and not inline:
         return len(text)
     given = list(_LINE_LABEL.finditer(prompt))

@@ -84,6 +84,8 @@ def _fill(found: re.Match[str]) -> str:
 
 
 def _hide_literals(plain: Plain) -> str:
+    if not plain.literals:
+        return plain.text
     pieces, position = [], 0
     for start, end in plain.literals:
         pieces += [plain.text[position:start], QUOTED * (end - start)]

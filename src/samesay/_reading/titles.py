@@ -102,6 +102,8 @@ class Title(NamedTuple):
 
 def heading_path(above: Sequence[Title], text: str) -> str:
     """The titles that `text` lacks, nearest last. `above` has the nearest first."""
+    if not above:
+        return ""
     text = text.lower()
     missing = [title.heading for title in above if title.heading.lower() not in text]
     return ", ".join(reversed(missing[:_MOST_TITLES]))

@@ -63,8 +63,11 @@ def guess_language(text: str) -> str:
     if not opening.isascii() and _CYRILLIC.search(opening):
         return "ru"
     words = _VOTES.keys() & opening.replace(".", " ").replace("'", " ").split()
-    if not words:
-        return ""
+    return _voted(frozenset(words))
+
+
+@lru_cache(maxsize=1024)
+def _voted(words: frozenset[str]) -> str:
     votes = dict.fromkeys(_TELLING_WORDS, 0)
     for word in words:
         for language, weight in _VOTES[word]:
