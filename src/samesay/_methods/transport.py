@@ -11,6 +11,7 @@ plan, so each step updates it from a sparse vertex and the four-index tensor is 
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
@@ -21,6 +22,8 @@ Vertex = Callable[[Floats], Floats]
 
 _MAX_STEPS = 200
 _TOLERANCE = 1e-9
+# Bounds the arrays of one step, in numbers.
+_MOST_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,17 @@ class Transport:
         """The better of two local minima, so an upper bound on the true one."""
         n, m = self._features.shape
         starts = (self._vertex(self._features), np.full((n, m), 1 / (n * m)))
-        first, second = (deque(self.descend(start), maxlen=1)[0] for start in starts)
+        ends = (deque(self._steps(start), maxlen=1)[0] for start in starts)
+        first, second = starmap(self._alignment, ends)
         return second if second.cost < first.cost - _TOLERANCE else first
 
     def descend(self, plan: Floats) -> Iterator[Alignment]:
         """The start, and the plan after each step, until no vertex lowers the cost."""
+        return starmap(self._alignment, self._steps(plan))
+
+    def _steps(self, plan: Floats) -> Iterator[tuple[Floats, Floats]]:
         product = self.tensor_product(plan)
-        yield self._alignment(plan, product)
+        yield plan, product
         for _ in range(_MAX_STEPS):
             gradient = self.gradient(product)
             vertex = self._vertex(gradient)
@@ -88,7 +95,7 @@ class Transport:
             if -step * (slope + curvature * step) < _TOLERANCE:
                 return
             plan, product = plan + step * direction, product + step * change
-            yield self._alignment(plan, product)
+            yield plan, product
 
     def gradient(self, product: Floats) -> Floats:
         return (1 - self._alpha) * self._features + 2 * self._alpha * product
@@ -98,9 +105,10 @@ class Transport:
         if self._squared:
             one_way = _squared_loss_product
         else:
-            one_way = _constant_plan_product if np.ptp(plan) == 0 else _sparse_plan_product
-        mean: Floats = np.mean([one_way(a, b, plan) for a, b in self._directions], axis=0)
-        return mean
+            is_constant = (plan == plan[0, 0]).all()
+            one_way = _constant_plan_product if is_constant else _sparse_plan_product
+        forward, *back = (one_way(a, b, plan) for a, b in self._directions)
+        return (forward + back[0]) / 2 if back else forward
 
     def _alignment(self, plan: Floats, product: Floats) -> Alignment:
         semantic, structural = (
@@ -136,10 +144,14 @@ def _sparse_plan_product(first: Floats, second: Floats, plan: Floats) -> Floats:
 def _constant_plan_product(first: Floats, second: Floats, plan: Floats) -> Floats:
     """Under a constant plan, each sum of |a - b| over a sorted row comes from its prefix sums."""
     m = len(second)
-    values = np.sort(first, axis=1)
+    values, rows = np.sort(first, axis=1), np.sort(second, axis=1)
+    prefixes = np.hstack([np.zeros((m, 1)), rows.cumsum(axis=1)])
     product = np.empty(plan.shape)
-    for j, row in enumerate(np.sort(second, axis=1)):
-        prefix = np.concatenate(([0.0], np.cumsum(row)))
-        below = np.searchsorted(row, values)
-        product[:, j] = (values * (2 * below - m) + prefix[-1] - 2 * prefix[below]).sum(axis=1)
+    step = max(_MOST_CELLS // values.size, 1)
+    for start in range(0, m, step):
+        some = np.arange(start, min(start + step, m))
+        below = np.array([row.searchsorted(values) for row in rows[some]])
+        j = some[:, None, None]
+        sums = values * (2 * below - m) + prefixes[j, -1] - 2 * prefixes[j, below]
+        product[:, some] = sums.sum(axis=2).T
     return product * float(plan[0, 0])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from samesay._lazy import regex
 from samesay._reading.blocks import MARKER, split_lines
@@ -74,10 +75,12 @@ class Listing:
     is_marked: bool
 
 
+@lru_cache(maxsize=16)
 def asks_for_list(question: str) -> bool:
     return bool(_ASKS_FOR_LIST.search(question))
 
 
+@lru_cache(maxsize=16)
 def asks_for_order(question: str) -> bool:
     return bool(_ASKS_FOR_ORDER.search(question)) and not _ANY_ORDER.search(question)
 
@@ -136,6 +139,7 @@ def _lines(answer: str, reading: Document) -> list[Span]:
     return items if len(lines) > 1 else []
 
 
+@lru_cache(maxsize=64)
 def _inline(text: str, sentence: Span, question: str) -> Listing | None:
     text = text.strip().rstrip(".。!")
     if text.startswith("[") and text.endswith("]") and text.count("[") == 1 and "'" in text:

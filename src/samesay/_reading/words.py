@@ -83,6 +83,7 @@ def tokens(text: str) -> tuple[str, ...]:
     return tuple((_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded) or folded.split())
 
 
+@lru_cache(maxsize=256)
 def normalised_answer(text: str) -> str:
     """Without case, accents, punctuation and articles; but "-5", "C++" and "vitamin A" stay."""
     folded = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("−", "-")
@@ -189,6 +190,7 @@ class Terms:
     negated: bool
 
 
+@lru_cache(maxsize=256)
 def terms_of(text: str) -> Terms:
     if text.count(".") > 1:
         text = _DOTTED.sub(lambda found: found[0].replace(".", "") + " ", text)

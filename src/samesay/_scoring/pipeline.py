@@ -1,10 +1,12 @@
 """One row, from its text to its `Result`: read, weigh, then risk and the methods."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
 from typing import cast
 
+from samesay._blas import ONE_BLAS_THREAD
 from samesay._evidence.answers import Answer, Answers, RowReader
 from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
@@ -35,6 +37,19 @@ def score(
     answers: Answers | Notice | None = None,
 ) -> Result:
     """A caller that scores a row more than once may bring its `inference`, and what it read."""
+    # The user's own models may be built on BLAS.
+    with ONE_BLAS_THREAD if setup.models and not setup.has_user_objects else nullcontext():
+        return _score(row, setup, choice, cancelled, inference, answers)
+
+
+def _score(
+    row: Row,
+    setup: Setup,
+    choice: Choice,
+    cancelled: Callable[[], bool] | None,
+    inference: Inference | None,
+    answers: Answers | Notice | None,
+) -> Result:
     options = setup.options
     result = Result(
         response=row.response,

@@ -1,6 +1,7 @@
 """Two short answers that are each, as a whole, a value or a formula."""
 
 import re
+from functools import lru_cache
 
 from samesay._lazy import regex
 from samesay._values.comparing import all_same, compare, compare_amounts
@@ -48,6 +49,7 @@ def compare_answers(a: str, b: str, *, prompt: str = "") -> Verdict | None:
     return verdict
 
 
+@lru_cache(maxsize=256)
 def _bare(text: str) -> str:
     """Without the marks around it: a full stop, bold type, quotes, LaTeX's delimiters."""
     text = text.strip()

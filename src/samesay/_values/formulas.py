@@ -6,6 +6,7 @@ sympy is not used: it would add 70 MB, its parsers call `eval`, and its work has
 import re
 import unicodedata
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from samesay._lazy import regex
@@ -94,6 +95,7 @@ def plain(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=256)
 def parse(text: str) -> Node | None:
     if len(text) > MAX_LENGTH:
         return None

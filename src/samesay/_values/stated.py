@@ -1,6 +1,7 @@
 """The value that a short answer is as a whole, where `reading` finds those in a text."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from samesay._lazy import regex
@@ -50,6 +51,8 @@ class Stated(NamedTuple):
         return not self.noun or (is_number and bool(_PLURAL.fullmatch(self.noun)))
 
 
+# Each answer of a row is compared with all the others.
+@lru_cache(maxsize=256)
 def stated_value(text: str, prompt: str) -> Stated | None:
     language = guess_language(prompt[-2000:])
     if stated := _whole(_respelled(text, language), prompt):
@@ -111,6 +114,7 @@ def _share(part: str, whole: str) -> Stated | None:
     return Stated((amount_value(0, 0, Amount(top.amount.number / bottom.amount.number, 0)),))
 
 
+@lru_cache(maxsize=256)
 def measured_amount(text: str, prompt: str) -> Amount | None:
     """The amount in an answer that is part formula and part value: "v = 12 m/s", "7π cm²"."""
     if named := re.match(r"[A-Za-z] ?[=≈] ?", text):
