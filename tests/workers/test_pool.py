@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from mock_chat import MockChat
 from worker_jobs import end, share_once
 
 import samesay
@@ -101,17 +102,44 @@ def test_a_worker_keeps_the_weights_that_its_parent_began_with(tmp_path):
         rebuilt({"preset": "fast"}, None, checker.signature)
 
 
-def test_a_checker_that_no_worker_can_build_is_served_on_threads(caplog):
+def served(checker, row):
     scorer = pytest.importorskip("samesay._server.scorer")
     from samesay._server.metrics import Metrics
 
-    async def test(own):
+    async def score(own):
         async with own.working():
-            return await own.score_round({"response": "a 1", "samples": ["b 1"]}, False)
+            return await own.score_round(row, False)
 
+    return asyncio.run(score(scorer.Scorer(checker, Metrics(), 1)))
+
+
+def test_a_checker_that_no_worker_can_build_is_served_on_threads(caplog):
     checker = samesay.Checker(preset="fast", extract=lambda text: text[-1])
-    assert asyncio.run(test(scorer.Scorer(checker, Metrics(), 2))).final_answer == "1"
+    assert served(checker, {"response": "a 1", "samples": ["b 1"]}).final_answer == "1"
     assert "cannot start a worker" in caplog.text
+
+
+def test_a_workers_judge_has_its_key_and_headers_and_sees_only_real_rows(caplog):
+    row = {"response": "It opened in 1931.", "samples": ["It opened in 1950."]}
+    with MockChat("1: no", key="judges-key") as upstream:
+        judge = samesay.LLM("j", upstream.url, api_key="judges-key", headers={"X-Key": "second"})
+        checker = samesay.Checker(preset="fast", judge=judge, method="gen-binary", form="long")
+        assert served(checker, row).scores == {"gen-binary": 1.0}
+    assert [request.headers["x-key"] for request in upstream.requests] == ["second"]
+    assert "cannot start a worker" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cores", "gigabytes", "preset", "workers"),
+    [(1, 8, "fast", 2), (16, 8, "fast", 16), (16, 64, "default", 8), (16, 2, "default", 3)],
+)
+def test_the_usual_workers_follow_cores_and_memory(monkeypatch, cores, gigabytes, preset, workers):
+    scorer = pytest.importorskip("samesay._server.scorer")
+    from samesay._server.metrics import Metrics
+
+    monkeypatch.setattr(scorer, "_memory", lambda: gigabytes * 10**9)
+    checker = samesay.Checker(preset=preset, threads=cores, device="cpu")
+    assert scorer.Scorer(checker, Metrics())._usual_workers() == workers
 
 
 def test_score_async_leaves_the_loop_free_and_stops_when_cancelled():

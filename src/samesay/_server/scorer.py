@@ -7,10 +7,11 @@ import os
 import pickle
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from prometheus_client import Counter, Gauge
@@ -36,6 +37,9 @@ log = logging.getLogger("samesay")
 _DRIFT_EVERY = 20
 # Each worker holds the models. More than this many would add memory, and little speed.
 _MOST_WITH_MODELS = 8
+# Of the machine's memory, this much is asked for each worker: twice what it takes.
+_BYTES_WITH_MODELS, _BYTES_WITHOUT = 600_000_000, 150_000_000
+_MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _NICENESS = 5
 _WAITING_A_WORKER = 4
 _WARM_UP = (
@@ -123,7 +127,8 @@ class Scorer:
             m.precision for m in models
         ):
             return 2
-        return max(2, min(self._cores, _MOST_WITH_MODELS) if models else self._cores)
+        fit = _memory() // (_BYTES_WITH_MODELS if models else _BYTES_WITHOUT)
+        return max(2, min(self._cores, fit, _MOST_WITH_MODELS if models else fit))
 
     async def _start_processes(self) -> bool:
         """False if a part of the user's cannot be built a second time."""
@@ -156,6 +161,17 @@ class _WithKeys(pickle.Pickler):
 
     def reducer_override(self, part: Any) -> Any:
         return (object.__new__, (LLM,), vars(copy(part))) if type(part) is LLM else NotImplemented
+
+
+def _memory() -> int:
+    """A container often sees all of its host's cores, and may use little of its memory."""
+    sizes = [sys.maxsize]
+    if sys.platform != "win32":
+        sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    for path in _MEMORY_LIMITS:
+        with suppress(OSError, ValueError):
+            sizes.append(int(Path(path).read_bytes()))
+    return min(sizes)
 
 
 def _start_worker(*blueprint: Any) -> Checker:

@@ -10,9 +10,19 @@ from typing import Any, Literal
 Kind = Literal["call", "stop", "share", "begun", "returned", "raised", "log"]
 Message = tuple[Kind, Any]
 
-LENGTH = struct.Struct("<Q")
+# Whether the data is a call, which is not pickled a second time, and its length.
+HEAD = struct.Struct("<?Q")
+_SMALL = 1 << 16
 
 
-def framed(message: Message) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return LENGTH.pack(len(data)) + data
+def framed(message: Message) -> list[bytes]:
+    """The pieces to write. Copying a large body would hold up the event loop."""
+    is_call = message[0] == "call"
+    data = message[1] if is_call else pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    head = HEAD.pack(is_call, len(data))
+    return [head + data] if len(data) < _SMALL else [head, data]
+
+
+def unframed(is_call: bool, data: bytes) -> Message:
+    message: Message = ("call", data) if is_call else pickle.loads(data)
+    return message

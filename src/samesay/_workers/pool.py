@@ -19,7 +19,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from samesay._errors import RowError, SamesayError
-from samesay._workers.messages import LENGTH, Message, framed
+from samesay._workers.messages import HEAD, Message, framed, unframed
 from samesay._workers.worker import Inbox
 
 T = TypeVar("T")
@@ -210,8 +210,9 @@ class Pool:
         pipe, replies = process.stdin, process.stdout
 
         def send(message: Message) -> None:
-            if not pipe.is_closing():
-                pipe.write(framed(message))
+            for piece in framed(message):
+                if not pipe.is_closing():
+                    pipe.write(piece)
 
         worker = _Worker(send, partial(_kill, process))
         try:
@@ -287,8 +288,8 @@ async def _next_message(replies: asyncio.StreamReader) -> Message | None:
     """None once the worker has gone. What it logs is logged here."""
     while True:
         try:
-            (size,) = LENGTH.unpack(await replies.readexactly(LENGTH.size))
-            message: Message = pickle.loads(await replies.readexactly(size))
+            is_call, size = HEAD.unpack(await replies.readexactly(HEAD.size))
+            message = unframed(is_call, await replies.readexactly(size))
         except asyncio.IncompleteReadError:
             return None
         if message[0] != "log":

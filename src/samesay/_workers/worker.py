@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from samesay._cores import CORES
 from samesay._errors import SamesayError
-from samesay._workers.messages import LENGTH, Message, framed
+from samesay._workers.messages import HEAD, Message, framed, unframed
 
 _PR_SET_PDEATHSIG = 1
 
@@ -79,10 +79,10 @@ def main() -> None:
     inbox, writing = Inbox(), threading.Lock()
 
     def reply(message: Message) -> None:
-        data = framed(message)
+        pieces = framed(message)
         with writing:
             try:
-                outgoing.write(data)
+                outgoing.writelines(pieces)
                 outgoing.flush()
             except OSError:
                 os._exit(0)
@@ -116,9 +116,8 @@ def _listen(incoming: IO[bytes], inbox: Inbox) -> None:
 
 def _read(incoming: IO[bytes]) -> Message:
     """Ends the process once the pool has closed the pipe, or has died."""
-    head = incoming.read(LENGTH.size)
-    size = LENGTH.unpack(head)[0] if len(head) == LENGTH.size else 0
+    head = incoming.read(HEAD.size)
+    is_call, size = HEAD.unpack(head) if len(head) == HEAD.size else (False, 0)
     if not size or len(data := incoming.read(size)) < size:
         os._exit(0)
-    message: Message = pickle.loads(data)
-    return message
+    return unframed(is_call, data)
