@@ -132,3 +132,27 @@ def test_any_text_gives_strict_json_that_reads_back(fast_checker, response, samp
     assert result.risk is None or 0 <= result.risk <= 1
     fields = {"response": response, "samples": samples, "samesay": stored}
     assert samesay.Result.from_row(fields) == result
+
+
+class _Recording(WordNli):
+    """Gives one verdict to a claim about the wheel, and firm support to the others."""
+
+    def __init__(self, verdict):
+        super().__init__()
+        self.verdict, self.claims = verdict, []
+
+    def classify(self, pairs):
+        self.claims += [claim for _, claim in pairs]
+        return [self.verdict if "wheel" in claim else (0.95, 0.05, 0.0) for _, claim in pairs]
+
+
+@pytest.mark.parametrize(("verdict", "reads"), [((0.95, 0.05, 0.0), 1), ((0.0, 0.1, 0.9), 3)])
+def test_the_cascade_reads_on_only_for_a_claim_in_doubt(verdict, reads):
+    parts = ["wheel", "floor", "wall", "weir", *(f"{c}-beam" for c in "bcdfghjk")]
+    claims = [f"The {part} is sound." for part in parts]
+    samples = [
+        " ".join(f"The {part} looks {word}." for part in parts) for word in ("fine", "old", "worn")
+    ]
+    nli = _Recording(verdict)
+    toy_checker(nli=nli, form="long").score(" ".join(claims), samples * 2, claims=claims)
+    assert [nli.claims.count(claim) for claim in claims] == [reads] + [1] * 11

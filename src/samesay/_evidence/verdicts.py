@@ -31,23 +31,23 @@ class Verdicts:
         self.judged, self.estimated = np.zeros((2, *shape), dtype=bool)
         self.quotes: dict[tuple[int, int], tuple[Span, Span | None]] = {}
         self.prose = {j: source for j, source in enumerate(sources) if source.clauses and claims}
-        self._claims, self._inference = [claim.text for claim in claims], inference
+        self._claims, self.inference = [claim.text for claim in claims], inference
         self._refuses = np.array([source.refuses for source in sources], dtype=bool)
         self._unreadable = False
 
     def ask_nli(self, premises: Mapping[tuple[int, int], str]) -> None:
         pairs = [(premise, self._claims[i]) for (i, _), premise in premises.items()]
-        for place, verdict in zip(premises, self._inference.classify(pairs), strict=True):
+        for place, verdict in zip(premises, self.inference.classify(pairs), strict=True):
             self.values[place], self.judged[place], self.estimated[place] = verdict, True, False
 
     def ask_judge(self) -> None:
         """An LLM judge decides support. It cannot tell silence from contradiction, so NLI does."""
-        if self._inference.judge is None:
+        if self.inference.judge is None:
             return
         from samesay._llm import judge_passages
 
         passages = [source.text for source in self.prose.values()]
-        columns = judge_passages(self._inference.judge, self._claims, passages)
+        columns = judge_passages(self.inference.judge, self._claims, passages)
         for j, column in zip(self.prose, columns, strict=True):
             for i, verdict in enumerate(column):
                 if verdict is None:
@@ -66,7 +66,7 @@ class Verdicts:
             estimated=self.estimated,
             refuses=self._refuses,
             quotes=self.quotes,
-            is_binary=gate == "binary" or self._inference.judge is not None,
+            is_binary=gate == "binary" or self.inference.judge is not None,
             unreadable=self._unreadable,
         )
 

@@ -1,4 +1,4 @@
-"""Weighs claims against sources. The judge reads the closest premises until a claim settles."""
+"""Weighs claims against sources. Each pair is plain from its text, judged, or estimated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,13 +7,14 @@ import numpy as np
 
 from samesay._arrays import ENTAILS, Floats
 from samesay._evidence.answers import Answer
+from samesay._evidence.cascade import Premises, ask_in_reverse, judge_in_rounds
 from samesay._evidence.estimates import complete
 from samesay._evidence.grid import Grid, WordSupport
 from samesay._evidence.inference import Inference
 from samesay._evidence.lexicon import Lexicon
 from samesay._evidence.parts import compare_parts
 from samesay._evidence.retrieval import Premise, Query
-from samesay._evidence.verdicts import SUPPORTS, Verdicts, in_other_script
+from samesay._evidence.verdicts import SUPPORTS, Verdicts
 from samesay._options import ENGLISH_NLI, Options
 from samesay._reading import Span
 from samesay._reading.words import Word
@@ -31,16 +32,9 @@ SIGNALS = (
     "negation_differs",
 )
 
-# How many of a claim's distinct premises have been judged after each round, closest first.
-_ROUNDS = (1, 2, 4)
-# A row with few claims can afford more of them.
-_PAIRS_A_ROW = 24
-_SETTLED = 0.8
-_DECIDED = 0.6
+_RIVALS = [SIGNALS.index("rival_value"), SIGNALS.index("rival_name")]
 # The verdict on a passage that is the claim with one name, value or negation changed.
 _EDITED = (0.0, 0.1, 0.9)
-
-Premises = dict[int, list[Premise]]
 
 
 @dataclass(frozen=True)
@@ -103,12 +97,12 @@ def gather(
         words.append(WordSupport(own, near, anywhere))
 
     if options.gate == "cascade":
-        _judge_in_rounds(claims, premises, found, options.nli in ENGLISH_NLI)
+        rivalry = signals[..., _RIVALS].max(axis=-1)
+        judge_in_rounds(claims, premises, rivalry, found, options.nli in ENGLISH_NLI)
     elif options.gate != "words":
         places = map(tuple, np.argwhere(found.estimated).tolist())
         found.ask_nli({(i, j): premises[j][i].text for i, j in places})
-    if options.gate != "words":
-        _ask_in_reverse(claims, premises, found, inference)
+        ask_in_reverse(claims, premises, found)
     for i, j in np.argwhere(found.estimated | found.judged).tolist():
         premise = premises[j][i]
         said = inference.words(premise.best.text)
@@ -132,45 +126,6 @@ def _retrieve(
     found = Query(claims, question, lexicon).premises_in(list(distinct.values()))
     chosen = dict(zip(distinct, found, strict=True))
     return {j: chosen[source.raw] for j, source in sources.items()}
-
-
-def _judge_in_rounds(
-    claims: Sequence[Span], premises: Premises, found: Verdicts, english_only: bool
-) -> None:
-    """The order depends on the texts alone, so that of the sources cannot change a verdict."""
-    queues = {}
-    for i, claim in enumerate(claims):
-        if not (english_only and in_other_script(claim.text)):
-            own = [premises[j][i] for j in np.flatnonzero(found.estimated[i]).tolist()]
-            ranked = sorted((-premise.relevance, premise.text) for premise in own)
-            queues[i] = list(dict.fromkeys(text for _, text in ranked))
-    spare = _PAIRS_A_ROW // max(len(claims), 1)
-    for count in (*_ROUNDS[:-1], max(_ROUNDS[-1], spare)):
-        found.ask_nli(
-            {
-                (i, j): premises[j][i].text
-                for i, queue in queues.items()
-                for j in np.flatnonzero(found.estimated[i]).tolist()
-                if premises[j][i].text in queue[:count]
-            }
-        )
-        queues = {
-            i: queue
-            for i, queue in queues.items()
-            if (found.values[i, found.judged[i], ENTAILS] < _SETTLED).any()
-        }
-
-
-def _ask_in_reverse(
-    claims: Sequence[Span], premises: Premises, found: Verdicts, inference: Inference
-) -> None:
-    """A loose paraphrase leaves the judge undecided, and shows when the claim is the premise."""
-    is_undecided = found.judged & (found.values.max(axis=-1) < _DECIDED)
-    places = [(i, j) for i, j in np.argwhere(is_undecided).tolist()]
-    pairs = [(claims[i].text, premises[j][i].best.text) for i, j in places]
-    for place, verdict in zip(places, inference.classify(pairs), strict=True):
-        if verdict[ENTAILS] > max(0.5, found.values[place][ENTAILS]):
-            found.values[place] = verdict
 
 
 def _repeats(claim: Span, passage: Span) -> bool:
