@@ -86,7 +86,8 @@ def test_what_was_written_from_a_log_reads_as_it_did(read, tmp_path, suffix):
         with open_writer(str(tmp_path / f"out.{suffix}"), overwrite=True) as writer:
             writer.write(row.original)
         (again,) = read_rows([tmp_path / f"out.{suffix}"])
-        assert (again.fields["prompt"], again.fields["response"]) == (CHAT, ANSWER), name
+        found = [again.fields[field] for field in ("prompt", "response", "tools")]
+        assert found == [CHAT, ANSWER, [TOOL]], name
 
 
 def test_sample_asks_what_the_log_asked(tmp_path, monkeypatch):

@@ -30,6 +30,8 @@ _LISTS = (
     "response_info",
 )
 _NUMBERS = ("correct", "sample_correct", "claim_labels", "factuality")
+# What a layout says of how the prompt was asked. A table holds these as text too.
+_SETTINGS = {"tools", "stop", "response_format", "partial_prompt"}
 _ABSENT = object()
 
 # A field's own name wins. Otherwise exactly one of its aliases may be present.
@@ -125,6 +127,10 @@ def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]
             fields[field] = _from_columns(cells)
         else:
             fields[field] = _typed(field, cells[0])
+    for name in fields.keys() & _SETTINGS:
+        fields[name] = (
+            number(fields[name]) if name == "partial_prompt" else structured(fields[name])
+        )
     prompt = fields.get("prompt")
     if "response" not in fields and "response" not in sources and _ends_in_answer(prompt):
         fields.update(prompt=prompt[:-1], response=_last_answer(prompt))  # type: ignore[index]

@@ -33,6 +33,8 @@ def without_transcript(line: Values) -> Values:
 def inspect(lines: list[Values]) -> list[Row]:
     epochs = sorted(lines, key=lambda line: float(line["epoch"]))
     fields = merge([_epoch(line) for line in epochs])
+    if not fields["samples"]:
+        del fields["samples"]
     error = field_at(epochs[0], "error", "message")
     return [unanswered(fields, failure(error)) if error and fields["response"] is None else fields]
 
