@@ -236,6 +236,21 @@ def test_json_that_was_never_asked_is_no_prompt(read):
     assert continued.fields["partial_prompt"] is linked.fields["partial_prompt"] is True
 
 
+def test_an_envelope_that_was_cut_short_is_never_taken_for_the_text(read):
+    (row,) = read([observation(json.dumps(CHAT)[:60], json.dumps(completion(ANSWER))[:60])])
+    assert (row.fields["prompt"], row.error.code) == (None, "no-response")
+
+
+def test_a_frame_of_spans_may_hold_arrays_when_saved_as_csv(tmp_path):
+    np = pytest.importorskip("numpy")
+    (line,) = LOGS["phoenix, a frame"]
+    parts = np.array([{"message_content.type": "text", "message_content.text": QUESTION}])
+    turns = [{"message.role": "user", "message.contents": parts}] * 2
+    line = {**line, "attributes.llm.input_messages": turns}
+    (row,) = read_rows([save_table(tmp_path / "spans.csv", [line], lambda v: str(np.array(v)))])
+    assert (row.fields["prompt"], row.fields["response"]) == (ASKED[1:] * 2, ANSWER)
+
+
 def test_naming_the_response_reads_every_span_as_it_stands(read):
     lines = [observation("q", "a", "TOOL"), observation(ASKED, "b")]
     assert [r.fields["response"] for r in read(lines, columns={"response": "output"})] == ["a", "b"]
@@ -331,7 +346,7 @@ def test_helm_gives_the_right_letter_its_stops_and_only_real_logprobs(read):
 
 
 def test_lm_eval_gives_the_final_value_its_stops_and_its_label(read):
-    arguments = {"gen_args_0": {"arg_0": "4*6?", "arg_1": {"until": ["Question:"]}}}
+    arguments = {"gen_args_0": {"arg_1": {"until": ["Question:"]}, "arg_0": "4*6?"}}
     line = {
         "target": "4*6=24\n#### 24",
         "arguments": arguments,

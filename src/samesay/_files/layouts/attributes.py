@@ -8,7 +8,7 @@ from samesay._files.cells import structured
 from samesay._files.layouts.exchanges import Values, decoded
 
 HOLDERS = ("attributes", "SpanAttributes", "span_attributes", "tags")
-NAMESPACES = ("llm.", "gen_ai.", "openinference.", "retrieval.", "input.", "output.")
+_NAMESPACES = ("llm.", "gen_ai.", "openinference.", "retrieval.", "input.", "output.")
 
 
 class Attributes:
@@ -18,8 +18,9 @@ class Attributes:
         for name, value in span.items():
             if name in HOLDERS:
                 flat |= pairs(value)
-            elif name.startswith(("attributes.", *NAMESPACES)):
-                flat[name.removeprefix("attributes.")] = value
+            elif (lower := name.lower()).startswith(("attributes.", *_NAMESPACES)):
+                path = name if name[0].islower() else lower
+                flat[path.removeprefix("attributes.")] = value
         self.events = [
             {"event.name": event.get("name"), **pairs(first_of(event, "attributes", "fields"))}
             for event in objects(structured(first_of(span, "events", "logs")))

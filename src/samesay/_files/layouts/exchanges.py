@@ -1,5 +1,6 @@
 """A request and its reply as a row's fields, wherever a log holds them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,9 @@ Values = dict[str, Any]
 # A row's fields, perhaps with the reason why it has no answer.
 Row = Values | tuple[Values, RowError]
 
+# pandas prints an array of objects with no commas between them, and those inside it as calls.
+_NUMPY_MARKS = re.compile(r"(?<=': )array\(|(?<=\]),\s+dtype=object\)")
+
 
 def decoded(value: Any) -> Any:
     """What a cell holds. Exports encode JSON text as JSON again, once at each step."""
@@ -26,7 +30,11 @@ def decoded(value: Any) -> Any:
             value = loads(value, Limits.depth)
         except RowError:
             break
-    return structured(value)
+    value = structured(value)
+    if isinstance(value, str) and value.startswith("[{'"):
+        listed = structured(_NUMPY_MARKS.sub("", value).replace("}\n {", "}, {"))
+        return listed if isinstance(listed, list) else value
+    return value
 
 
 def request_fields(body: Any) -> Values:

@@ -38,8 +38,9 @@ def lm_eval(lines: list[Values]) -> list[Row]:
         raise RowError("`resps` holds log-likelihoods: only generate_until tasks have answers")
     response, *samples = requests[0]
     arguments = structured(line["arguments"])
-    first = list(arguments["gen_args_0"].values()) if isinstance(arguments, dict) else arguments[0]
-    prompt, settings = first[0], structured(first[1]) if first[1:] else None
+    if isinstance(arguments, dict):
+        arguments = [[arguments["gen_args_0"]["arg_0"], arguments["gen_args_0"].get("arg_1")]]
+    prompt, settings = arguments[0][0], structured(arguments[0][-1])
     if isinstance(prompt, list) and isinstance(prompt[0], str):
         prompt = structured(prompt[0])  # Chat APIs get their messages as one JSON string.
     fields = {"id": line["doc_id"], "prompt": prompt, "response": response}

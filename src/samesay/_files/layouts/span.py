@@ -1,5 +1,6 @@
 """What one span of a trace asked, answered and retrieved."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -34,6 +35,10 @@ _STEPS = ("TRACE", "SPAN", "CHAIN", "AGENT", "INVOKE_AGENT", "INVOKE_WORKFLOW", 
 _QUESTIONS = ("prompt", "question", "query", "query_str", "input", "user_input", "message", "args")
 _ANSWERS = ("answer", "response", "output", "result", "completion", "content", "text")
 _DOCUMENTS = ("documents", "context", "source_documents", "docs")
+# Text that opens as a request or a reply does, but is no JSON: tracers cut long values short.
+_CUT_SHORT = re.compile(
+    r"[\[{].{0,500}?[\"'.](?:role|messages|contents|choices|candidates)[\"']\s*:", re.DOTALL
+)
 
 
 class Span:
@@ -96,7 +101,7 @@ class Span:
         if cause := cause or self._attributes.raw("error.type"):
             return failure(cause)
         return RowError(
-            "the span holds no answer: the tracer must record the messages in its spans",
+            "the span holds no answer: the tracer must record the messages in its spans, uncut",
             "no-response",
         )
 
@@ -122,9 +127,9 @@ class Span:
             answer = self._attributes.raw(*_OUTPUTS) if self._output is None else self._output
             if self.is_step and (named := first_of(output, *_ANSWERS)) is not None:
                 answer = named
-            if answer is None:
-                return []
             inner = decoded(answer)
+            if inner is None or (isinstance(inner, str) and _CUT_SHORT.match(inner)):
+                return []
             choices = logged_choices(inner) or [
                 text_choice(inner if isinstance(inner, str) else answer)
             ]
@@ -182,7 +187,7 @@ def _request(value: Any) -> Request | None:
     if not (messages := logged_messages(given)):
         given = first_of(body, *_QUESTIONS) or given
         given = given[0] if isinstance(given, list) and len(given) == 1 else given
-        is_text = isinstance(given, str) and given.strip()
+        is_text = isinstance(given, str) and given.strip() and not _CUT_SHORT.match(given)
         messages = [{"role": "user", "content": given}] if is_text else logged_messages(given)
     return read_request({**body, "messages": messages}) if messages else None
 

@@ -35,7 +35,8 @@ _OBSERVATIONS = ("GENERATION", "SPAN", "EVENT", "AGENT", "TOOL", "CHAIN", "RETRI
                  "EMBEDDING", "GUARDRAIL")  # fmt: skip
 _ATTRIBUTE = re.compile(
     r"(attributes\.)?(gen_ai\.(prompt|completion|input|output|operation)|llm\.(in|out)put_messages"
-    r"|openinference\b|output\.value$)"
+    r"|openinference\b|output\.value$)",
+    re.IGNORECASE,
 )
 _NO_LETTER = re.compile(r"\\[nrt]|\W")
 

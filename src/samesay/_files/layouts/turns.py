@@ -124,7 +124,7 @@ def _unwrapped(turn: Values) -> Values:
 def _role(turn: Values) -> str | None:
     """As in "AIMessageChunk" and "MessageRole.USER". An unknown `role` is passed on as it is."""
     for name in ("role", "from", "type", "speaker"):
-        word = str(turn.get(name)).lower().rpartition(".")[2]
+        word = str(turn.get(name)).strip().lower().rpartition(".")[2]
         if role := _ROLES.get(word.removesuffix("chunk").removesuffix("message")):
             return role
     given = turn.get("role")
