@@ -65,7 +65,7 @@ def test_every_spelling_is_hidden_and_nothing_else(key, spell, before):
 def test_base64_and_parts_of_a_key_are_hidden(prefix):
     secrets = Secrets(KEY)
     assert len(secrets.hide(b64encode(f"{prefix}{KEY}".encode()).decode())) < 25
-    assert secrets.hide(f"{KEY[:18]}...") == "[key]..."
+    assert {secrets.hide(f"{KEY[i : i + 16]}...") for i in range(8)} == {"[key]..."}
     assert Secrets("ab12cd34ef").hide("100%ab12cd34ef") == "100%[key]"
 
 

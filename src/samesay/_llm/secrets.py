@@ -39,20 +39,19 @@ class Secrets:
         self._secrets.update(_of_login(url))
 
     def hide(self, text: str) -> str:
-        return _without(self._pieces, text)
+        return _without(self._spellings, text)
 
     def hide_in_answer(self, text: str) -> str:
         """Leaves a key such as "anything", which a model may write without having seen it."""
-        return _without(self._unguessable_pieces, text)
+        return _without(self._unguessable_spellings, text)
 
     @cached_property
-    def _pieces(self) -> set[str]:
-        return {piece for secret in self._secrets for piece in _pieces_of(secret)}
+    def _spellings(self) -> set[str]:
+        return set().union(*map(_spellings_of, self._secrets))
 
     @cached_property
-    def _unguessable_pieces(self) -> set[str]:
-        unguessable = filter(_is_unguessable, self._secrets)
-        return {piece for secret in unguessable for piece in _pieces_of(secret)}
+    def _unguessable_spellings(self) -> set[str]:
+        return set().union(*map(_spellings_of, filter(_is_unguessable, self._secrets)))
 
 
 def is_public(name: str) -> bool:
@@ -92,15 +91,14 @@ def _base64(text: str) -> str:
     return b64encode(text.encode(errors="replace")).decode()
 
 
-def _pieces_of(secret: str) -> Iterator[str]:
+def _spellings_of(secret: str) -> set[str]:
     """In lower case, and with escapes undone."""
     spellings = {secret, json.dumps(secret)[1:-1], quote(secret, errors="replace")}
     spellings.add(secret.replace(" ", "+"))
     if len(secret) >= _SHORTEST_KEY:
         # In a longer text, base64 may start its groups of three at any of the first characters.
         spellings.update(_base64(secret[i:][: (len(secret) - i) // 3 * 3]) for i in range(3))
-    for plain in {_lower(_ESCAPE.sub(_unescaped, spelling)) for spelling in spellings} - {""}:
-        yield from (plain[i : i + _PIECE] for i in range(max(1, len(plain) - _PIECE + 1)))
+    return {_lower(_ESCAPE.sub(_unescaped, spelling)) for spelling in spellings} - {""}
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -116,17 +114,17 @@ def _lower(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-def _without(pieces: set[str], text: str) -> str:
-    if not pieces:
+def _without(spellings: set[str], text: str) -> str:
+    if not spellings:
         return text
     plain = _lower(_ESCAPE.sub(_unescaped, text))
-    spans = list(_spans(pieces, plain))
+    spans = list(_spans(spellings, plain))
     if spans:
         starts = list(_starts(text))
         spans = [(starts[start], starts[end]) for start, end in spans]
     if len(plain) != len(text):
         # What stands before a key may make its first characters look like an escape.
-        spans += _spans(pieces, _lower(text))
+        spans += _spans(spellings, _lower(text))
     kept: list[str] = []
     position = 0
     for start, end in sorted(spans):
@@ -136,8 +134,19 @@ def _without(pieces: set[str], text: str) -> str:
     return "".join([*kept, text[position:]])
 
 
-def _spans(pieces: set[str], text: str) -> Iterator[tuple[int, int]]:
-    for piece in pieces:
+def _pieces(spellings: set[str], text: str) -> Iterator[str]:
+    """Those that the text may hold. Each covers a whole block of half its size, which are few."""
+    half = _PIECE // 2
+    for spelling in spellings:
+        blocks = (spelling[i : i + half] for i in range(0, len(spelling) - half + 1, half))
+        if len(spelling) <= _PIECE:
+            yield spelling
+        elif any(block in text for block in blocks):
+            yield from (spelling[i : i + _PIECE] for i in range(len(spelling) - _PIECE + 1))
+
+
+def _spans(spellings: set[str], text: str) -> Iterator[tuple[int, int]]:
+    for piece in _pieces(spellings, text):
         start = text.find(piece)
         while start >= 0:
             yield start, start + len(piece)
