@@ -27,9 +27,11 @@ def _own_folders(tmp_path_factory):
         tmp_path_factory.mktemp("cache")
     )
     os.environ["SAMESAY_STORE"] = str(tmp_path_factory.mktemp("store"))
-    os.environ.pop("OPENAI_API_KEY", None)
+    for vendor in ("OPENAI", "ANTHROPIC"):
+        for name in ("API_KEY", "AUTH_TOKEN", "CUSTOM_HEADERS"):
+            os.environ.pop(f"{vendor}_{name}", None)
     # A test that forgets its mock must fail on loopback, not call a hosted API.
-    os.environ["OPENAI_BASE_URL"] = "http://127.0.0.1:0/v1"
+    os.environ["OPENAI_BASE_URL"] = os.environ["ANTHROPIC_BASE_URL"] = "http://127.0.0.1:0/v1"
 
 
 @pytest.fixture(scope="session")

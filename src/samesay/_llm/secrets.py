@@ -16,11 +16,11 @@ _PUBLIC = re.compile(
 )
 _SCHEME = re.compile(r"^(bearer|basic|token|(api-?)?key) +", re.IGNORECASE)
 # Escapes of JSON, Python, URLs and HTML. A gateway that quotes an error escapes it once more.
+# Each branch opens with a literal, which makes the search fast.
 _ESCAPE = re.compile(
-    r"\\++(?:u(?P<four>[0-9a-f]{4})|x(?P<two>[0-9a-f]{2}))?"
-    r"|%(?:25)*(?P<byte>[0-9a-f]{2})"
-    r"|&(?:amp;)*(?P<entity>#x?[0-9a-f]{1,6};|[a-z]{2,6};)",
-    re.IGNORECASE,
+    r"\\\\*+(?i:u(?P<four>[0-9a-f]{4})|x(?P<two>[0-9a-f]{2}))?"
+    r"|%(?:25)*(?P<byte>[0-9a-fA-F]{2})"
+    r"|&(?:amp;)*(?P<entity>(?i:#x?[0-9a-f]{1,6};|[a-z]{2,6};))"
 )
 # Any run of this many characters is hidden, since a key may be quoted in part.
 _PIECE = 16

@@ -41,7 +41,7 @@ async def post(url: str, headers: Mapping[str, str], body: bytes, max_bytes: int
     from socksio import SOCKSError
 
     parts = urlsplit(url)
-    client = _shared_client(os.getpid(), parts.hostname)
+    client = shared_client(url)
     token = _url_is_secret.set("@" in parts.netloc or bool(parts.query))
     try:
         request = client.build_request("POST", url, content=body, headers=headers)
@@ -90,6 +90,10 @@ def _redirected(earlier: "Request", later: "Request", headers: Mapping[str, str]
 def new_client(base_url: str = "") -> "AsyncClient":
     """An HTTP client that keeps no key or cookie, since the callers of a proxy share it."""
     return _client(urlsplit(base_url).hostname)
+
+
+def shared_client(url: str) -> "AsyncClient":
+    return _shared_client(os.getpid(), urlsplit(url).hostname)
 
 
 @lru_cache(maxsize=64)

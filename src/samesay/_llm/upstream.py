@@ -9,6 +9,7 @@ from samesay._llm.apis import APIS
 from samesay._llm.credentials import resolve, without_secrets
 from samesay._llm.endpoint import Endpoint
 from samesay._llm.model import LLM, RESERVED_FIELDS, first_state
+from samesay._llm.transport import shared_client
 
 # These shape the reply to the caller, except the temperature, which the sampler sets.
 _NOT_FOR_SAMPLES = (*RESERVED_FIELDS, "stream_options", "logprobs", "top_logprobs", "include",
@@ -22,6 +23,8 @@ class Upstream:
 
     def __init__(self, base_url: str, max_bytes: int = Limits.bytes) -> None:
         without_secrets(base_url.strip())
+        # Now, since loading the certificates would delay the first caller.
+        shared_client(base_url.strip())
         self._base_url, self._max_bytes = base_url, max_bytes
         self._state = lru_cache(maxsize=256)(lambda api, *_: first_state(APIS[api]))
 
