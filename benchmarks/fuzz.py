@@ -1,0 +1,63 @@
+"""Scores rows of degenerate text, and reports the slowest, the fastest-growing and any crash."""
+
+import argparse
+import gc
+import time
+from collections import defaultdict
+from typing import NamedTuple
+
+from benchmarks.odd_text import Case, cases
+from benchmarks.pages import show, table
+
+# The slowest cases of each kind are run again, this many times as long.
+LONGER = 8
+SLOWEST = 3
+
+
+class Timing(NamedTuple):
+    seconds: float
+    case: Case
+    has_crashed: bool
+
+
+def timed(case: Case, size: int) -> Timing:
+    start = time.process_time()
+    error = case.score(size).error
+    seconds = time.process_time() - start
+    if has_crashed := bool(error and error.code == "unexpected"):
+        print(f"{case!a}: {error.message}")
+    return Timing(seconds, case, has_crashed)
+
+
+def line(kind: str, timings: list[Timing], size: int) -> list[str]:
+    slowest = sorted(timings, key=lambda timing: -timing.seconds)[:SLOWEST]
+    pairs = [(timed(case, size), timed(case, LONGER * size)) for _, case, _ in slowest]
+    worst = max((long for _, long in pairs), key=lambda timing: timing.seconds)
+    print(f"{worst.seconds:.1f} s: {worst.case!a}", flush=True)
+    growth = max(long.seconds / short.seconds for short, long in pairs)
+    crashes = sum(timing.has_crashed for timing in (*timings, *(long for _, long in pairs)))
+    return [kind, f"{len(timings):,}", str(crashes), f"{worst.seconds:.1f}", f"{growth:.0f}×"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--size", type=int, default=12_000, help="characters in the first pass")
+    parser.add_argument("--publish", action="store_true")
+    arguments = parser.parse_args()
+    # So that no case pays for an import, or for collecting what is not its own.
+    for case in cases(0):
+        case.score(100)
+    gc.freeze()
+    by_kind = defaultdict(list)
+    for seed in arguments.seeds:
+        for case in cases(seed):
+            by_kind[case.kind].append(timed(case, arguments.size))
+    lines = [line(kind, timings, arguments.size) for kind, timings in by_kind.items()]
+    longest = f"Most seconds at {LONGER * arguments.size:,} characters"
+    header = ["Repeated", "Rows", "Crashes", longest, f"Most growth, for {LONGER}× the text"]
+    show("odd-text", {"kinds": table(header, lines)}, write=arguments.publish)
+
+
+if __name__ == "__main__":
+    main()
