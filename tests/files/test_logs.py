@@ -251,6 +251,25 @@ def test_a_frame_of_spans_may_hold_arrays_when_saved_as_csv(tmp_path):
     assert (row.fields["prompt"], row.fields["response"]) == (ASKED[1:] * 2, ANSWER)
 
 
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"custom_id": "r1"},
+        {"conversation": [*ASKED, {"role": "assistant", "content": "An earlier turn."}]},
+        {"contents": [{"type": "table"}]},
+        {"question_id": 1, "turns": ["An earlier turn."]},
+        {"type": "AGENT", "trace_id": "t1", "span_id": "s1", "tags": ["a"], "duration": 2},
+        {"[Q1] Was it useful?": "Yes", "Status": "open"},
+        {"spans": [{"start": 0, "end": 4}], "observations": [{"type": "note"}]},
+    ],
+)
+@pytest.mark.parametrize("name", ["response", "answer"])
+def test_a_plain_row_that_resembles_a_log_stays_plain(read, extra, name):
+    line = {"question": QUESTION, name: '{"year": 1931}', "generations": ["b"], **extra}
+    (row,) = read([line])
+    assert (row.original, row.fields["prompt"], answers(row)) == (line, QUESTION, [line[name], "b"])
+
+
 def test_naming_the_response_reads_every_span_as_it_stands(read):
     lines = [observation("q", "a", "TOOL"), observation(ASKED, "b")]
     assert [r.fields["response"] for r in read(lines, columns={"response": "output"})] == ["a", "b"]

@@ -310,6 +310,12 @@ def is_known(name: str) -> bool:
     return normal_name(name) in _KNOWN or bool(_NUMBERED.fullmatch(normal_name(name)))
 
 
+def has_column(values: Mapping[str, Any], *fields: str) -> bool:
+    """Whether a filled column goes by a usual name of one of these fields."""
+    usual = {name for field in fields for name in (field, *_ALIASES[field])}
+    return any(normal_name(name) in usual and not _is_blank(values[name]) for name in values)
+
+
 def check_fields(columns: Mapping[str, str]) -> None:
     for field in columns:
         if field not in FIELDS:

@@ -7,12 +7,12 @@ from samesay._completions import answer_message, content_text, field_at, read_re
 from samesay._completions.fields import first_of, objects
 from samesay._errors import RowError
 from samesay._files.cells import structured
+from samesay._files.columns import has_column
 from samesay._files.layouts.exchanges import Row, Values, asked, beside
 from samesay._files.layouts.turns import logged_messages
 
 # ShareGPT, WildChat, Gemini's tuning data, deepeval and ragas.
 _CONVERSATIONS = ("conversations", "conversation", "contents", "turns", "user_input")
-_SPEAKER = {"from", "role", "type", "parts"}
 
 
 def is_conversation(line: Mapping[str, Any]) -> bool:
@@ -26,7 +26,7 @@ def conversation(lines: list[Values]) -> list[Row]:
     if not (messages := logged_messages(turns)):
         raise RowError("a turn of the conversation names no known speaker")
     fields: Values = {}
-    if messages[-1]["role"] == "assistant" and not line.get("response"):
+    if messages[-1]["role"] == "assistant" and not has_column(line, "response"):
         last = messages.pop()
         answer = answer_message(content_text(last["content"]), last.get("tool_calls", ()))
         fields = {"response": answer, "response_info": {}}
@@ -41,10 +41,13 @@ def conversation(lines: list[Values]) -> list[Row]:
 
 def _turns(line: Mapping[str, Any]) -> list[Values] | None:
     """A row that has a prompt of its own keeps it."""
-    if line.keys().isdisjoint(_CONVERSATIONS) or first_of(line, "prompt", "messages"):
+    if line.keys().isdisjoint(_CONVERSATIONS):
+        return None
+    others = {name: value for name, value in line.items() if name not in _CONVERSATIONS}
+    if has_column(others, "prompt", "question"):
         return None
     turns = objects(structured(first_of(line, *_CONVERSATIONS)))
-    return turns if turns and all(turn.keys() & _SPEAKER for turn in turns) else None
+    return turns if turns and (logged_messages(turns[:1]) or "from" in turns[0]) else None
 
 
 def is_mt_bench(line: Mapping[str, Any]) -> bool:
@@ -52,7 +55,7 @@ def is_mt_bench(line: Mapping[str, Any]) -> bool:
         return False
     choices = objects(structured(line.get("choices")))
     turns = structured(choices[0].get("turns") if choices else line.get("turns"))
-    return isinstance(turns, list) and not first_of(line, "prompt", "response")
+    return isinstance(turns, list) and not has_column(line, "prompt", "response", "samples")
 
 
 def mt_bench(lines: list[Values]) -> list[Row]:

@@ -20,13 +20,16 @@ from samesay._files.layouts.exchanges import (
 # Where gateways, batch jobs and people's own scripts put the two.
 _REPLIES = ("response", "output", "completion", "answer", "reply", "model_output", "response_body")
 _REQUESTS = ("request", "request_body", "model_input", "input", "prompt")
+# In a table, these tell a batch's JSON from an answer that is JSON.
+_IN_A_WRAPPER = ("status_code", "choices", "messages", "input")
 
 
 def batch_id(line: Mapping[str, Any]) -> Any:
     """A plain row may have a `custom_id` too, but its response is text."""
     if "custom_id" in line:
         wrapped = line.get("body") or line.get("response", line.get("body", ""))
-        is_openai = wrapped is None or isinstance(structured(wrapped), dict)
+        is_cell = any(field_at(structured(wrapped), name) for name in _IN_A_WRAPPER)
+        is_openai = wrapped is None or isinstance(wrapped, dict) or is_cell
         is_anthropic = field_at(structured(line.get("params")), "messages") or field_at(
             structured(line.get("result")), "type"
         )

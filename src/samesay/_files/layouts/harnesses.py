@@ -131,7 +131,8 @@ def promptfoo(lines: list[Values]) -> list[Row]:
 
 def is_promptfoo_table(line: Mapping[str, Any]) -> bool:
     names = _result_columns(tuple(line))
-    return bool(names) and ("Status" in line or any(_VERDICT.match(str(line[n])) for n in names))
+    has_verdict = any(_VERDICT.match(str(line[name])) for name in names)
+    return has_verdict or (bool(names) and line.get("Status") in ("PASS", "FAIL", "ERROR"))
 
 
 def promptfoo_table(lines: list[Values]) -> list[Row]:

@@ -42,13 +42,15 @@ _NO_LETTER = re.compile(r"\\[nrt]|\W")
 
 
 def is_span(line: Mapping[str, Any]) -> bool:
+    """An application's own log may name the span that wrote it, but has a column for its answer."""
+    if line.keys() & {"response", "answer"}:
+        return False
     if _name_attributes(tuple(line)) or _langfuse_kind(line):
         return True
     if not line.keys() & {*HOLDERS, "startTimeUnixNano"}:
         return False
-    # An application's own log may name the span that wrote it, but has no times.
     is_timed = any(name.lower().startswith(("start", "duration")) for name in line)
-    is_span = is_timed and _span_id(line) and not line.keys() & {"output", "response", "answer"}
+    is_span = is_timed and _span_id(line) and "output" not in line
     return bool(is_span) or _name_attributes(tuple(_paths(pairs(first_of(line, *HOLDERS)))))
 
 
