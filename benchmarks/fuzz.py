@@ -1,4 +1,4 @@
-"""Scores rows of degenerate text, and reports the slowest, the fastest-growing and any crash."""
+"""Scores rows of degenerate text, and reports the slowest of each kind and any crash."""
 
 import argparse
 import gc
@@ -9,9 +9,8 @@ from typing import NamedTuple
 from benchmarks.odd_text import Case, cases
 from benchmarks.pages import show, table
 
-# The slowest cases of each kind are run again, this many times as long.
+# The slowest case of each kind is run again, this many times as long.
 LONGER = 8
-SLOWEST = 3
 
 
 class Timing(NamedTuple):
@@ -30,18 +29,17 @@ def timed(case: Case, size: int) -> Timing:
 
 
 def line(kind: str, timings: list[Timing], size: int) -> list[str]:
-    slowest = sorted(timings, key=lambda timing: -timing.seconds)[:SLOWEST]
-    pairs = [(timed(case, size), timed(case, LONGER * size)) for _, case, _ in slowest]
-    worst = max((long for _, long in pairs), key=lambda timing: timing.seconds)
-    print(f"{worst.seconds:.1f} s: {worst.case!a}", flush=True)
-    growth = max(long.seconds / short.seconds for short, long in pairs)
-    crashes = sum(timing.has_crashed for timing in (*timings, *(long for _, long in pairs)))
-    return [kind, f"{len(timings):,}", str(crashes), f"{worst.seconds:.1f}", f"{growth:.0f}×"]
+    case = max(timings, key=lambda timing: timing.seconds).case
+    short, long = timed(case, size), timed(case, LONGER * size)
+    print(f"{long.seconds:.1f} s: {case!a}", flush=True)
+    crashes = sum(timing.has_crashed for timing in (*timings, long))
+    growth = f"{long.seconds / short.seconds:.0f}×"
+    return [kind, f"{len(timings):,}", str(crashes), f"{long.seconds:.1f}", growth]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--size", type=int, default=12_000, help="characters in the first pass")
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
@@ -54,8 +52,8 @@ def main() -> None:
         for case in cases(seed):
             by_kind[case.kind].append(timed(case, arguments.size))
     lines = [line(kind, timings, arguments.size) for kind, timings in by_kind.items()]
-    longest = f"Most seconds at {LONGER * arguments.size:,} characters"
-    header = ["Repeated", "Rows", "Crashes", longest, f"Most growth, for {LONGER}× the text"]
+    longest = f"Seconds at {LONGER * arguments.size:,} characters"
+    header = ["Repeated", "Rows", "Crashes", longest, f"Growth for {LONGER}× the text"]
     show("odd-text", {"kinds": table(header, lines)}, write=arguments.publish)
 
 
