@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from benchmarks.data import ROOT, load
 from benchmarks.pages import show, table
+from benchmarks.speed import machine
 
 sys.path.insert(0, str(ROOT / "tests"))
 from callers import APIS, Caller, body, is_sample
@@ -34,10 +35,9 @@ class Case:
 
 CASES = {
     "short": Case("Short", _SHORT, "", 12),
-    "after": Case("Short", _SHORT, "--samples-after", 3),
+    "after": Case("Short", _SHORT, "--samples-after", 2),
     "long": Case("Long", _LONG, "", 12),
-    "risk-only": Case("Long", _LONG, "--method none", 6),
-    "five": Case("Long", _LONG, "-n 5", 6),
+    "five": Case("Long", _LONG, "-n 5 --method none", 6),
     "fast": Case("Long", _LONG, "--preset fast", 6),
     "chat": Case("Long chat", "chat_real", "-n 5", 6),
     "rag": Case("From documents", _RAG, "-n 0", 6),
@@ -69,7 +69,7 @@ def timed(caller, row, api, stream, **more):
 def measure(case, mock):
     stored = ({"prompt": f"Write biography {row['id']}.", **row} for row in load(case.file))
     distinct = {row["prompt"]: row for row in stored if row["response"].strip()}
-    rows = random.Random(0).sample(list(distinct.values()), case.calls)
+    rows = random.Random(0).sample(list(distinct.values()), len(distinct))[: case.calls]
     mock.reply, pairs = Replay(rows), []
     with (
         serving("--no-cache", "--upstream", mock.url, *case.flags.split(), workers=None) as server,
@@ -112,7 +112,8 @@ def main():
     with MockChat() as mock:
         lines = [measure(CASES[name], mock) for name in given.cases]
     header = ["Answers", "Flags", "Calls", "Words", "Direct, s", "Added, ms", "Most"]
-    show("proxy", {"wait": table([*header, "Against direct", "Most"], lines)}, write=given.publish)
+    waits = table([*header, "Against direct", "Most"], lines)
+    show("proxy", {"wait": f"{waits}\n\n{machine()}"}, write=given.publish)
 
 
 if __name__ == "__main__":

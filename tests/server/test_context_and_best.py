@@ -25,10 +25,12 @@ def test_the_service_checks_rows_and_chats_against_their_documents(mock):
         with Caller(server.url) as caller:
             system = {"responses": "instructions", "messages": "system"}
             others = [caller.ask(api, **{name: DOCUMENTS[1]}) for api, name in system.items()]
+            chained = caller.ask("responses", previous_response_id="resp_1").field
         schemas = server.client.get("/openapi.json").json()["components"]["schemas"]
     expected = checker.score(WRONG, prompt=MESSAGES).to_dict()
     field = reply.json()["samesay"]
-    assert (field.pop("usage")["requests"], len(mock.requests)) == (0, 3)
+    assert (field.pop("usage")["requests"], len(mock.requests)) == (0, 4)
+    assert "hidden-turns" in [warning["code"] for warning in chained["warnings"]]
     for claims in (seen.field["claims"] for seen in others):
         assert (claims[1]["status"], claims[1]["sources"][0]["document"]) == ("contradicted", 0)
     assert field == {**expected, "samples": []}

@@ -276,12 +276,16 @@ def test_nothing_else_reaches_the_upstream(server, mock, route):
     assert (reply.json()["error"]["code"], mock.requests, mock.others) == ("no-route", [], [])
 
 
-def test_samples_can_wait_for_the_answer_and_a_share_of_answers_be_checked(mock):
+def test_samples_can_wait_for_the_answer_and_a_share_of_answers_be_checked(mock, tmp_path):
     flags = ("--upstream", mock.url, "-n", 1, "--samples-after", "--share", 0.25)
-    mock.latency = lambda request: 0.05
-    with serving("--preset", "fast", *flags) as server, Caller(server.url) as caller:
+    mock.reply, mock.latency = "Zanzibar", 0.05
+    folders = {"SAMESAY_CACHE": str(tmp_path / "cache"), "SAMESAY_STORE": str(tmp_path / "store")}
+    with serving("--preset", "fast", *flags, env=folders) as server, Caller(server.url) as caller:
         mock.most_at_once = 0
         fields = [caller.ask("responses", stream=i % 3 == 0).field for i in range(8)]
         assert server.metric("samesay_unchecked_total", reason="share") == 6
+        # Without --log, no text is written anywhere.
+        written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+        assert b"zanzibar" not in b"".join([*written, server.log.encode()]).lower()
     assert [sum(map(bool, four)) for four in (fields[:4], fields[4:])] == [1, 1]
     assert (len(mock.requests), mock.most_at_once) == (10, 1)

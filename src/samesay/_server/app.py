@@ -88,10 +88,10 @@ def _add_proxy_routes(app: FastAPI, proxy: Proxy) -> None:
     for path, method in _PASSED.items():
         passed(method, path)
 
-    @app.get("/v1/models/{name:path}", operation_id="model", openapi_extra=schema.PASSED["GET"])
-    async def model(request: Request, name: str) -> Response:
+    @app.get("/v1/models/{name:path}", operation_id="model", openapi_extra=schema.MODEL)
+    async def model(request: Request) -> Response:
         """The upstream's description of one model."""
-        return await proxy.model(request, name)
+        return await proxy.model(request, request.path_params["name"])
 
 
 @asynccontextmanager

@@ -116,6 +116,10 @@ PASSED: dict[str, Schema] = {
     "GET": _PASSED,
     "POST": {**_PASSED, "requestBody": {"required": True, "content": _json(_object())}},
 }
+MODEL = {
+    **_PASSED,
+    "parameters": [{"name": "name", "in": "path", "required": True, "schema": _TEXT}],
+}
 
 
 def complete(description: Schema, *, has_token: bool) -> None:
