@@ -66,8 +66,12 @@ class Watcher:
         self._look()
 
     def _watch(self) -> None:
-        while not self._ended.wait(0.25):
+        pause = 0.25
+        while not self._ended.wait(pause):
+            started = time.thread_time()
             self._look()
+            # Looking takes from the cores that are being measured: at most a fiftieth of one.
+            pause = max(0.25, 50 * (time.thread_time() - started))
 
     def _look(self) -> None:
         total = 0
@@ -86,19 +90,22 @@ def peak_megabytes(process: subprocess.Popen) -> float:
 
 
 def score(rows: Iterable[dict[str, Any]], folder: Path, *flags: str) -> Run:
+    """Only a run that uses the result cache gets a new one, where the graphs are built again."""
     source = folder / "rows.jsonl"
     with source.open("w", encoding="utf-8") as lines:
         lines.writelines(json.dumps({**row, "id": n}) + "\n" for n, row in enumerate(rows))
     command = [sys.executable, "-m", "samesay", "score", str(source), *flags]
-    environment = {**os.environ, "SAMESAY_CACHE": str(folder / "cache"), "RAY_ADDRESS": "local"}
+    cache = {} if "--no-cache" in flags else {"SAMESAY_CACHE": str(folder / "cache")}
+    environment = {**os.environ, **cache, "RAY_ADDRESS": "local"}
     started = time.perf_counter()
     with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process,
+        (folder / "log").open("wb") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=environment) as process,
         Watcher(process.pid) as watcher,
     ):
         arrivals = [time.perf_counter() - started for _ in process.stdout or ()]
     if process.returncode:
-        raise SystemExit(f"{' '.join(command)} failed")
+        raise SystemExit(f"{' '.join(command)} failed:\n{(folder / 'log').read_text('utf-8')}")
     return Run(arrivals, time.perf_counter() - started, watcher.megabytes)
 
 
@@ -118,7 +125,7 @@ def repeated(rows: Rows, count: int) -> Iterator[dict[str, Any]]:
 
 
 def growth(short: Rows, count: int, folder: Path) -> str:
-    """Each size in one process too, to show that workers never cost time."""
+    """Each size in one process too, to show where workers pay."""
     flags, lines = ("--preset", "fast", "-o", str(folder / "out.jsonl"), "--overwrite"), []
     for size in (count // 100, count // 10, count):
         alone = score(repeated(short, size), folder, *flags, "--threads", "1")
@@ -176,8 +183,8 @@ def engines(jobs: dict[str, tuple[Rows, str]], folder: Path) -> tuple[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--short", type=int, default=6000, help="rows of the largest fast run")
-    parser.add_argument("--long", type=int, default=120, help="rows of the cold run")
+    parser.add_argument("--short", type=int, default=4000, help="rows of the largest fast run")
+    parser.add_argument("--long", type=int, default=80, help="rows of the cold run")
     parser.add_argument("--ray", type=int, default=24, help="long rows on Ray. 0 skips any part")
     parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
@@ -188,9 +195,8 @@ def main() -> None:
         folder = Path(name)
         if arguments.short:
             report({"growth": growth(short, arguments.short, folder)})
-        if arguments.long or arguments.ray:
-            score(short[:1], folder, "--no-cache")  # Builds the model graphs, which happens once.
         if arguments.long:
+            score(short[:1], folder)  # Builds the model graphs, which happens once.
             report({"long": long_run(long[: arguments.long], 20, folder)})
         if count := arguments.ray:
             jobs = {

@@ -31,7 +31,7 @@ OVERLOAD = 10
 CASES = {
     "short": ("default", SHORT_FILES, 600),
     "long": ("default", LONG_FILES, 48),
-    "fast-short": ("fast", SHORT_FILES, 3000),
+    "fast-short": ("fast", SHORT_FILES, 2000),
     "fast-long": ("fast", LONG_FILES, 400),
 }
 _PATIENCE = 400
@@ -138,8 +138,7 @@ def measure(name, scale, seconds, folder):
     rows = list(repeated(distinct_rows(files), max(2 * CLIENTS, round(size * scale))))
     flags, case = ["--preset", preset, "--no-cache"], f"{preset}, {name.rpartition('-')[2]}"
     command = score(rows, folder, *flags)
-    cache = {"SAMESAY_CACHE": str(folder / "cache")}
-    with serving(*flags, "--queue", QUEUE, env=cache, workers=None) as server:
+    with serving(*flags, "--queue", QUEUE, workers=None) as server:
         load = Load(server.port, rows)
         with Watcher(server.process.pid) as watcher:
             load.from_clients(CLIENTS)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import chain, islice
 from threading import Event
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 
@@ -336,8 +337,11 @@ def work_through(
 
     # The user's own models were not promised to be safe to call from several threads.
     has_threads = models and not checker._setup.has_user_objects
-    # One more than the cores, so that they stay busy while a row is in Python.
-    yield from map_in_order(one, items, cores_of(checker) + 1 if has_threads else 1)
+    # Only if any are left, since counting the cores takes a slow import.
+    for first in islice(items, 1):
+        # One more than the cores, so that they stay busy while a row is in Python.
+        threads = cores_of(checker) + 1 if has_threads else 1
+        yield from map_in_order(one, chain([first], items), threads)
 
 
 def cores_of(checker: Checker) -> int:

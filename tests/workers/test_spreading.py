@@ -83,6 +83,30 @@ def test_an_error_comes_in_its_turn_and_large_items_are_not_hoarded(remote):
     assert most_ahead <= 8
 
 
+def test_a_stopped_worker_holds_up_no_item(remote):
+    def source():
+        before = set(psutil.Process().children())
+        yield from until_spread(remote, itertools.repeat("early"))
+        [worker] = set(psutil.Process().children()) - before
+        worker.suspend()
+        yield from range(30)
+
+    outputs = [item for _, (item, _) in spread(Work(where), "parent", source(), PLAN)]
+    assert outputs[-30:] == list(range(30))
+
+
+def test_many_workers_are_fed_in_order(remote):
+    plan, processes, given = Plan(PLAN.start, lambda: 4, PLAN.is_over), set(), []
+    deadline = time.monotonic() + 120
+    items = itertools.takewhile(
+        lambda _: len(processes) < 5 and time.monotonic() < deadline, itertools.count()
+    )
+    for _, (item, process) in spread(Work(where), "parent", items, plan):
+        given.append(item)
+        processes.add(process)
+    assert (len(processes), given) == (5, list(range(len(given))))
+
+
 def test_little_work_starts_no_worker():
     def start():
         pytest.fail("a worker was started")

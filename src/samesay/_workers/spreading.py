@@ -19,7 +19,7 @@ Output = TypeVar("Output")
 
 # The first worker starts after this long, which is about what its start costs. Then they double.
 PATIENCE_SECONDS = 1.0
-_BATCH_SECONDS = 0.05
+_BATCH_SECONDS = 0.1
 _BATCH_ITEMS = 64
 _BATCH_BYTES = 1 << 20
 _BATCHES_AHEAD = 4
@@ -119,13 +119,13 @@ class _Run(Generic[Item, Output]):
         return not self.failure
 
     def finished(self, *, is_last: bool = False) -> Iterator[tuple[Item, Output]]:
-        """What is ready, in order; and what must be waited for, before more can be taken."""
+        """What is ready, in order; and what must be finished before more can be taken."""
         while self._pending:
             batch = self._pending[0]
             if batch.outcome and not (batch.outcome.done() or is_last or self._is_full()):
                 if self._has_room() or self._ready < _WORKERS_TO_FEED:
                     return
-                self._wait(self._sent)
+                self._wait_for_room()
                 continue
             yield from zip(batch.items, self._outputs(batch), strict=True)
             self._pending.popleft()
@@ -133,14 +133,15 @@ class _Run(Generic[Item, Output]):
             self._held_bytes -= batch.size
 
     def _outputs(self, batch: _Batch[Item, Output]) -> Iterator[Output]:
-        if batch.outcome and not batch.outcome.done():
-            self._wait([batch.outcome])
-        if batch.outcome is None or batch.outcome.cancelled() or batch.outcome.exception():
-            # Whatever became of the worker, these get what a single process gives them.
-            return map(self._here, batch.items)
-        outputs, seconds = batch.outcome.result()
-        self._note(batch.items, seconds)
-        return iter(outputs)
+        """Rather than wait for a worker, this process races it. It stands in for a failed one."""
+        outcome = batch.outcome
+        for position, item in enumerate(batch.items):
+            if outcome and outcome.done() and not (outcome.cancelled() or outcome.exception()):
+                outputs, seconds = outcome.result()
+                self._note(batch.items, seconds)
+                yield from outputs[position:]
+                return
+            yield self._here(item)
 
     def _begin_here(self, item: Item) -> Future[tuple[list[Output], float]] | None:
         """Ahead of its turn. If it fails, it is left to fail again in its turn."""
@@ -154,9 +155,10 @@ class _Run(Generic[Item, Output]):
         return outcome
 
     def _here(self, item: Item) -> Output:
-        started = time.perf_counter()
+        # By CPU time, since a machine that is busy with other work has no core for a worker.
+        started = time.thread_time()
         output = self._work.function(self._state, _never, self._work.argument(item))
-        seconds = time.perf_counter() - started
+        seconds = time.thread_time() - started
         # The first is left out, since it imports what the others need.
         self._spent += seconds if self._item_seconds else 0
         self._note([item], seconds)
@@ -173,9 +175,9 @@ class _Run(Generic[Item, Output]):
         self._sent.append(self._pool.submit(_work_through, self._work.function, pickled.getvalue()))
         return self._sent[-1]
 
-    def _wait(self, futures: Sequence[Future[Any]]) -> None:
+    def _wait_for_room(self) -> None:
         started = time.perf_counter()
-        wait(futures, return_when=FIRST_COMPLETED)
+        wait(self._sent, return_when=FIRST_COMPLETED)
         self._spent += time.perf_counter() - started
 
     def _note(self, items: Sequence[Item], seconds: float) -> None:
@@ -229,6 +231,6 @@ def _never() -> bool:
 def _work_through(
     state: object, cancelled: Callable[[], bool], function: Callable[..., Output], pickled: bytes
 ) -> tuple[list[Output], float]:
-    started = time.perf_counter()
+    started = time.thread_time()
     outputs = [function(state, cancelled, argument) for argument in pickle.loads(pickled)]
-    return outputs, time.perf_counter() - started
+    return outputs, time.thread_time() - started

@@ -1,5 +1,6 @@
 """What runs in a worker: one call at a time, in the order in which they came."""
 
+import gc
 import logging
 import os
 import pickle
@@ -105,6 +106,8 @@ def main() -> None:
     kind, state = _outcome(start)
     reply((kind, state if kind == "raised" else None))
     if kind == "returned":
+        # Or each full collection would walk every loaded module again.
+        gc.freeze()
         inbox.work(state, reply)
     os._exit(0)
 
