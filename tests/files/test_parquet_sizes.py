@@ -42,7 +42,7 @@ def test_cells_that_pass_the_limit_only_together_fail_their_row(tmp_path):
 
 
 def test_large_rows_are_written_in_small_groups(tmp_path):
-    rows = [{"id": n, "text": str(n) * 3_000_000} for n in range(7)]
+    rows = [{"id": n, "text": str(n) * 1_500_000} for n in range(7)]
     with open_writer(tmp_path / "out.parquet") as writer:
         for row in rows:
             writer.write(row)

@@ -48,6 +48,7 @@ def read(tmp_path):
         as_csv().encode("utf-8-sig"),
         as_csv(delimiter="\t").encode("utf-16"),
         as_csv(delimiter=";").encode("cp1252"),
+        f"```csv\n{as_csv()}```\n",
         "sep=;\n" + as_csv(delimiter=";"),
         as_csv([["Answers"], ["Exported", "1 May"], [], HEADER, BODY[0], [""] * 5, BODY[1], []]),
         as_csv([["Answers", "", "", "", ""], HEADER, *BODY]),
@@ -79,6 +80,10 @@ def test_a_title_is_skipped_even_if_no_column_has_a_usual_name(read):
         ("prompt,,kind\nhaiku,output,instruction\n", ["haiku"]),
         ("prompt\nIs it input, or output?\nWho?\n", ["Is it input, or output?", "Who?"]),
         ('Questions\n"Say ""a"", b."\nWho?\n', ['Say "a", b.', "Who?"]),
+        ("prompts,,\nhaiku,art,easy\n", ["haiku"]),
+        ("prompt\ninput|output\nWho?\n", ["input|output", "Who?"]),
+        ("Our set\n2024,prompt\n7,Who?\n", ["Who?"]),
+        ("Our set\n,input\n0,Who?\n", ["Who?"]),
         ("Prompts\nprompt,topic\nWho?,art\n", ["Who?"]),
         ("Our set, May 2024\nid;prompt;Is it hard?\n1;Who, me?;no\n", ["Who, me?"]),
         ("Prompt,Be brief\nid,prompt,topic\n1,Who?,art\n", ["Who?"]),
@@ -130,8 +135,9 @@ def test_a_list_of_prompts_is_never_a_table(tmp_path_factory, name, prompts):
 
 
 def test_a_heading_over_a_plain_list_is_not_asked(read):
-    rows = read('Questions:\n"To be" is from which play?\n', "rows.txt")
+    rows = read('```\nQuestions:\n"To be" is from which play?\n```', "rows.txt")
     assert [row.original for row in rows] == [{"prompt": '"To be" is from which play?'}]
+    assert read("prompt\n1,000 + 1", "rows.txt")[0].original == {"prompt": "1,000 + 1"}
 
 
 def test_bad_rows_name_their_line_and_keep_their_text(read):

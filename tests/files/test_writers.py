@@ -68,9 +68,18 @@ def test_a_table_has_a_column_a_score_and_runs_no_formula(tmp_path):
     assert [row.original["=name"] for row in read_scored([tmp_path / "out.csv"])] == texts
 
 
+def as_workbook(path):
+    workbook = pytest.importorskip("openpyxl").Workbook()
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        for cells in csv.reader(file):
+            workbook.active.append(cells)
+    workbook.save(path)
+
+
 def resaved(path, **dialect):
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))
+    rows[0] = [name.upper() for name in rows[0]]
     for row in rows[1:]:
         row[3] = row[3].replace(".", ",")
     with path.open("w", encoding="utf-8", newline="") as file:
@@ -88,18 +97,27 @@ def through_pandas(path, **options):
         ("csv", partial(resaved, delimiter=";")),
         ("csv", partial(resaved, delimiter="\t", quoting=csv.QUOTE_ALL)),
         ("csv", through_pandas),
+        ("csv", as_workbook),
         ("csv", partial(through_pandas, sep=";", decimal=",", index=False)),
     ],
 )
 def test_a_table_of_long_answers_is_read_again(tmp_path, fast_checker, suffix, save_again):
     samples = ["Zoë is a poet."] * 4 + ["Zoë sings; she paints, too."]
-    row = {"response": "Zoë is a poet. She won six medals.", "samples": samples, "correct": 0}
+    row = {"response": "- Zoë is a poet.\n- She won six medals.", "samples": samples, "correct": 0}
     result = fast_checker.score_row(row)
     save_again(path := write(tmp_path / f"out.{suffix}", [{**row, "samesay": result.to_dict()}]))
     [found] = read_scored([path])
     assert {name: found.fields[name] for name in row} == row
     again = Result.from_row(found.fields)
     assert (again.risk, again.claims) == (pytest.approx(result.risk), result.claims)
+
+
+@pytest.mark.parametrize(("cell", "is_read"), [("NA", True), ("nan", True), ("inf", False)])
+def test_a_risk_is_a_finite_number_or_missing(tmp_path, cell, is_read):
+    path = write(tmp_path / "out.csv", [{"id": 1, "samesay": Result(risk=0.125).to_dict()}])
+    path.write_text(path.read_text().replace("0.125", cell))
+    [row] = read_scored(path)
+    assert row.fields["samesay"]["risk"] is None if is_read else row.error.code == "damaged"
 
 
 def test_csv_with_accents_has_the_mark_that_excel_needs(tmp_path):

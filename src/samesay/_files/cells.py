@@ -1,6 +1,7 @@
 """Values in a table's cells: lists and labels as text, scores as columns, and escaped formulas."""
 
 import ast
+import math
 import re
 import warnings
 from collections.abc import Mapping
@@ -122,6 +123,8 @@ def flatten(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def unflatten(values: dict[str, Any]) -> dict[str, Any]:
+    if REST.upper() in values or REST.title() in values:
+        values = {n.lower() if n.lower().startswith(PREFIX) else n: v for n, v in values.items()}
     if REST not in values:
         return values
     row = {name: value for name, value in values.items() if not name.startswith(PREFIX)}
@@ -152,9 +155,10 @@ def unescape_formula(text: str) -> str:
 
 
 def _float(values: Mapping[str, Any], name: str) -> float | None:
-    if values.get(name) in (None, ""):
+    """R and pandas have their own words for an empty cell."""
+    if (text := str(values.get(name)).strip()).lower() in _MISSING:
         return None
-    try:
-        return float(str(values[name]).replace(",", "."))
-    except ValueError:
-        raise RowError(f"`{name}` must be a number, not {values[name]!r}", "damaged") from None
+    with suppress(ValueError):
+        if math.isfinite(value := float(text.replace(",", "."))):
+            return value
+    raise RowError(f"`{name}` must be a number, not {values[name]!r}", "damaged")

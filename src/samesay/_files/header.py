@@ -23,6 +23,7 @@ class Header:
     is_wanted: bool = False
     is_plain: bool = False  # no cell is a number or a sentence
     is_lone: bool = True
+    has_rows: bool = False  # most lines below have several cells
     first: str = ""
 
     @property
@@ -67,14 +68,15 @@ def _are_titles(above: Sequence[Header], line: Header) -> bool:
     """Whether the lines `above` cannot be the header, and `line` can."""
     is_wider = line.width > max(each.width for each in above)
     if weight := max(each.weight for each in above):
-        return is_wider and line.is_plain and line.weight > weight
+        return is_wider and line.is_plain and line.has_rows and line.weight > weight
     are_lone = all(each.is_lone for each in above)
-    if line.is_lone:
+    if line.is_lone and not is_wider:
         return are_lone and len(above) < 3 and (line.is_wanted or is_heading(line.first))
     if line.known and (is_wider or line.is_wanted):
-        return line.is_plain or line.known > 1 or (are_lone and _is_name(line.first))
+        is_under_title = are_lone and (_is_name(line.first) or " " in above[0].first)
+        return line.is_plain or line.known > 1 or is_under_title
     if is_wider:
-        return are_lone and line.is_plain
+        return are_lone and line.is_plain and not any(each.known for each in above)
     # Notes such as "Exported, 1 May" may be as wide as a narrow table.
     could_be_names = any(each.is_plain and not each.is_lone for each in above)
     return line.is_plain and line.known > 1 and not could_be_names
@@ -91,11 +93,12 @@ def _as_header(lines: Sequence[Sequence[object]], position: int, wanted: Collect
     known = [name for name in names if name in asked or is_known(name)]
     first = str(filled[min(filled)]).strip()[:200]
     if is_spaced(cells) and _is_sentence(cells, known, below):
-        return Header(position, width=1)
+        return Header(position, width=1, first=first)
     is_plain, is_lone = all(map(_is_name, filled.values())), len(filled) == 1
     stems = {name.rstrip("_0123456789") for name in known}
     width = 1 if is_lone and not known else max(filled) + 1
-    return Header(position, len(stems), width, bool(asked), is_plain, is_lone, first)
+    has_rows = 2 * sum(len(row) > 1 for row in below) > len(below)
+    return Header(position, len(stems), width, bool(asked), is_plain, is_lone, has_rows, first)
 
 
 def _is_sentence(

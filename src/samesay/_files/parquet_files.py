@@ -19,7 +19,7 @@ from samesay._limits import Limits
 # Names the columns that hold JSON text, because their values have no one Arrow type.
 _JSON_COLUMNS = b"samesay.json_columns"
 # Few rows are read at once, since the footer does not tell which of a group's rows are large.
-_ROWS_READ, _ROWS_WRITTEN, _BATCH_BYTES = 32, 1000, 8 << 20
+_ROWS_READ, _ROWS_WRITTEN, _BATCH_BYTES = 32, 1000, 4 << 20
 _TEXT_COLUMNS = ("samesay.form", "samesay.action", "samesay.error")
 _SCALARS = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 _Row = tuple[dict[str, Any], RowError | None]

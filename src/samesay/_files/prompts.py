@@ -6,10 +6,10 @@ from typing import Any
 
 from samesay._context import documents_of
 from samesay._errors import RowError, SetupError
-from samesay._files.columns import find_column
+from samesay._files.columns import find_column, normal_name
 from samesay._files.header import is_heading
 from samesay._files.records import Record, unreadable
-from samesay._files.text import Text
+from samesay._files.text import FENCE, Text
 from samesay._limits import Limits
 
 _REQUEST = re.compile(
@@ -30,15 +30,19 @@ _FACTSCORE_NAME = re.compile(
 
 def list_records(text: Text, limits: Limits) -> Iterator[Record]:
     if "\0" in text.head:
-        raise SetupError(f"{text.name} is neither text nor a format that samesay reads", "bad-file")
+        cause = "is neither text nor a format that samesay reads: it holds NUL bytes"
+        raise SetupError(f"{text.name} {cause}", "bad-file")
     top = [line.strip() for line in text.head.splitlines()[:200] if line.strip()]
     name = "prompt" if are_requests(top) else "entity"
     lines = ((n, line.strip(), fault) for n, (line, fault) in enumerate(text.lines(limits), 1))
-    for position, (number, line, fault) in enumerate(each for each in lines if each[1]):
+    filled = (each for each in lines if each[1] and not FENCE.fullmatch(each[1]))
+    for position, (number, line, fault) in enumerate(filled):
         where = f"{text.name} line {number}"
         if fault:
             yield unreadable(line, where, fault)
-        elif position or not is_heading(line):
+        elif not position and is_heading(line):
+            name = "entity" if normal_name(line) == "entity" else "prompt"
+        else:
             yield Record({name: line}, where)
 
 

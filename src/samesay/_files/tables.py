@@ -11,7 +11,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from samesay._errors import RowError, SetupError
-from samesay._files.cells import unescape_formula
+from samesay._files.cells import REST, unescape_formula
 from samesay._files.columns import normal_name
 from samesay._files.header import (
     HEADER_WITHIN,
@@ -23,8 +23,10 @@ from samesay._files.header import (
 )
 from samesay._files.prompts import are_requests
 from samesay._files.records import Record, unreadable
-from samesay._files.text import Text
+from samesay._files.text import FENCE, Text
 from samesay._limits import Limits
+
+_EXCELS_HINT = re.compile(r'"?sep=."?')
 
 
 @dataclass
@@ -94,9 +96,12 @@ def _is_list_of_prompts(top: Sequence[Line]) -> bool:
 
 
 def _records(header: Sequence[Any], lines: Iterable[Line]) -> Iterator[Record]:
-    names = _names(header)
+    names, is_scored = _names(header), REST in header
     for line in (line.whole for line in lines) if len(header) == 1 else lines:
         cells = line.cells
+        if is_scored and line.text is None:
+            # Our CSV, saved as a workbook, still has the apostrophes that guard against formulas.
+            cells = [unescape_formula(cell) if isinstance(cell, str) else cell for cell in cells]
         if line.error:
             yield unreadable(cells[0] if len(cells) == 1 else cells, line.where, line.error)
         elif line.text is not None and any(map(is_filled, cells[len(header) :])):
@@ -154,12 +159,18 @@ def find_dialect(text: Text, wanted: Collection[str]) -> Dialect:
             header = header_of(top, wanted)
         fits = _fits(header, top)
         rank = (fits, -header.position * fits, header.known, header.width)
-        # One column reads the same under any separator, if its quotes are those of CSV.
-        is_column = header.is_lone and header.known and not any(line.error for line in top)
-        is_named = header.is_wanted or is_heading(header.first)
-        is_table = fits or bool(is_column and is_named and not header.position)
+        is_table = fits or _is_one_column(header, top, text.name)
         ranked.append((rank, dialect._replace(is_table=is_table)))
     return max(ranked, key=lambda pair: pair[0])[1]
+
+
+def _is_one_column(header: Header, top: Sequence[Line], name: str) -> bool:
+    """Under a heading, a .txt file is a plain list unless it quotes its lines as CSV does."""
+    if header.position or not header.is_lone or any(line.error for line in top):
+        return False
+    is_quoted = any((line.text or "").startswith('"') for line in top)
+    is_plain_text = name.lower().endswith(".txt") and not is_quoted
+    return header.is_wanted or (is_heading(header.first) and not is_plain_text)
 
 
 def _fits(header: Header, top: Sequence[Line]) -> bool:
@@ -204,7 +215,7 @@ def _lines(
         raw = "".join(taken).rstrip("\r\n")
         if fault := next(iter(faults), None) or text.fault(raw, limits):
             yield Line([raw], where, fault)
-        elif not re.fullmatch(r'"?sep=."?', raw):  # Excel's hint, which is no header.
+        elif not _EXCELS_HINT.fullmatch(raw) and not FENCE.fullmatch(raw):
             yield Line(cells, where, text=raw)
         taken.clear()
         faults.clear()

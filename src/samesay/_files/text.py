@@ -10,6 +10,8 @@ from samesay._errors import RowError, SetupError
 from samesay._limits import Limits
 
 ENCODING_ADVICE = "name its encoding with --encoding, or save it as UTF-8"
+# The line above and below text that was copied from a chat.
+FENCE = re.compile(r"```\w*\s*")
 
 _USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _UNDECODED = re.compile("[\udc00-\udcff]")
