@@ -240,6 +240,13 @@ def _event(event):
     return f"{name}data: {event if isinstance(event, str) else json.dumps(event)}"
 
 
+def _json_object(sent):
+    """None also for a request that was cancelled before all of it was sent."""
+    with suppress(ValueError):
+        return body if isinstance(body := json.loads(sent), dict) else None
+    return None
+
+
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
     block_on_close = False
@@ -262,8 +269,10 @@ class _Handler(BaseHTTPRequestHandler):
         # Azure has the same routes under a deployment's name.
         route = re.sub(r"^/v1|^/openai/deployments/[^/]+|\?.*", "", self.path)
         api = _APIS.get(route) if route != self.path.partition("?")[0] else None
-        request = Request(json.loads(sent or "{}"), headers, time.monotonic(), self.path, api)
-        body, other = request.body, _OTHERS.get(api)
+        body, other = _json_object(sent) if self.command == "POST" else {}, _OTHERS.get(api)
+        if body is None:
+            return self._send(400, Failure(400, "The body is not a JSON object.").payload())
+        request = Request(body, headers, time.monotonic(), self.path, api)
         answer = self.server.mock.answer(request) if api else self.server.mock.other(request)
         if not isinstance(answer, Failure):
             answer = other.reply(answer, body) if other else answer
