@@ -9,7 +9,6 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,12 +19,11 @@ from scipy.stats import binomtest
 
 from benchmarks.data import LONG_FILES, load
 from benchmarks.pages import show, table
+from benchmarks.peak import PRECISIONS, operations_a_token, peak_meter
+from benchmarks.speed import machine, spread
 from samesay._models import Runtime, available_cores, open_embedder, open_nli
-from samesay._models.graph import Graph
-from samesay._models.onnx_engine import open_session
 from samesay._models.placement import Placement
-from samesay._models.tokens import Tokeniser
-from samesay._options import DEFAULT_NLI, STOCK_EMBEDDER
+from samesay._options import DEFAULT_NLI, STOCK_EMBEDDER, STOCK_NLI
 from samesay._recipe1.reading import read_answer
 
 # A claim, and the sentences of one sample.
@@ -87,90 +85,50 @@ def agreement(cases: list[Case], checkpoints: list[str]) -> str:
     )
 
 
-def peak_meter(precision: str, folder: Path) -> Callable[[], float]:
-    """Operations a second in one large matrix product, run on every core at once."""
-    size, rows, calls = 768, 384, 20
-    with (folder / f"{precision}.weights").open("wb") as weights_file:
-        graph = Graph(weights_file)
-        one = np.array(1, np.float32)
-        if precision == "int8":
-            x = np.ones((rows, size), np.uint8)
-            inputs = (graph.input("x", np.uint8, x.shape), np.ones((size, size), np.int8), one, one)
-            product = graph.op("MatMulIntegerToFloat", *inputs)
-        else:
-            x = np.ones((rows, size), np.float32)
-            weight = np.ones((size, size), np.float32)
-            product = graph.op("MatMul", graph.input("x", np.float32, x.shape), weight)
-    (folder / f"{precision}.onnx").write_bytes(graph.serialise(product))
-    session, cores = open_session(folder / f"{precision}.onnx", optimise=False), available_cores()
-
-    def measure() -> float:
-        def work(_: int) -> None:
-            for _ in range(calls):
-                session.run(None, {"x": x})
-
-        with ThreadPoolExecutor(cores) as pool:
-            taken = seconds(lambda: list(pool.map(work, range(cores))))
-        return 2 * rows * size * size * calls * cores / taken
-
-    return measure
-
-
 def throughput(pairs: list[Pair], repeats: int, folder: Path) -> str:
     """The engines alone, on tokens made beforehand. Repeats alternate, so noise falls on all."""
-    peaks = {precision: peak_meter(precision, folder) for precision in ("int8", "fp32")}
-    lines, notes = [], []
-    for open_model, name, texts in (
-        (open_nli, DEFAULT_NLI, pairs),
-        (open_embedder, STOCK_EMBEDDER, [(text,) for pair in pairs for text in pair]),
-    ):
-        models = {kind: open_model(name, Runtime(kind, "cpu", cache=False)) for kind in peaks}
-        checkpoint = models["fp32"]._checkpoint
-        tokeniser = Tokeniser(checkpoint)
-        start = time.perf_counter()
-        inputs = [tokeniser.join(*map(tokeniser.encode, text)) for text in texts]
-        tokenising = time.perf_counter() - start
-        tokens = sum(len(one.ids) for one in inputs)
-        engines = {(kind, "samesay"): model._network for kind, model in models.items()}
-        if find_spec("torch") and find_spec("transformers"):
-            from samesay._models.torch_engine import TorchNetwork
+    peaks = {precision: peak_meter(precision, folder) for precision in PRECISIONS}
+    judge, exact, stock = (
+        open_nli(name, Runtime(precision, "cpu", cache=False))
+        for name, precision in ((DEFAULT_NLI, "int8"), (DEFAULT_NLI, "fp32"), (STOCK_NLI, "int8"))
+    )
+    checkpoint, tokeniser = judge._checkpoint, judge._tokeniser
+    inputs = [tokeniser.join(*map(tokeniser.encode, pair)) for pair in pairs]
+    tokens = sum(len(one.ids) for one in inputs)
+    engines = {
+        ("Folded graph", "int8"): judge._network,
+        ("Plain graph", "int8"): stock._network,
+        ("Plain graph", "fp32"): exact._network,
+    }
+    if find_spec("torch") and find_spec("transformers"):
+        from samesay._models.torch_engine import TorchNetwork
 
-            head, placement = models["fp32"]._read_head(), Placement("torch", "cpu", "fp32")
-            engines["fp32", "torch"] = TorchNetwork(checkpoint, head, placement, available_cores())
-        rates: dict[tuple[str, str], list[float]] = {key: [] for key in engines}
-        best = dict.fromkeys(peaks, 0.0)
-        for _ in range(repeats):
-            for (precision, kind), engine in engines.items():
-                engine.run(inputs[:4])
-                rates[precision, kind].append(tokens / seconds(partial(engine.run, inputs)))
-                best[precision] = max(best[precision], peaks[precision]())
-        for (precision, kind), measured in rates.items():
-            rate = statistics.median(measured)
-            useful = rate * operations_a_token(checkpoint.config, name == DEFAULT_NLI, kind)
-            lines.append(
-                [
-                    f"`{name.partition('/')[2]}`, {tokens / len(inputs):.0f} tokens an input",
-                    f"{kind}, {precision}",
-                    f"{rate:,.0f} ({min(measured):,.0f} to {max(measured):,.0f})",
-                    f"{useful / best[precision]:.0%} of {best[precision] / 1e9:.0f}",
-                ]
-            )
-        int8_seconds = tokens / statistics.median(rates["int8", "samesay"])
-        notes.append(
-            f"- `{name.partition('/')[2]}` in int8: {profile(engines['int8', 'samesay'], inputs)}. "
-            f"Tokenising adds {tokenising / int8_seconds:.1%}."
+        placement, cores = Placement("torch", "cpu", "fp32"), available_cores()
+        engines["torch", "fp32"] = TorchNetwork(checkpoint, "classifier", placement, cores)
+    rates: dict[tuple[str, str], list[float]] = {key: [] for key in engines}
+    best = dict.fromkeys(peaks, 0.0)
+    for _ in range(repeats):
+        for (kind, precision), engine in engines.items():
+            engine.run(inputs[:4])
+            rates[kind, precision].append(tokens / seconds(partial(engine.run, inputs)))
+            best[precision] = max(best[precision], peaks[precision]())
+    lines = []
+    for (kind, precision), measured in rates.items():
+        each = operations_a_token(checkpoint.config, first_only=kind != "torch")
+        share = statistics.median(measured) * each / best[precision]
+        lines.append(
+            [
+                f"{kind}, {precision}",
+                spread(measured),
+                f"{share:.0%} of {best[precision] / 1e9:.0f}",
+            ]
         )
-    header = ["Model", "Engine", "Tokens a second", "Share of the peak, in 10⁹ operations a second"]
-    note = "Where the time goes, by ONNX Runtime's profiler, which overstates small steps:"
-    return "\n\n".join([table(header, lines), note, "\n".join(notes)])
-
-
-def operations_a_token(config: dict[str, Any], is_classifier: bool, engine: str) -> float:
-    """Those of the weight matrices alone, so attention and all the rest count as overhead."""
-    width, inner = config["hidden_size"], config["intermediate_size"]
-    projections, rest = 3 * width * width, width * width + 2 * width * inner
-    skipped = rest if is_classifier and engine == "samesay" else 0
-    return float(2 * (config["num_hidden_layers"] * (projections + rest) - skipped))
+    header = ["Engine", "Tokens a second", "Share of the peak, in 10⁹ operations a second"]
+    return (
+        f"{table(header, lines)}\n\nA pair has {tokens / len(inputs):.0f} tokens on average. "
+        f"{machine()}\nBy ONNX Runtime's profiler, which overstates small steps, the folded "
+        f"graph's time goes to: {profile(judge._network, inputs)}."
+    )
 
 
 def profile(engine: Any, inputs: list[Any]) -> str:
@@ -186,7 +144,7 @@ def profile(engine: Any, inputs: list[Any]) -> str:
     spent: Counter[str] = Counter()
     for event in events:
         spent[event.get("args", {}).get("op_name") or event["name"]] += event["dur"]
-    parts = {"weight matrices": "MatMulIntegerToFloat", "attention": "Loop", "GELU": "FastGelu"}
+    parts = {"weight matrices": "MatMulIntegerToFloat", "attention": "Loop", "GELU": "Gelu"}
     shares = {part: spent[operator] / spent["model_run"] for part, operator in parts.items()}
     shares["quantising, normalising and the rest"] = 1 - sum(shares.values())
     return ", ".join(f"{part} {share:.0%}" for part, share in shares.items())
@@ -202,7 +160,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["throughput", "int8"])
     parser.add_argument("--pairs", type=int, default=4000, help="pairs for the int8 check")
-    parser.add_argument("--nli", nargs="+", default=[DEFAULT_NLI], help="checkpoints to check")
+    parser.add_argument("--nli", nargs="+", default=[DEFAULT_NLI, STOCK_NLI], help="to check")
     parser.add_argument("--timed-pairs", type=int, default=60)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--publish", action="store_true")
