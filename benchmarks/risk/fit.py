@@ -22,8 +22,9 @@ from samesay._weights import FOLDER, Linear, Weights, weights_for
 # The words of a text need no model.
 WORDS = Inference(None, None, None, None)
 # A planted error is one claim in twenty, and a missed error costs a reader more than a false flag.
-# So errors get this share of the weight of a file that has them planted.
-_PLANTED_SHARE = 0.35
+# So errors get this share of the weight of a file that has them planted. Words alone raise more
+# false flags, so without a judge it is less.
+_PLANTED_SHARE, _PLANTED_SHARE_BY_WORDS = 0.37, 0.35
 # A file counts as 1. These count less: one is only presumed true, and the other is worded apart on
 # purpose, to train the judge.
 _FILE_WEIGHTS = {"chat_real": 0.15, TOPICS: 0.5}
@@ -64,11 +65,13 @@ class Table:
         files = np.array([case.file for case in self.cases])[self.case[lines]]
         wrong, mass = self.wrong[lines], np.zeros(lines.sum())
         planted = {case.file for case in self.cases if "false_spans" in case.row}
+        by_words = self.cases[0].evidence.gate == "words"
+        errors = _PLANTED_SHARE_BY_WORDS if by_words else _PLANTED_SHARE
         for file in set(files):
             own = files == file
             mass[own] = 1 / own.sum()
             if file in planted:
-                for part, share in (wrong, _PLANTED_SHARE), (1 - wrong, 1 - _PLANTED_SHARE):
+                for part, share in (wrong, errors), (1 - wrong, 1 - errors):
                     mass[own & (part > 0)] = share / max(part[own].sum(), 1)
             mass[own] *= _FILE_WEIGHTS.get(file, 1.0)
         chosen = {name: self.features[name][lines] for name in names or self.features}

@@ -151,7 +151,8 @@ def test_the_cascade_reads_on_only_for_a_claim_in_doubt(verdict, reads):
     parts = ["wheel", "floor", "wall", "weir", *(f"{c}-beam" for c in "bcdfghjk")]
     claims = [f"The {part} is sound." for part in parts]
     samples = [
-        " ".join(f"The {part} looks {word}." for part in parts) for word in ("fine", "old", "worn")
+        " ".join(f"The {part} is {word} and sound." for part in parts)
+        for word in ("fine", "old", "worn")
     ]
     nli = _Recording(verdict)
     toy_checker(nli=nli, form="long").score(" ".join(claims), samples * 2, claims=claims)

@@ -1,4 +1,4 @@
-"""Which pairs the judge reads: each claim's closest premise, then more for the claims in doubt.
+"""Which pairs the judge reads: one premise for each claim, then more for the claims in doubt.
 
 The choice depends on the texts alone, so the order of sources or claims cannot change a verdict.
 """
@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samesay._arrays import CONTRADICTS, ENTAILS, Floats
+from samesay._arrays import ENTAILS, Floats
 from samesay._evidence.retrieval import Premise
 from samesay._evidence.verdicts import Verdicts, in_other_script
 from samesay._reading import Span
 
 Premises = Mapping[int, Sequence[Premise]]
 
+# A claim is settled by a premise that the judge finds this sure, and that holds as much of it.
 _SETTLED = 0.8
 _DECIDED = 0.6
 # Any row may have this many pairs. Past that, it gets one further pair for every two claims, and
@@ -22,8 +23,8 @@ _DECIDED = 0.6
 _PAIRS_A_ROW = 12
 _WORTH_READING = 0.25
 # What adds to a contradiction in the doubt: another name or value in the next premise, and its
-# closeness where the claim still lacks support.
-_RIVAL_WEIGHT, _CLOSENESS_WEIGHT = 0.8, 0.15
+# relevance, as far as the claim lacks support or has a name or value that no source has.
+_RIVAL, _UNSUPPORTED, _UNSEEN = 0.8, 0.15, 0.25
 _FEW_CLAIMS = 4
 
 
@@ -33,20 +34,28 @@ class _Pair(NamedTuple):
     claim: int
     text: str
     sources: list[int]
+    rival: float
+    relevance: float
 
 
 def judge_in_rounds(
-    claims: Sequence[Span], premises: Premises, rivalry: Floats, found: Verdicts, english_only: bool
+    claims: Sequence[Span],
+    premises: Premises,
+    signals: Mapping[str, Floats],
+    found: Verdicts,
+    english_only: bool,
 ) -> None:
-    """`rivalry` is claims × sources: how far the premise has a rival for a name or a value."""
+    """Each of the `signals` is claims × sources."""
+    rivals = np.maximum(signals["rival_value"], signals["rival_name"])
+    lacking = 1 - signals["specifics_in_source"]
     queues = [
-        _closest_first(i, premises, found)
+        _queue(i, premises, rivals[i], lacking[i], found)
         for i, claim in enumerate(claims)
         if found.estimated[i].any() and not (english_only and in_other_script(claim.text))
     ]
     _ask((queue[0] for queue in queues), found)
 
-    doubts = [entry for queue in queues for entry in _doubts(queue, premises, rivalry, found)]
+    doubts = [entry for queue in queues for entry in _doubts(queue, premises, lacking, found)]
     doubts.sort(key=lambda entry: (-entry[0], claims[entry[1].claim].text, entry[1].text))
     spare = _PAIRS_A_ROW - len(claims)
     _ask(
@@ -71,25 +80,31 @@ def ask_in_reverse(claims: Sequence[Span], premises: Premises, found: Verdicts) 
             found.values[place] = verdict
 
 
-def _closest_first(claim: int, premises: Premises, found: Verdicts) -> list[_Pair]:
+def _queue(
+    claim: int, premises: Premises, rivals: Floats, lacking: Floats, found: Verdicts
+) -> list[_Pair]:
+    """Closest first. A premise moves up if it has a rival for what its whole source lacks."""
     own = {j: premises[j][claim] for j in np.flatnonzero(found.estimated[claim]).tolist()}
+    rival, bonus = rivals.round(5).tolist(), (rivals * lacking).round(5).tolist()
     pairs: dict[str, _Pair] = {}
-    for j in sorted(own, key=lambda j: (-own[j].relevance, own[j].text)):
-        pairs.setdefault(own[j].text, _Pair(claim, own[j].text, [])).sources.append(j)
+    for j in sorted(own, key=lambda j: (-own[j].relevance - bonus[j], own[j].text, rival[j])):
+        new = _Pair(claim, own[j].text, [], rival[j], own[j].relevance)
+        pairs.setdefault(new.text, new).sources.append(j)
     return list(pairs.values())
 
 
 def _doubts(
-    queue: Sequence[_Pair], premises: Premises, rivalry: Floats, found: Verdicts
+    queue: Sequence[_Pair], premises: Premises, lacking: Floats, found: Verdicts
 ) -> Iterator[tuple[float, _Pair]]:
     """What reading each further premise of a claim is worth, once its first has a verdict."""
-    i = queue[0].claim
-    entails, contradicts = found.values[i, queue[0].sources[0], [ENTAILS, CONTRADICTS]].tolist()
-    for read, pair in enumerate(queue[1:] if entails < _SETTLED else (), 1):
-        rival = max(rivalry[i, j] for j in pair.sources)
-        closeness = premises[pair.sources[0]][i].relevance * (1 - entails)
-        doubt = contradicts + _RIVAL_WEIGHT * rival + _CLOSENESS_WEIGHT * closeness
-        yield round(doubt / read, 5), pair
+    i, _, sources, _, _ = queue[0]
+    entails, _, contradicts = found.values[i, sources[0]].tolist()
+    if min(entails, max(premises[j][i].coverage for j in sources)) >= _SETTLED:
+        return
+    unseen = min(lacking[i, j] for pair in queue for j in pair.sources)
+    weight = _UNSUPPORTED * (1 - entails) + _UNSEEN * float(unseen)
+    for read, pair in enumerate(queue[1:], 1):
+        yield round((contradicts + _RIVAL * pair.rival + weight * pair.relevance) / read, 5), pair
 
 
 def _ask(pairs: Iterable[_Pair], found: Verdicts) -> None:

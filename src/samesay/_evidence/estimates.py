@@ -9,9 +9,8 @@ from samesay._evidence.grid import leaning
 from samesay._evidence.verdicts import Verdicts
 from samesay._weights import Weights
 
-# The Gaussian kernel over signals by which one pair's verdict informs another's, and its prior.
+# The Gaussian kernel over signals by which one pair's verdict informs another's.
 _BANDWIDTH = 1.0
-_PRIOR_PAIRS = 0.5
 
 
 def _estimate(signals: Floats, names: Sequence[str], weights: Weights) -> Floats:
@@ -28,7 +27,13 @@ def _estimate(signals: Floats, names: Sequence[str], weights: Weights) -> Floats
     return verdicts
 
 
-def complete(signals: Floats, names: Sequence[str], found: Verdicts, weights: Weights) -> Floats:
+def complete(
+    signals: Floats,
+    names: Sequence[str],
+    found: Verdicts,
+    weights: Weights,
+    prior_pairs: float = 0.5,
+) -> Floats:
     """(Entails, contradicts, leans against) × claims × sources, with the estimates filled in.
 
     Words miss a paraphrase, or a clash, in the same way from one sample to the next. So an
@@ -41,7 +46,7 @@ def complete(signals: Floats, names: Sequence[str], found: Verdicts, weights: We
         distances = ((signals[i][:, None] - signals[i][probes]) ** 2).sum(axis=-1)
         nearness = np.exp(-distances / _BANDWIDTH)
         errors = known[i, probes] - guessed[i, probes]
-        guessed[i] += nearness @ errors / (nearness.sum(axis=1, keepdims=True) + _PRIOR_PAIRS)
+        guessed[i] += nearness @ errors / (nearness.sum(axis=1, keepdims=True) + prior_pairs)
     return np.moveaxis(np.where(estimated[..., None], guessed.clip(0, 1), known), -1, 0)
 
 

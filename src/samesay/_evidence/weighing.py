@@ -32,7 +32,8 @@ SIGNALS = (
     "negation_differs",
 )
 
-_RIVALS = [SIGNALS.index("rival_value"), SIGNALS.index("rival_name")]
+# The judged pairs are not drawn fairly, so the estimate from words counts as this many beside them.
+_PRIOR_PAIRS = 1.5
 # The verdict on a passage that is the claim with one name, value or negation changed.
 _EDITED = (0.0, 0.1, 0.9)
 
@@ -47,7 +48,9 @@ class Gathered:
     gate: str
 
     def grid(self, weights: Weights) -> Grid:
-        entails, contradicts, leaning = complete(self.signals, SIGNALS, self.found, weights)
+        entails, contradicts, leaning = complete(
+            self.signals, SIGNALS, self.found, weights, _PRIOR_PAIRS
+        )
         # A pair without signals was plain from its text.
         overlap = np.where(self.signals.any(axis=-1), self.signals[..., 0], 1.0)
         grid = self.found.grid(entails, contradicts, overlap, self.gate)
@@ -97,8 +100,8 @@ def gather(
         words.append(WordSupport(own, near, anywhere))
 
     if options.gate == "cascade":
-        rivalry = signals[..., _RIVALS].max(axis=-1)
-        judge_in_rounds(claims, premises, rivalry, found, options.nli in ENGLISH_NLI)
+        named = dict(zip(SIGNALS, np.moveaxis(signals, -1, 0), strict=True))
+        judge_in_rounds(claims, premises, named, found, options.nli in ENGLISH_NLI)
     elif options.gate != "words":
         places = map(tuple, np.argwhere(found.estimated).tolist())
         found.ask_nli({(i, j): premises[j][i].text for i, j in places})
