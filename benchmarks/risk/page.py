@@ -119,11 +119,7 @@ def plot(points: dict[str, dict[str, tuple[float, Figure]]]) -> None:
     canvas.savefig(ROOT / "docs" / "images" / "quality-time.png", dpi=110)
 
 
-def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    paths = {preset: OUT / f"quality-{preset}.json" for preset in PRESETS}
-    figures = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
-    default, speed = figures["default"], json.loads((OUT / "speed.json").read_text())
+def against_time(figures: dict[str, Figures], speed: Any) -> None:
     points = {form: rivals(figures, speed, form) for form in FILES}
     names = [name for own in points.values() for name in own]
     compared = [
@@ -131,6 +127,15 @@ def main() -> None:
         for name in dict.fromkeys(names)
     ]
     counts = [f"{speed['uqlm'][form]['rows']} {form} rows" for form in points]
+    show("risk", {"uqlm": table(["AUROC", *counts], compared)}, write=True)
+    plot(points)
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    paths = {preset: OUT / f"quality-{preset}.json" for preset in PRESETS}
+    figures = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
+    default, speed = figures["default"], OUT / "speed.json"
     blocks = {
         "chat": chat_table(figures),
         "claims": by_file(figures, "auroc"),
@@ -138,10 +143,12 @@ def main() -> None:
         "passages": spearman_table(figures),
         "answers": answers_table(figures),
         "features": features_table(default),
-        "uqlm": table(["AUROC", *counts], compared),
     }
     show("risk", blocks, write=True)
-    plot(points)
+    if speed.exists():
+        against_time(figures, json.loads(speed.read_text()))
+    else:
+        print("the comparison with UQLM is left as it was: run `python -m benchmarks.speed` first")
 
 
 if __name__ == "__main__":
