@@ -469,3 +469,86 @@ def test_an_inspect_log_may_be_several_frames_of_zstandard(tmp_path):
     path.write_bytes(data)
     with pytest.raises(SetupError, match="damaged"):
         list(read_rows([path]))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        {"question": QUESTION},
+        {"prompt": QUESTION, "samples": ["a", "b"]},
+        {"completion": "a", "generations": ["b"]},
+    ],
+)
+def test_a_timed_and_tagged_row_is_not_left_out_as_a_span(read, texts):
+    line = {"id": 1, "tags": ["geography"], "duration_ms": 840, **texts}
+    assert [row.original for row in read([line])] == [line]
+
+
+def test_marked_spans_of_an_answer_are_no_trace(read):
+    marked = [{"id": "m1", "start": 0, "end": 1, "tags": ["wrong"]}]
+    lines = [{"answer": "a", "spans": marked}, {"generations": ["a", "b"], "spans": marked}]
+    assert [row.original for row in read(lines)] == lines
+
+
+def test_a_frame_of_lm_eval_keeps_a_row_for_each_filter():
+    line = {"doc_id": 0, "arguments": [["4*6?", {}]], "resps": [["24", "25"]]}
+    assert len([*frame_rows([{**line, "filter": name} for name in ("strict", "loose")])]) == 2
+
+
+PLACE = {"type": "object", "properties": {"city": {"type": "string"}}}
+AS_PLACE = {"type": "json_schema", "json_schema": {"name": "response", "schema": PLACE}}
+IN_GEMINIS_WORDS = {"type": "OBJECT", "properties": {"city": {"type": "STRING"}}}
+
+
+@pytest.mark.parametrize(
+    ("request_", "name", "expected"),
+    [
+        (
+            {
+                "messages": ASKED,
+                "output_config": {"format": {"type": "json_schema", "schema": PLACE}},
+            },
+            "response_format",
+            AS_PLACE,
+        ),
+        (
+            {"contents": QUESTION, "generationConfig": {"responseSchema": IN_GEMINIS_WORDS}},
+            "response_format",
+            AS_PLACE,
+        ),
+        (
+            {"contents": QUESTION, "config": {"response_mime_type": "application/json"}},
+            "response_format",
+            {"type": "json_object"},
+        ),
+        ({"prompt": QUESTION, "stop": "Q:"}, "stop", ["Q:"]),
+    ],
+)
+def test_each_providers_format_and_stops_are_kept(read, request_, name, expected):
+    (row,) = read([{"custom_id": "a", "body": request_}])
+    assert row.fields[name] == expected
+
+
+def test_promptfoos_failed_call_is_no_blank_answer_and_a_file_no_reference(read):
+    asserted = [{"type": "equals", "value": value} for value in ("file://right.txt", "Oslo")]
+    line = {
+        "prompt": {"raw": QUESTION},
+        "testCase": {"assert": asserted},
+        "response": {"output": ""},
+    }
+    blank, failed = read([{**line, "failureReason": n, "error": "it broke"} for n in (1, 2)])
+    assert (blank.error, blank.fields["references"]) == (None, ["Oslo"])
+    assert failed.error.message == "the request failed: it broke"
+
+
+def test_a_deepeval_run_may_list_its_prompts(read):
+    cases = [{"input": QUESTION, "actualOutput": answer} for answer in "ab"]
+    rows = read([{"testFile": "test_bot.py", "testCases": cases, "prompts": []}])
+    assert [row.fields["response"] for row in rows] == ["a", "b"]
+
+
+def test_an_instruction_is_asked_with_its_input(read):
+    lines = [{"instruction": "Translate.", "input": text} for text in ("Hei", "", None, ASKED)]
+    prompts = [row.fields["prompt"] for row in read(lines)]
+    assert prompts == ["Translate.\n\nHei", "Translate.", "Translate.", ASKED]
+    assert read(lines, columns={"prompt": "input"})[0].fields["prompt"] == "Hei"

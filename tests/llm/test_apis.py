@@ -326,3 +326,11 @@ def test_the_commands_take_an_api_and_headers(tmp_path):
     sent = {(r.api, r.headers["x-team"], r.headers["x-gate"]) for r in server.requests}
     assert sent == {("messages", "a", "b: c")}
     assert other.requests[0].api == "chat" and "x-team" not in other.requests[0].headers
+
+
+@pytest.mark.parametrize(("api", "warnings"), [("chat", 0), ("responses", 0), ("messages", 1)])
+def test_a_format_that_cannot_be_sent_is_warned_of_once(api, warnings, caplog):
+    with MockChat("{}") as server:
+        draw(LLM("m", server.url, api=api), 3, response_format={"type": "json_object"})
+    assert ("json_object" in json.dumps(server.requests[0].body)) != warnings
+    assert caplog.text.count("no such `response_format`") == warnings

@@ -110,3 +110,26 @@ def test_the_first_releases_output_is_known_from_its_store(server, tmp_path, mon
     monkeypatch.setenv("SAMESAY_STORE", "store")
     server.url = "http://127.0.0.1:0/v1"
     assert run(server, "sample prompts.jsonl -o sampled.jsonl -n 3") == 0
+
+
+def test_replies_stored_without_a_rows_stops_are_used_up_to_them(server, tmp_path):
+    assert run(server, "sample in.jsonl -o then.jsonl -n 1") == 0
+    write_jsonl(tmp_path / "in.jsonl", [{**row, "stop": [","]} for row in ROWS])
+    assert run(server, "sample in.jsonl -o now.jsonl -n 1") == 0
+    assert [row["samples"] for row in read_jsonl("now.jsonl")] == [["Yes"]] * len(ROWS)
+    assert len(server.requests) == len(ROWS)
+
+
+def test_replies_stored_without_a_rows_format_are_not_passed_over_silently(
+    server, tmp_path, caplog
+):
+    run(server, "sample in.jsonl -o then.jsonl -n 1")
+    form = {"response_format": {"type": "json_object"}}
+    write_jsonl(tmp_path / "in.jsonl", [{**row, **form} for row in ROWS])
+    run(server, "sample in.jsonl -n 1 --dry-run")
+    advice = """--extra-body '{"response_format": null}"""
+    assert caplog.text.count(advice) == 1
+    run(server, 'sample in.jsonl -o same.jsonl -n 1 --extra-body {"response_format":null}')
+    assert len(server.requests) == len(ROWS)
+    run(server, "sample in.jsonl -o now.jsonl -n 1")
+    assert len(server.requests) == 2 * len(ROWS)

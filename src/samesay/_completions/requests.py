@@ -1,5 +1,6 @@
 """A request to any of the four APIs, in the terms of chat completions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,22 +41,33 @@ def read_request(body: object) -> Request | None:
     if system := setting(*_SYSTEM):
         parts = system.get("parts", [system]) if isinstance(system, dict) else system
         messages = [*(chat_messages([{"role": "system", "parts": parts}]) or ()), *messages]
-    stop = setting("stop", "stop_sequences")
-    stops = stop if isinstance(stop, list) else [stop]
     return Request(
         messages,
         chat_tools(setting("tools")),
-        [each for each in stops if each and isinstance(each, str)],
+        stops(setting("stop", "stop_sequences")),
         bool(setting(*_HELD_BY_PROVIDER) or field_at(body, "prompt", "id")),
-        _response_format(setting("response_format") or field_at(body, "text", "format")),
+        _response_format(setting),
     )
 
 
-def _response_format(given: Any) -> dict[str, Any] | None:
-    """The Responses API names the schema beside its type."""
+def stops(given: object) -> list[str]:
+    """A request may name one stop sequence, or a list."""
+    listed = given if isinstance(given, list) else [given]
+    return [each for each in listed if each and isinstance(each, str)]
+
+
+def _response_format(setting: Callable[..., Any]) -> dict[str, Any] | None:
+    """Responses and Messages put the schema beside its type, and Gemini in a setting of its own."""
+    given = setting("response_format", "output_format")
+    given = given or field_at(setting("output_config", "text"), "format")
+    if isinstance(schema := setting("response_json_schema", "response_schema"), dict):
+        given = {"type": "json_schema", "schema": _json_schema(schema)}
+    elif setting("response_mime_type") == "application/json":
+        given = {"type": "json_object"}
     kind = field_at(given, "type")
     if kind == "json_schema" and "schema" in given:
-        return {"type": kind, kind: {k: v for k, v in given.items() if k != "type"}}
+        named = {"name": "response"} | {k: v for k, v in given.items() if k != "type"}
+        return {"type": kind, kind: named}
     return given if kind in ("json_schema", "json_object") else None
 
 

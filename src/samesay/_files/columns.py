@@ -70,7 +70,7 @@ _KNOWN = {
 _STEMS = "sample|samples|sampled_response|sampled_answer|response|answer|generation|completion|output|gen"  # noqa: E501
 _NUMBERED = re.compile(rf"({_STEMS})_?(\d{{1,6}})")
 
-# The columns behind each field. Only `samples` can have several.
+# The columns behind each field. Only `samples` and `prompt` can have several.
 Sources = dict[str, tuple[str, ...]]
 
 
@@ -85,6 +85,8 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
     if "response" in sources.get("samples", ()):
         sources.setdefault("response", ())
     sources = {**_usual_sources(names, lists, frozenset({*chosen, "context"})), **sources}
+    if "prompt" not in chosen and (halves := _instruction_and_input(values, names, sources)):
+        sources["prompt"] = halves
     # The documents may serve as the references too.
     others = taken - set(sources.get("references", ()))
     spare = {name: value for name, value in values.items() if name not in others}
@@ -94,6 +96,18 @@ def find_sources(values: Mapping[str, Any], chosen: Mapping[str, str], in_cells:
         if normal_name(column) == "source_documents" and isinstance(spare.get("result"), str):
             sources.setdefault("response", ("result",))
     return sources
+
+
+def _instruction_and_input(
+    values: Mapping[str, Any], names: Collection[str], sources: Sources
+) -> tuple[str, ...]:
+    """In Alpaca's layout, `input` is only what the instruction is about, and is often empty."""
+    present = {normal_name(name): name for name in names}
+    if "instruction" not in present or sources.get("prompt") != (present.get("input"),):
+        return ()
+    halves = present["instruction"], present["input"]
+    are_texts = all(isinstance(_typed("prompt", values[name]), str | None) for name in halves)
+    return halves if are_texts else ()
 
 
 def context_column(values: Mapping[str, Any]) -> str | None:
@@ -125,6 +139,8 @@ def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]
             fields.pop(field, None)
         elif field == "samples" and (len(names) > 1 or _is_one_of_a_series(names[0], cells[0])):
             fields[field] = _from_columns(cells)
+        elif len(names) > 1:
+            fields[field] = _typed(field, "\n\n".join(filter(None, cells)))
         else:
             fields[field] = _typed(field, cells[0])
     for name in fields.keys() & _SETTINGS:

@@ -290,7 +290,8 @@ def _holds_rows(key: str, earlier: Mapping[str, Any]) -> bool:
     """Whether the list of objects under `key` is the file's rows, judged by the keys before it."""
     if key == "samples":
         return "eval" in earlier  # An Inspect log.
-    return key.lower() in _ROW_KEYS and not _is_row(earlier)
+    # deepeval lists the prompts that a run tried beside its test cases.
+    return key.lower() in _ROW_KEYS and not _is_row(dict.fromkeys(earlier.keys() - {"prompts"}))
 
 
 def _wraps_rows(key: str, earlier: Mapping[str, Any]) -> bool:

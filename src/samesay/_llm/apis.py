@@ -49,13 +49,17 @@ _ANTHROPIC = Vendor("ANTHROPIC", "https://api.anthropic.com")
 
 @dataclass(frozen=True, kw_only=True)
 class Api:
-    """`prompt` and `settings` reword the two parts of a chat completion's body."""
+    """`prompt` and `settings` reword the two parts of a chat completion's body.
+
+    `unsent` names the settings of a body that the rewording must leave out.
+    """
 
     name: str
     route: str
     vendor: Vendor
     prompt: Callable[[list[Body], list[Any]], Body]
     settings: Callable[[Body], Body] = dict
+    unsent: Callable[[Mapping[str, Any]], frozenset[str]] = lambda _: frozenset()
     prompt_fields: tuple[str, ...] = ("messages", "tools")
     lacks: frozenset[str] = frozenset()  # of the fields of chat completions
     always_top_p: bool = True  # even at 1, since servers' defaults narrow the sampling
@@ -124,6 +128,7 @@ APIS = {
             vendor=_ANTHROPIC,
             prompt=rewording.messages_prompt,
             settings=rewording.messages_settings,
+            unsent=rewording.messages_unsent,
             lacks=frozenset({"n", "seed", "logprobs"}),
             # Claude refuses it beside a temperature.
             always_top_p=False,

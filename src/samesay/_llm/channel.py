@@ -232,8 +232,10 @@ class Channel:
                 log.warning("%s refuses `%s`, so requests go without it", sent["model"], name)
         for name in sorted(completion.ignored - self.server.ignored):
             log.warning("%s's server is known to ignore `%s`", sent["model"], name)
+        for name in sorted(completion.unsent - self.server.ignored):
+            log.warning("%s's API has no such `%s`, so requests go without it", sent["model"], name)
         self.server.restrictions |= restrictions
-        self.server.ignored |= completion.ignored
+        self.server.ignored |= completion.ignored | completion.unsent
         self.server.answered += 1
         record = {"model": sent["model"], "temperature": sent.get("temperature")}
         record.update({name: sent[name] for name in _RECORDED if name in sent})

@@ -52,7 +52,8 @@ class Endpoint:
         if not 200 <= reply.status < 300:
             raise read_failure(reply.status, reply.text, reply.headers, self.place, secrets.hide)
         completion = read_completion(reply.text, self.place, secrets.hide, body)
-        return replace(completion, replies=list(map(self._kept, completion.replies)))
+        replies = list(map(self._kept, completion.replies))
+        return replace(completion, replies=replies, unsent=self.api.unsent(body))
 
     def _encoded(self, body: Mapping[str, Any]) -> bytes:
         settings = {name: value for name, value in body.items() if name != "messages"}

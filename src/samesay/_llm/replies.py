@@ -72,6 +72,7 @@ class Completion:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     ignored: frozenset[str] = frozenset()  # settings that were sent, and had no effect
+    unsent: frozenset[str] = frozenset()  # settings that the API has no words for
 
 
 class Refused(Exception):

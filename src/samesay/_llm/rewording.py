@@ -60,11 +60,17 @@ def messages_settings(settings: Body) -> Body:
     sent = _with_limit(settings, "max_tokens")
     if stop := sent.pop("stop", None):
         sent["stop_sequences"] = [stop] if isinstance(stop, str) else stop
-    # It has no form for JSON without a schema, which the prompt must ask for anyway.
     if schema := field_at(sent.pop("response_format", None), "json_schema", "schema"):
         form = {"type": "json_schema", "schema": schema}
         sent["output_config"] = {"format": form, **sent.get("output_config", {})}
     return sent
+
+
+def messages_unsent(body: Mapping[str, Any]) -> frozenset[str]:
+    """It has no form for JSON without a schema."""
+    form = body.get("response_format")
+    is_bare = field_at(form, "type") != "text" and not field_at(form, "json_schema", "schema")
+    return frozenset({"response_format"} if form and is_bare else ())
 
 
 def _with_limit(settings: Body, name: str) -> Body:

@@ -56,7 +56,13 @@ class Sampler:
         messages, parameters = as_messages(prompt), {"temperature": float(sampling.temperature)}
         # The two models may be one and the same, and must not share replies or seeds.
         self.draws = [
-            Draws(llm, messages, parameters | _row_parameters(llm, fields or {}), row + "mix" * i)
+            Draws(
+                llm,
+                messages,
+                parameters | {"tools": llm.tools or None},
+                row + "mix" * i,
+                _row_parameters(llm, fields or {}),
+            )
             for i, llm in enumerate(sampling.models)
         ]
         self._last_number = [_RESPONSE] * len(self.draws)
@@ -186,11 +192,12 @@ def _row_parameters(llm: LLM, fields: Mapping[str, Any]) -> dict[str, Any]:
     tools, stop, form = map(fields.get, ("tools", "stop", "response_format"))
     are_stops = isinstance(stop, list) and all(each and isinstance(each, str) for each in stop)
     is_json = field_at(form, "type") in ("json_object", "json_schema")
-    return {
-        "tools": tools if tools and llm._is_served and are_tools(tools) else llm.tools or None,
-        "stop": stop if stop and are_stops else None,
-        "response_format": form if is_json and llm._is_served else None,
+    usable = {
+        "tools": llm._is_served and are_tools(tools),
+        "stop": are_stops,
+        "response_format": llm._is_served and is_json,
     }
+    return {name: fields[name] for name, is_usable in usable.items() if is_usable and fields[name]}
 
 
 def _answer(reply: Reply | None) -> object:

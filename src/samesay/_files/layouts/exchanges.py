@@ -10,6 +10,7 @@ from samesay._completions import (
     field_at,
     read_request,
 )
+from samesay._completions.requests import stops
 from samesay._errors import RowError
 from samesay._files.cells import structured
 from samesay._files.strict_json import loads
@@ -46,7 +47,8 @@ def request_fields(body: Any) -> Values:
     if request := read_request(body):
         return asked(request)
     prompt = body.get("messages") or body.get("prompt")
-    return {"prompt": prompt} if prompt else {}
+    stop = stops(body.get("stop") or body.get("stop_sequences"))
+    return {"prompt": prompt, **({"stop": stop} if stop else {})} if prompt else {}
 
 
 def asked(request: Request) -> Values:

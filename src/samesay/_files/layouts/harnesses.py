@@ -10,6 +10,7 @@ from typing import Any
 
 from samesay._completions import Choice, field_at, read_choice
 from samesay._completions.fields import first_of, objects
+from samesay._completions.requests import stops
 from samesay._errors import RowError
 from samesay._files.cells import structured
 from samesay._files.layouts.exchanges import (
@@ -27,6 +28,7 @@ _PROVIDER = re.compile(r"\A[\w.-]+:(?!//)(?:(?:chat|completion|messages|response
 _RESULT_COLUMN = re.compile(r"\[([^\]]+)\] (.+)", re.DOTALL)
 _VERDICT = re.compile(r"\[(?:PASS|FAIL|ERROR)\] (?:\(.*?\)\s*)?")
 _REASON = re.compile(r"\n\n(?:Pass|Fail|Error) Reason: ")
+_PROVIDERS_FAILURE = "2"
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
@@ -46,8 +48,8 @@ def lm_eval(lines: list[Values]) -> list[Row]:
     fields = {"id": line["doc_id"], "prompt": prompt, "response": response}
     if samples:
         fields["samples"] = samples
-    if until := field_at(settings, "until"):
-        fields["stop"] = until if isinstance(until, list) else [until]
+    if until := stops(field_at(settings, "until")):
+        fields["stop"] = until
     # GSM8K and its kin give the working, and then the value.
     _, mark, value = str(line.get("target")).rpartition("#### ")
     if mark and "\n" not in value.strip() and "references" not in line:
@@ -72,8 +74,6 @@ def helm(lines: list[Values]) -> list[Row]:
     (line,) = lines
     instance, request, result = (structured(line.get(n)) for n in ("instance", "request", "result"))
     fields = {"id": instance.get("id"), **request_fields(request)}
-    if stop := request.get("stop_sequences"):
-        fields["stop"] = stop
     right = [each for each in objects(instance.get("references")) if "correct" in each["tags"]]
     references = [each["output"]["text"] for each in right]
     # A multiple-choice question is answered by the letter of an option.
@@ -116,10 +116,12 @@ def promptfoo(lines: list[Values]) -> list[Row]:
         fields["context"] = context
     asserted = objects(field_at(test, "assert"))
     right = [each.get("value") for each in asserted if each.get("type") in ("equals", "factuality")]
-    if references := [each for each in right if isinstance(each, str) and "{{" not in each]:
+    if references := [each for each in right if isinstance(each, str) and _is_literal(each)]:
         fields["references"] = references
     # `error` also says why an answer failed its assertions.
-    if (output := field_at(reply, "output")) is None:
+    output = field_at(reply, "output")
+    has_failed = field_at(reply, "error") or str(line.get("failureReason")) == _PROVIDERS_FAILURE
+    if output is None or (output == "" and has_failed):
         error = failure(field_at(reply, "error") or line.get("error"))
         return [unanswered(beside(line, fields | {"response": None}), error)]
     choices = [] if isinstance(output, str) else logged_choices(output)
@@ -127,6 +129,11 @@ def promptfoo(lines: list[Values]) -> list[Row]:
     provider = structured(line.get("provider"))
     model = _model(first_of(provider, "id") or provider)
     return [beside(line, fields | answer_fields(choices, model))]
+
+
+def _is_literal(value: str) -> bool:
+    """An assertion's value may instead be a template, or name a file or a script."""
+    return "{{" not in value and not value.startswith(("file://", "package:"))
 
 
 def is_promptfoo_table(line: Mapping[str, Any]) -> bool:

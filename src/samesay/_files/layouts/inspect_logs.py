@@ -67,6 +67,7 @@ def _asked(line: Values) -> Values:
         return {"prompt": line["input"]}
     config = line["config"] or {}
     body = {"system": config.get("system_message"), "stop": config.get("stop_seqs")}
+    body["response_schema"] = field_at(config, "response_schema", "json_schema")
     request = read_request({**body, "messages": messages, "tools": line["tools"]})
     fields = asked(request) if request else {}
     is_input = fields.get("prompt") == [{"role": "user", "content": line["input"]}]

@@ -17,7 +17,7 @@ _MISREAD = (RowError, LookupError, TypeError, ValueError, AttributeError, Recurs
 
 
 class LayoutReader:
-    """`names_response` is whether --column does. A frame's spans must `keep_places`."""
+    """`names_response` is whether --column does. A frame's rows must `keep_places`."""
 
     def __init__(
         self, note: Callable[[str], None], names_response: bool, keeps_places: bool
@@ -58,7 +58,7 @@ class LayoutReader:
             yield record, line
             return
         self._note(f"read as {layout.name}")
-        if layout.first_of:
+        if layout.first_of and not (self._keeps_places and "samesay" not in line):
             if (key := (file, layout.first_of(line))) in self._seen:
                 self._note("a document has several lines, and its first is read")
                 return

@@ -27,7 +27,8 @@ _TOOLS = ("llm.tools", "gen_ai.tool.definitions", "llm.request.functions", "ai.p
 _MODELS = ("llm.model_name", "gen_ai.response.model", "gen_ai.request.model", "ai.model.id")
 _ENDINGS = ("llm.finish_reason", "gen_ai.response.finish_reasons", "ai.response.finishReason")
 _SETTINGS = ("instructions", "system_instruction", "tools", "stop", "stop_sequences",
-             "response_format", "text", "previous_response_id")  # fmt: skip
+             "response_format", "text", "output_config", "output_format", "response_schema",
+             "response_mime_type", "previous_response_id")  # fmt: skip
 
 _CALLS = ("GENERATION", "LLM", "CHAT", "COMPLETION", "TEXT_COMPLETION", "GENERATE_CONTENT")
 _STEPS = ("TRACE", "SPAN", "CHAIN", "AGENT", "INVOKE_AGENT", "INVOKE_WORKFLOW", "")

@@ -13,6 +13,7 @@ from typing import Any
 from samesay._completions import field_at
 from samesay._completions.fields import first_of, objects
 from samesay._files.cells import structured
+from samesay._files.columns import has_column
 from samesay._files.layouts.attributes import HOLDERS, pairs
 from samesay._files.layouts.exchanges import (
     Row,
@@ -50,7 +51,8 @@ def is_span(line: Mapping[str, Any]) -> bool:
     if not line.keys() & {*HOLDERS, "startTimeUnixNano"}:
         return False
     is_timed = any(name.lower().startswith(("start", "duration")) for name in line)
-    is_span = is_timed and _span_id(line) and "output" not in line
+    has_texts = "output" in line or has_column(line, "prompt", "question", "response", "samples")
+    is_span = is_timed and _span_id(line) and not has_texts
     return bool(is_span) or _name_attributes(tuple(_paths(pairs(first_of(line, *HOLDERS)))))
 
 
@@ -68,7 +70,8 @@ def spans_inside(line: Mapping[str, Any]) -> list[Values] | None:
         return [dict(line)]
     for container in sorted(line.keys() & _CONTAINERS):
         spans = [span for each in objects(line[container]) for span in spans_inside(each) or [each]]
-        if "response" not in line and any(map(is_span, spans)):
+        is_row = line.keys() & {"response", "answer"} or has_column(line, "samples")
+        if not is_row and any(map(is_span, spans)):
             return [span for span in spans if not span.keys() & _CONTAINERS]
     return None
 
