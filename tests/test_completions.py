@@ -8,7 +8,7 @@ from support import write_jsonl
 from samesay._completions import is_cut_off, read_choices, read_request, reply_api, usage_of
 from samesay._files import read_rows
 from samesay._llm.endpoint import read_completion
-from samesay._server.replies import UpstreamAnswer
+from samesay._server.dialects.chat import Chat
 
 PARIS = {"type": "text", "text": "Paris"}
 
@@ -16,8 +16,7 @@ PARIS = {"type": "text", "text": "Paris"}
 def read_by_all(tmp_path, *choices):
     completion = {"model": "m", "choices": list(choices)}
     (row,) = read_rows([write_jsonl(tmp_path / "log.jsonl", [completion])])
-    proxied = UpstreamAnswer()
-    proxied.add(completion)
+    proxied = Chat().answer_of(completion)
     drawn = read_completion(json.dumps(completion), "a server", str).replies
     return row.fields, [reply.text for reply in drawn], proxied.text
 

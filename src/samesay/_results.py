@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal
 
+from samesay._completions import is_cut_off
+from samesay._completions.fields import objects
 from samesay._errors import RowError, SetupError
 from samesay._recipe import stored_recipe
 
@@ -301,6 +303,8 @@ class Result:
         index = stored.get("response_index")
         served = isinstance(index, int) and 0 <= index < len(samples)
         response = samples[stored["response_index"]] if served else _text(row.get("response"))
+        if _judged_a_failed_draw(row, stored):
+            response, samples = "", [response, *samples[1:]]
         texts = {"response": response, "samples": samples, "context": _context(row, stored)}
         return validate(cls, {**stored, **texts})
 
@@ -325,6 +329,22 @@ def rescored(result: Result, recipe: int) -> Result:
     rescore: Callable[[int], Result] | None = getattr(result, "_rescore", None)
     is_other = stored_recipe(result.signature).number != recipe
     return rescore(recipe) if rescore and is_other else result
+
+
+def _judged_a_failed_draw(row: Mapping[str, Any], stored: Mapping[str, Any]) -> bool:
+    """Release 0.1.0 judged a logged reply's first choice even if it was cut off before any answer.
+
+    Such a choice is now read as the first sample, and the next as the response.
+    """
+    is_logged = "basis" not in stored and ("choices" in row or "source_response" in row)
+    if not is_logged or not any(
+        w.get("code") == "no-claims" for w in objects(stored.get("warnings"))
+    ):
+        return False
+    samples, infos = row.get("samples"), objects(row.get("sample_info"))
+    return (
+        bool(infos) and is_cut_off(infos[0]) and isinstance(samples, list) and samples[:1] == [None]
+    )
 
 
 def _text(value: object) -> str | None:

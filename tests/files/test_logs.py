@@ -29,6 +29,7 @@ from logs import (
 from mock_chat import MockChat
 from support import read_jsonl, write_jsonl
 
+from samesay import Result
 from samesay._cli import build_app
 from samesay._errors import SetupError
 from samesay._files import frame_rows, open_writer, read_rows
@@ -552,3 +553,17 @@ def test_an_instruction_is_asked_with_its_input(read):
     prompts = [row.fields["prompt"] for row in read(lines)]
     assert prompts == ["Translate.\n\nHei", "Translate.", "Translate.", ASKED]
     assert read(lines, columns={"prompt": "input"})[0].fields["prompt"] == "Hei"
+
+
+def test_a_log_that_the_first_release_scored_keeps_the_blank_that_was_judged(read):
+    warning = {"code": "no-claims", "message": "the response makes no claim"}
+    now = {**Result().to_dict(), "warnings": [warning]}
+    later = ("risk_any", "final_answer", "basis", "best", "features")
+    then = {name: value for name, value in now.items() if name not in later}
+    body = completion("", "Hello!", "Oslo", ending="length")
+    rows = read([{**body, "samesay": stored} for stored in (then, now)])
+    results = [Result.from_row(row.fields) for row in rows]
+    assert [(each.response, *each.samples) for each in results] == [
+        ("", "Hello!", "Oslo"),
+        ("Hello!", None, "Oslo"),
+    ]
