@@ -522,6 +522,15 @@ IN_GEMINIS_WORDS = {"type": "OBJECT", "properties": {"city": {"type": "STRING"}}
             "response_format",
             {"type": "json_object"},
         ),
+        (
+            {
+                "contents": QUESTION,
+                "tools": [TOOL],
+                "toolConfig": {"functionCallingConfig": {"mode": "ANY"}},
+            },
+            "tool_choice",
+            "required",
+        ),
         ({"prompt": QUESTION, "stop": "Q:"}, "stop", ["Q:"]),
     ],
 )

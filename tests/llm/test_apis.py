@@ -10,6 +10,7 @@ from support import read_jsonl, run_samesay, write_jsonl
 
 from samesay import LLM, Result, SamesayError
 from samesay._asking import sample_and_score
+from samesay._files.layouts.exchanges import request_fields
 from samesay._llm import Upstream, as_judge
 from samesay._llm.loop import run
 from samesay._llm.sampler import Sampler, Sampling
@@ -334,3 +335,25 @@ def test_a_format_that_cannot_be_sent_is_warned_of_once(api, warnings, caplog):
         draw(LLM("m", server.url, api=api), 3, response_format={"type": "json_object"})
     assert ("json_object" in json.dumps(server.requests[0].body)) != warnings
     assert caplog.text.count("no such `response_format`") == warnings
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [
+            {"type": "function", "function": {"name": "lookup"}},
+            {"type": "function", "name": "lookup"},
+            {"type": "tool", "name": "lookup"},
+        ],
+        ["required", "required", {"type": "any"}],
+    ],
+)
+def test_a_call_that_a_logged_request_forced_is_forced_in_each_api(words):
+    logged = [{"messages": CONVERSATION[:1], "tools": [CHAT_TOOL], "tool_choice": w} for w in words]
+    rows = list(map(request_fields, logged))
+    assert [row["tool_choice"] for row in rows] == [words[0]] * 3
+    with MockChat("Paris") as server:
+        for api in ALL:
+            draw(LLM("m", server.url, api=api), 1, tools=[CHAT_TOOL], tool_choice=words[0])
+        draw(LLM("m", server.url), 1, tool_choice=words[0])
+    assert [request.body.get("tool_choice") for request in server.requests] == [*words, None]

@@ -20,6 +20,7 @@ class Request:
     stop: list[str]
     has_hidden_turns: bool  # the provider holds a part of the prompt, which the request only names
     response_format: dict[str, Any] | None = None
+    tool_choice: str | dict[str, Any] | None = None  # None where the model was free to choose
 
 
 def read_request(body: object) -> Request | None:
@@ -47,6 +48,7 @@ def read_request(body: object) -> Request | None:
         stops(setting("stop", "stop_sequences")),
         bool(setting(*_HELD_BY_PROVIDER) or field_at(body, "prompt", "id")),
         _response_format(setting),
+        _tool_choice(setting),
     )
 
 
@@ -69,6 +71,21 @@ def _response_format(setting: Callable[..., Any]) -> dict[str, Any] | None:
         named = {"name": "response"} | {k: v for k, v in given.items() if k != "type"}
         return {"type": kind, kind: named}
     return given if kind in ("json_schema", "json_object") else None
+
+
+def _tool_choice(setting: Callable[..., Any]) -> str | dict[str, Any] | None:
+    given, gemini = (
+        setting("tool_choice"),
+        either_case(setting("tool_config"), "function_calling_config"),
+    )
+    allowed = either_case(gemini, "allowed_function_names")
+    mode = str(field_at(gemini, "mode") or field_at(given, "type") or given).lower()
+    name = field_at(given, "function", "name") or field_at(given, "name")
+    if mode == "any" and isinstance(allowed, list) and len(allowed) == 1:
+        name = allowed[0]
+    if isinstance(name, str):
+        return {"type": "function", "function": {"name": name}}
+    return {"any": "required", "required": "required", "none": "none"}.get(mode)
 
 
 def chat_tools(tools: object) -> list[dict[str, Any]]:

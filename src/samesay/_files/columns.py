@@ -31,7 +31,7 @@ _LISTS = (
 )
 _NUMBERS = ("correct", "sample_correct", "claim_labels", "factuality")
 # What a layout says of how the prompt was asked. A table holds these as text too.
-_SETTINGS = {"tools", "stop", "response_format", "partial_prompt"}
+_SETTINGS = {"tools", "tool_choice", "stop", "response_format", "partial_prompt"}
 _ABSENT = object()
 
 # A field's own name wins. Otherwise exactly one of its aliases may be present.

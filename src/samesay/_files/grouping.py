@@ -19,7 +19,8 @@ _OF_THE_RESPONSE = ("correct", "claims", "claim_labels", "factuality")
 _REBUILT = ("response", "response_info", "samples", "sample_info", "sample_correct", "logprobs",
             "samesay")  # fmt: skip
 # Rows that are grouped by something else may each have been asked in their own way.
-_OF_THE_REQUEST = ("id", "prompt", "context", "tools", "stop", "response_format", "partial_prompt")
+_OF_THE_REQUEST = ("id", "prompt", "context", "tools", "tool_choice", "stop", "response_format",
+                   "partial_prompt")  # fmt: skip
 _ENDINGS = ("finish_reason", "stop_reason", "done_reason")
 
 

@@ -52,6 +52,8 @@ def responses_settings(settings: Body) -> Body:
     if form := sent.pop("response_format", None):
         flat = {"type": field_at(form, "type"), **(field_at(form, "json_schema") or {})}
         sent["text"] = {"format": flat, **sent.get("text", {})}
+    if name := field_at(sent, "tool_choice", "function", "name"):
+        sent["tool_choice"] = {"type": "function", "name": name}
     # Unlike the others, this API stores by default.
     return {**sent, "store": False}
 
@@ -60,6 +62,10 @@ def messages_settings(settings: Body) -> Body:
     sent = _with_limit(settings, "max_tokens")
     if stop := sent.pop("stop", None):
         sent["stop_sequences"] = [stop] if isinstance(stop, str) else stop
+    if name := field_at(sent, "tool_choice", "function", "name"):
+        sent["tool_choice"] = {"type": "tool", "name": name}
+    elif isinstance(choice := sent.get("tool_choice"), str):
+        sent["tool_choice"] = {"type": "any" if choice == "required" else choice}
     if schema := field_at(sent.pop("response_format", None), "json_schema", "schema"):
         form = {"type": "json_schema", "schema": schema}
         sent["output_config"] = {"format": form, **sent.get("output_config", {})}

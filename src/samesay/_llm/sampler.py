@@ -192,8 +192,12 @@ def _row_parameters(llm: LLM, fields: Mapping[str, Any]) -> dict[str, Any]:
     tools, stop, form = map(fields.get, ("tools", "stop", "response_format"))
     are_stops = isinstance(stop, list) and all(each and isinstance(each, str) for each in stop)
     is_json = field_at(form, "type") in ("json_object", "json_schema")
+    has_tools, choice = llm._is_served and tools and are_tools(tools), fields.get("tool_choice")
+    is_forced = choice in ("required", "none") or field_at(choice, "function", "name")
     usable = {
-        "tools": llm._is_served and are_tools(tools),
+        "tools": has_tools,
+        # A server refuses it once the extra body has taken the tools away.
+        "tool_choice": has_tools and is_forced and (llm.extra_body or {}).get("tools", tools),
         "stop": are_stops,
         "response_format": llm._is_served and is_json,
     }

@@ -20,7 +20,7 @@ CREATE TABLE results (position INTEGER PRIMARY KEY, digest BLOB NOT NULL, result
 """
 _FILE = "journal.sqlite"
 # Release 0.1.0 did not look for these, or not under every name. Recipe 1 scores without them.
-_LATER_FIELDS = ("context", "stop", "tools", "response_format", "partial_prompt")
+_LATER_FIELDS = ("context", "stop", "tools", "tool_choice", "response_format", "partial_prompt")
 _log = logging.getLogger("samesay")
 
 

@@ -42,7 +42,7 @@ def request_fields(body: Any) -> Values:
     """The prompt of a provider's request, and what else a new sample must be asked with."""
     if not isinstance(body, Mapping):
         return {"prompt": body} if body else {}
-    cells = ("messages", "contents", "tools", "stop")
+    cells = ("messages", "contents", "tools", "tool_choice", "stop")
     body = {**body, **{name: structured(body[name]) for name in cells if name in body}}
     if request := read_request(body):
         return asked(request)
@@ -55,6 +55,7 @@ def asked(request: Request) -> Values:
     fields = {
         "prompt": request.messages,
         "tools": request.tools,
+        "tool_choice": request.tools and request.tool_choice,
         "stop": request.stop,
         "response_format": request.response_format,
         "partial_prompt": request.has_hidden_turns,

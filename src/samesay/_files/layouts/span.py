@@ -28,7 +28,8 @@ _MODELS = ("llm.model_name", "gen_ai.response.model", "gen_ai.request.model", "a
 _ENDINGS = ("llm.finish_reason", "gen_ai.response.finish_reasons", "ai.response.finishReason")
 _SETTINGS = ("instructions", "system_instruction", "tools", "stop", "stop_sequences",
              "response_format", "text", "output_config", "output_format", "response_schema",
-             "response_mime_type", "previous_response_id")  # fmt: skip
+             "response_mime_type", "tool_choice", "tool_config",
+             "previous_response_id")  # fmt: skip
 
 _CALLS = ("GENERATION", "LLM", "CHAT", "COMPLETION", "TEXT_COMPLETION", "GENERATE_CONTENT")
 _STEPS = ("TRACE", "SPAN", "CHAIN", "AGENT", "INVOKE_AGENT", "INVOKE_WORKFLOW", "")
@@ -78,6 +79,7 @@ class Span:
                 request.stop or other.stop,
                 request.has_hidden_turns or other.has_hidden_turns,
                 request.response_format or other.response_format,
+                request.tool_choice or other.tool_choice,
             )
         roles = [each["role"] for each in request.messages if each["role"] != "system"]
         return replace(request, has_hidden_turns=True) if roles[:1] == ["tool"] else request
