@@ -1,7 +1,7 @@
 """From a prompt to a scored answer: draw, score, and stop once the policy has decided."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from samesay._errors import SetupError, check_number
 from samesay._limits import Limits
 from samesay._llm import as_llm
 from samesay._llm.channel import metered
-from samesay._llm.loop import run_async
+from samesay._llm.loop import in_thread, run_async
 from samesay._llm.sampler import Sampler, Sampling, required_prompt
 from samesay._options import Options
 from samesay._policy import Policy
@@ -77,7 +77,6 @@ async def sample_and_score(
         "context": context,
     }
     given = {name: value for name, value in given.items() if value is not None}
-    unsent = context_notices(prompt, context)
     sampler = Sampler(sampling, prompt)
     rounds = Rounds(policy, n)
     with metered() as usage:
@@ -95,6 +94,10 @@ async def sample_and_score(
         if result.best and result.best.sample is not None:
             row = _with_response(row, result.best.sample)
             result = _as_chosen(await score(row, True), result, result.best)
+    # A long context takes a while, and the loop may be a server's.
+    unsent = (
+        await in_thread(context_notices, prompt, context) if context and sampler.replies else []
+    )
     return row, _finished(result, sampler, unsent, usage)
 
 
@@ -129,9 +132,9 @@ def _as_chosen(own: Result, first: Result, best: Best) -> Result:
 
 def context_notices(prompt: Prompt, context: object) -> list[Notice]:
     """A warning if the model is asked without the documents that its answers are held against."""
-    wanted = set(_WORD.findall(" ".join(documents_of(context)).lower()))
+    wanted = _words(documents_of(context))
     # By words, since a prompt may quote, escape or reformat its documents.
-    sent = set(_WORD.findall(" ".join(prompt_documents(prompt)).lower())) if wanted else set()
+    sent = _words(prompt_documents(prompt)) if wanted else set()
     if not wanted or len(wanted & sent) >= min(len(wanted) / 2, _MANY_WORDS):
         return []
     return [
@@ -143,8 +146,13 @@ def context_notices(prompt: Prompt, context: object) -> list[Notice]:
     ]
 
 
+def _words(texts: Iterable[str]) -> set[str]:
+    # Not `findall`, which keeps every other thread waiting until it is done.
+    return {word[0] for text in texts for word in _WORD.finditer(text.lower())}
+
+
 def _finished(result: Result, sampler: Sampler, unsent: list[Notice], usage: Usage) -> Result:
-    notices = [*sampler.notices(), *(unsent if sampler.replies else ())]
+    notices = [*sampler.notices(), *unsent]
     if error := sampler.error:
         failed = sum(reply is None for reply in sampler.samples.values())
         notices.append(Notice("failed-draws", f"{failed} samples could not be drawn: {error}"))

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain, islice
-from threading import Event
+from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 
 from samesay._context import documents_of
@@ -44,6 +44,7 @@ _REBUILT = (
     "_choice",
     "_siblings",
     "_is_loaded",
+    "_loading",
     "_kept",
 )
 _SAMPLING_OPTIONS = ("question", "mix", "mix_share")
@@ -107,7 +108,7 @@ class Checker:
         self._setup = Setup.open(self.options)
         self._choice = choose(self.options.method, self.options)
         self.limits = self._setup.limits
-        self._is_loaded = False
+        self._is_loaded, self._loading = False, Lock()
         if self.policy:
             self.policy.check_setup(self.signature)
 
@@ -126,8 +127,10 @@ class Checker:
     def load(self) -> None:
         """Fetch and load the models now. Otherwise the first row that is not cached does."""
         if not self._is_loaded:
-            for model in self._setup.models:
-                model.load()
+            # Loading imports and parses Python, which two threads cannot safely do at once in 3.11.
+            with self._loading:
+                for model in self._setup.models:
+                    model.load()
         self._is_loaded = True
 
     def score(
