@@ -14,6 +14,7 @@ wait_until = pytest.importorskip("serving").wait_until
 ENV = importing_from(ROOT / "tests")
 QUEUE = 10
 LIMIT = 10_000
+STRANGE = ("Host", "Origin")
 ROW = {"response": "Paris", "samples": ["Paris"]}
 
 
@@ -28,6 +29,8 @@ def server():
 @pytest.fixture(scope="module")
 def hasty(upstream):
     with serving(*FLAGS, "--deadline", 2, "--upstream", upstream.url, env=ENV) as started:
+        # The first row pays for imports, which on a slow machine take longer than the deadline.
+        wait_until(lambda: started.score(ROW).status_code == 200)
         yield started
 
 
@@ -53,6 +56,7 @@ def test_a_full_queue_refuses_and_then_finishes_what_it_took(server, tmp_path):
         taken = [pool.submit(server.score, {**waiting_for(gate), "id": i}) for i in range(QUEUE)]
         wait_for_load(server, QUEUE, WORKERS)
         refused, health = server.score(ROW), server.client.get("/healthz")
+        strangers = [server.score(ROW, headers={name: "other.example"}) for name in STRANGE]
         # Far more than the socket's buffers hold, all sent before the reply is read.
         large = server.client.post("/v1/score", content=b" " * 20_000_000)
         gate.touch()
@@ -61,6 +65,7 @@ def test_a_full_queue_refuses_and_then_finishes_what_it_took(server, tmp_path):
     assert large.json()["error"]["code"] == "queue-full"
     assert server.metric("samesay_requests_total", route="/v1/score", status="503") == 2
     assert health.status_code == 200
+    assert [reply.json()["error"]["code"] for reply in strangers] == ["bad-host", "bad-origin"]
     assert [reply.result().json()["id"] for reply in taken] == list(range(QUEUE))
     assert server.score(ROW).status_code == 200
 
@@ -158,6 +163,15 @@ def test_shutdown_finishes_accepted_requests(tmp_path):
         assert [reply.result().status_code for reply in taken] == [200] * 4
         assert server.process.wait(60) == 0
         assert "Traceback" not in server.log
+
+
+def test_a_caller_that_stops_reading_does_not_hold_up_the_shutdown():
+    # Far more than the socket's buffers hold comes back.
+    body = json.dumps({**ROW, "padding": "x" * 20_000_000})
+    with serving("--preset", "fast") as server, posting(server, body) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 200"
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(120) == 0
 
 
 def test_a_second_interrupt_stops_at_once(tmp_path):

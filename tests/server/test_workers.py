@@ -32,7 +32,12 @@ def started():
 
 @pytest.fixture
 def server(started):
-    wait_until(lambda: started.metric("samesay_workers") == 2)
+    def is_ready():
+        # A worker's first row pays for imports, which on a slow machine may pass the deadline.
+        is_whole = started.metric("samesay_workers") == 2
+        return is_whole and started.score([ROW] * 8).status_code == 200
+
+    wait_until(is_ready)
     yield started
     assert "Traceback" not in started.log
 
@@ -46,7 +51,7 @@ def connect(server):
 
 
 def test_a_frozen_row_holds_up_nothing_and_its_worker_is_replaced(server):
-    before = workers_of(server)
+    before, restarts = workers_of(server), server.metric("samesay_worker_restarts_total")
     with ThreadPoolExecutor(1) as pool:
         frozen = pool.submit(server.score, {**ROW, "prompt": "freeze"})
         wait_until(lambda: server.metric("samesay_rows_running") == 1)
@@ -54,7 +59,7 @@ def test_a_frozen_row_holds_up_nothing_and_its_worker_is_replaced(server):
         assert server.score(ROW).json()["samesay"]["risk"] is not None
     assert frozen.result().status_code == 504
     wait_until(lambda: sum(map(is_running, before)) == 1)
-    wait_until(lambda: server.metric("samesay_worker_restarts_total") == 1)
+    wait_until(lambda: server.metric("samesay_worker_restarts_total") == restarts + 1)
 
 
 def test_a_dead_worker_fails_only_its_own_row(server):

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import logging
+import math
 import socket
 import sys
 import time
@@ -50,7 +51,7 @@ class Connection(H11Protocol):
             # Closing a socket with unread data resets it, and the caller would lose the refusal.
             return
         is_first = self.conn.their_state is h11.IDLE and not self.conn.trailing_data[0]
-        if is_first and data.startswith(_SCORING) and (refusal := self.app_state[REFUSAL]()):
+        if is_first and data.startswith(_SCORING) and (refusal := self.app_state[REFUSAL](data)):
             self._is_refused, self.idle_since = True, time.monotonic()
             self.patience = min(self.patience, SILENCE_SECONDS)
             self.transport.write(refusal)
@@ -80,7 +81,7 @@ class Acceptor:
     async def run(self) -> None:
         self._listener.setblocking(False)
         async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._time_out())
+            tasks.create_task(time_out(self._opened))
             while True:
                 for _ in range(_ACCEPTS_AT_ONCE):
                     await self._accept(tasks)
@@ -120,15 +121,17 @@ class Acceptor:
             connection.transport.abort()
         await asyncio.sleep(0.01)
 
-    async def _time_out(self) -> None:
-        while True:
-            await asyncio.sleep(1)
-            now = time.monotonic()
-            for connection in self._opened:
-                if not connection.is_idle:
-                    connection.idle_since = now
-                elif now - connection.idle_since > connection.patience:
-                    connection.transport.abort()
+
+async def time_out(opened: set[Any], most_patience: float = math.inf) -> None:
+    """Closes idle connections, until it is cancelled."""
+    while True:
+        await asyncio.sleep(1)
+        now = time.monotonic()
+        for connection in opened:
+            if not connection.is_idle:
+                connection.idle_since = now
+            elif now - connection.idle_since > min(connection.patience, most_patience):
+                connection.transport.abort()
 
 
 def _is_post(accepted: socket.socket) -> bool:

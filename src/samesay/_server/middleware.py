@@ -49,7 +49,7 @@ class Guard:
             return await self._app(scope, receive, send)
         started = time.perf_counter()
         exchange = _Exchange(receive, send)
-        refusal = self._refusal(scope["path"], Headers(scope=scope))
+        refusal = _denial(self._settings, scope["path"], Headers(scope=scope))
         app = refusal.response(scope) if refusal else self._app
         try:
             return await app(scope, exchange.receive, exchange.send)
@@ -59,22 +59,23 @@ class Guard:
             self._metrics.requests.labels(route, exchange.status).inc()
             self._metrics.seconds.labels(route).observe(time.perf_counter() - started)
 
-    def _refusal(self, path: str, headers: Headers) -> Refusal | None:
-        host, token = headers.get("host", ""), self._settings.token
-        if not self._settings.serves(host):
-            message = "the Host header is not a name of this server: add it with --allow-host"
-            return Refusal(403, "bad-host", message)
-        if token is None:
-            # Any site that the user visits may post to loopback, and browsers say which one did.
-            origin = headers.get("origin")
-            if origin is not None and origin.partition("://")[2].lower() != host.lower():
-                return Refusal(403, "bad-origin", "pages of other sites may not call this server")
-            return None
-        sent = (bearer(headers), headers.get("x-api-key", ""))
-        if path in OPEN_PATHS or any(hmac.compare_digest(s.encode(), token.encode()) for s in sent):
-            return None
-        message = "send the server's token as `Authorization: Bearer TOKEN`, or as the API key"
-        return Refusal(401, "bad-token", message, {"WWW-Authenticate": "Bearer"})
+
+def _denial(settings: Settings, path: str, headers: Headers) -> Refusal | None:
+    host, token = headers.get("host", ""), settings.token
+    if not settings.serves(host):
+        message = "the Host header is not a name of this server: add it with --allow-host"
+        return Refusal(403, "bad-host", message)
+    if token is None:
+        # Any site that the user visits may post to loopback, and browsers say which one did.
+        origin = headers.get("origin")
+        if origin is not None and origin.partition("://")[2].lower() != host.lower():
+            return Refusal(403, "bad-origin", "pages of other sites may not call this server")
+        return None
+    sent = (bearer(headers), headers.get("x-api-key", ""))
+    if path in OPEN_PATHS or any(hmac.compare_digest(s.encode(), token.encode()) for s in sent):
+        return None
+    message = "send the server's token as `Authorization: Bearer TOKEN`, or as the API key"
+    return Refusal(401, "bad-token", message, {"WWW-Authenticate": "Bearer"})
 
 
 def bearer(headers: Headers) -> str:
@@ -156,9 +157,15 @@ class Admission:
         except Refusal as refusal:
             return await refusal.response(scope)(scope, receive, send)
 
-    def refusal(self) -> bytes | None:
-        """The whole reply to a request to score, if the queue is full."""
+    def refusal(self, start: bytes) -> bytes | None:
+        """The whole reply to a request to score that has this `start`, if the queue is full."""
         if len(self._accepted) < self._settings.queue:
+            return None
+        head, is_whole, _ = start.partition(b"\r\n\r\n")
+        lines = (line.partition(b":") for line in head.split(b"\r\n")[1:])
+        headers = Headers(raw=[(name.lower(), value.strip()) for name, _, value in lines])
+        # A caller who may not come in must hear that, and not be told to try again.
+        if not is_whole or _denial(self._settings, "/v1/score", headers):
             return None
         self._metrics.requests.labels("/v1/score", 503).inc()
         return _whole_refusal(self._wait())

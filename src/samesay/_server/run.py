@@ -15,7 +15,7 @@ from samesay._checker import Checker
 from samesay._errors import SetupError
 from samesay._server.app import build_app
 from samesay._server.checking import ProxySettings
-from samesay._server.connections import KEEP_ALIVE_SECONDS, Acceptor, Connection
+from samesay._server.connections import KEEP_ALIVE_SECONDS, Acceptor, Connection, time_out
 from samesay._server.middleware import GRACE_SECONDS, SILENCE_SECONDS
 from samesay._server.scorer import Scorer
 from samesay._server.settings import Settings
@@ -57,7 +57,12 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         if self.server_state.tasks:
             log.info("Finishing the accepted requests. Press Ctrl-C again to drop them")
-        await super().shutdown(sockets)
+        # Uvicorn waits for every reply to be read, even by a caller who has stopped reading.
+        closing = asyncio.create_task(time_out(self.server_state.connections, self._silence))
+        try:
+            await super().shutdown(sockets)
+        finally:
+            closing.cancel()
 
 
 def run(checker: Checker, settings: Settings, proxying: ProxySettings | None) -> None:
