@@ -49,6 +49,7 @@ def test_a_public_address_takes_any_name_unless_some_are_listed():
         (["--deadline", "nan"], "--deadline"),
         (["--allow-host", "https://checks.example"], "takes a host name"),
         (["-n", "3", "--shadow"], "need --upstream: -n, --shadow"),
+        (["--upstream", "http://127.0.0.1:0", "--header", "Content-Length: 1"], "cannot be set"),
         (["--upstream", "localhost:8000"], "must look like"),
         (["--upstream", "http://127.0.0.1:0", "--extra-body", "[]"], "JSON object"),
         (["--upstream", "http://127.0.0.1:0", "--temperature", "-1"], "temperature"),
@@ -108,3 +109,18 @@ def test_no_secret_reaches_a_caller_the_log_or_the_metrics(server, client, mock)
     metrics = server.client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"})
     seen = reply.model_dump_json() + metrics.raise_for_status().text + server.log
     assert KEY not in seen and TOKEN not in seen
+
+
+def test_the_servers_headers_go_with_every_request_and_stay_secret(mock):
+    gateway = "the-gateways-own-key"
+    own = ("--header", f"Api-Key: {gateway}", "--header", "OpenAI-Project: ours")
+    flags = ("--preset", "fast", "--upstream", mock.url, *own)
+    with serving(*flags, env={"OPENAI_API_KEY": KEY}) as server:
+        server.client.headers["OpenAI-Project"] = "theirs"
+        server.client.get("/v1/models")
+        fail_the_answer(mock, Failure(401, f"Incorrect API key provided: {gateway}."))
+        reply = server.client.post("/v1/chat/completions", json=ASK)
+    assert "provided: [key]" in reply.text and gateway not in reply.text
+    sent = [request.headers for request in (*mock.requests, *mock.others)]
+    assert [(h["api-key"], h["openai-project"]) for h in sent] == [(gateway, "ours")] * 3
+    assert KEY not in repr(sent)

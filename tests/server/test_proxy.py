@@ -34,7 +34,9 @@ def test_the_usual_reply_comes_with_a_score(client, mock, fast_checker):
 
 def test_the_request_goes_as_it_came_and_the_samples_vary_freely(client, mock):
     own = {"temperature": 0, "top_p": 0.1, "seed": 5, "max_tokens": 9, "store": True}
-    client.with_options(organization="org-1", project="p").chat.completions.create(**ASK, **own)
+    own |= dict.fromkeys(("top_k", "best_of", "top_n_sigma", "mirostat"), 1) | {"samplers": []}
+    client = client.with_options(organization="org-1", project="p")
+    client.chat.completions.create(**ASK, extra_body=own)
     answer, samples = sorted(mock.requests, key=is_sample)
     assert answer.body == {**ASK, **own}
     for request in (answer, samples):

@@ -17,6 +17,7 @@ from samesay._recipe import stored_recipe
 from samesay._server.replies import samesay_field
 
 serving = pytest.importorskip("serving").serving
+wait_until = pytest.importorskip("serving").wait_until
 
 ASK = {"model": "m", "messages": [{"role": "user", "content": "Tell me."}]}
 COUNTED = {"include_usage": True}
@@ -158,6 +159,30 @@ def test_a_tool_call_that_is_repeated_passes_without_its_unchecked_text(
     assert "text-withheld" in [warning["code"] for warning in field["warnings"]]
     assert "call_1" in sent and "Zanzibar" not in sent
     assert caller.ask(api, stream).calls == [("lookup", '{"city": "Paris"}')]
+
+
+@pytest.mark.parametrize("kind", ["shell", "local_shell", "apply_patch", "computer"])
+def test_sound_text_does_not_carry_an_unchecked_action_past_the_policy(server, mock, kind):
+    def sent(*items):
+        said = {"type": "message", "content": [{"type": "output_text", "text": KNOWN}]}
+        whole = {"object": "response", "status": "completed", "output": [*items, said]}
+        script(mock, Failure(200, body=whole), KNOWN)
+        return server.client.post(PATHS["responses"], json=body("responses"))
+
+    call = {"type": f"{kind}_call", "call_id": "c1", "action": {"text": "Zanzibar"}}
+    run_there = sent(call, {"type": f"{kind}_call_output", "call_id": "c1"})
+    assert run_there.json()["samesay"]["decision"]["action"] == "answer"
+    reply = sent(call)
+    assert reply.json()["samesay"]["decision"]["action"] == "abstain"
+    assert "Zanzibar" not in reply.text
+
+
+def test_a_policy_that_picks_the_best_answer_can_be_tried_in_shadow(mock, tmp_path):
+    path = write_policy(tmp_path / "p.json", Checker(preset="fast", best=True), "answer")
+    script(mock, "Zanzibar", "Oslo")
+    with serving("--policy", path, "--upstream", mock.url, "--shadow") as server:
+        assert "Zanzibar" in server.client.post(PATHS["chat"], json=ASK).text
+        wait_until(lambda: server.metric("samesay_decisions_total", action="answer") == 1)
 
 
 def test_a_policy_of_release_0_1_0_passes_a_tool_call_as_it_did(mock, tmp_path):

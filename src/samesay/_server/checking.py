@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from samesay._checker import Checker
 from samesay._completions import Choice, answer_message, is_cut_off
 from samesay._errors import RowError, SamesayError, SetupError, check_number
 from samesay._llm import LLM, Upstream
+from samesay._llm.credentials import check_headers
 from samesay._llm.sampler import Sampling
 from samesay._results import Notice, Result, Usage
 from samesay._server.asks import Ask
@@ -23,7 +24,9 @@ from samesay._server.row_log import RowLog, proxied_row
 from samesay._server.scorer import Scorer
 
 # Narrowed sampling reads as certainty.
-_NARROWING = ("top_p", "top_k", "min_p", "top_a", "typical_p", "do_sample", "use_beam_search")
+_NARROWING = ("top_p", "top_k", "min_p", "top_a", "typical_p", "do_sample", "use_beam_search",
+              "best_of", "top_n_sigma", "tfs_z", "mirostat", "dynatemp_range",
+              "samplers")  # fmt: skip
 _TOOL_CALL = Notice("tool-call", "the reply calls a tool, which recipe 1 does not score")
 _TEXT_WITHHELD = Notice("text-withheld", "the policy withholds text that comes with a tool call")
 _CUT_OFF = Notice(
@@ -40,6 +43,7 @@ class ProxySettings:
     samples: int | None
     temperature: float
     extra_body: Mapping[str, Any]
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     samples_after: bool = False
     shadow: bool = False
     share: float = 1.0
@@ -49,13 +53,15 @@ class ProxySettings:
             raise SetupError(
                 "--upstream needs a URL, such as http://localhost:8000/v1", "bad-option"
             )
+        check_headers(self.headers)
         check_number("--share", self.share, 0, 1)
         # Its checks would otherwise fail every request, rather than the start.
         Sampling(LLM("any", extra_body=self.extra_body), self.temperature)
 
     def check_against(self, checker: Checker) -> None:
         """Refuse flags that would quietly undo one another."""
-        if self.shadow and checker.options.best:
+        # A policy that was calibrated with --best brings it along, and may be tried like any other.
+        if self.shadow and checker.options.best and not checker.policy:
             raise SetupError(
                 "--shadow never changes a reply, so --best would do nothing: leave one out. To see "
                 "what --best would have chosen, pass it to `samesay score` with the --log file",
@@ -124,7 +130,9 @@ class Check:
         try:
             # Text beside a call that cannot be read must not vouch for the call.
             if not (answer.tool_calls if answer.calls_tools else (answer.text or "").strip()):
-                raise RowError("the reply has no text or tool call to judge", "no-response")
+                raise RowError(
+                    "the reply has no text or tool call that can be judged", "no-response"
+                )
             self._answer.set_result(given)
             async with self._job.in_time():
                 return await self._started()

@@ -52,7 +52,10 @@ class Proxy:
         upstream = Upstream(settings.upstream, max_bytes=checker.limits.bytes)
         self._checking = Checking(scorer, settings, upstream, metrics, log)
         self._relay = Relay(
-            settings.upstream, checker.limits.bytes, callers_bring_keys=server.token is None
+            settings.upstream,
+            settings.headers,
+            checker.limits.bytes,
+            callers_bring_keys=server.token is None,
         )
         self._share = Share(settings.share)
         self.shadow = Shadow(self._checking, self._asks, self._relay, server.queue)

@@ -21,6 +21,7 @@ from samesay._server.middleware import bearer
 
 _ACCOUNT_HEADERS = ("openai-organization", "openai-project", "openai-beta", "anthropic-version",
                     "anthropic-beta", "anthropic-workspace-id")  # fmt: skip
+_KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
 # W3C Trace Context, then the tracers that have headers of their own.
 _TRACE_HEADERS = ("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-",
                   "sentry-trace", "uber-trace-id", "x-amzn-trace-id", "x-cloud-trace-context",
@@ -44,12 +45,20 @@ class Account:
 
 
 class Relay:
-    def __init__(self, base_url: str, max_bytes: int, *, callers_bring_keys: bool) -> None:
+    def __init__(
+        self, base_url: str, headers: Mapping[str, str], max_bytes: int, *, callers_bring_keys: bool
+    ) -> None:
+        """`headers` go with every request, in place of a caller's that have the same names."""
         self._base_url = base_url.strip()
+        self._headers = {name.lower(): value for name, value in headers.items()}
         self._openai_key = os.environ.get("OPENAI_API_KEY", "").strip()
         # A server that speaks all three APIs has one key for them.
         self._anthropic_key = os.environ.get("ANTHROPIC_API_KEY", "").strip() or self._openai_key
-        self._secrets = Secrets(self._openai_key, self._anthropic_key, url=self._base_url)
+        if self._headers.keys() & _KEY_HEADERS:
+            # The environment's key may be another provider's.
+            self._openai_key = self._anthropic_key = ""
+        keys = (self._openai_key, self._anthropic_key)
+        self._secrets = Secrets(*keys, url=self._base_url, headers=self._headers)
         self.max_bytes = max_bytes
         self._callers_bring_keys = callers_bring_keys
         self._client = new_client(self._base_url)
@@ -69,7 +78,7 @@ class Relay:
             passed |= {"authorization": f"Bearer {token}"} if token else {}
         if not _is_plain(key + token):
             raise Refusal(401, "bad-key", "the API key holds a character that no key has")
-        return Account(key, passed | _named(headers, _TRACE_HEADERS))
+        return Account(key, passed | _named(headers, _TRACE_HEADERS) | self._headers)
 
     async def send(
         self, request: Request, path: str, body: bytes, on_sent: Callable[[], None] | None = None
@@ -79,7 +88,7 @@ class Relay:
         api = APIS["messages" if is_anthropic(request.scope) else "chat"]
         headers = httpx2.Headers({"content-type": "application/json"})
         headers.update(api.headers(account.key, self._base_url))
-        headers.update(account.headers | _named(request.headers, _REQUEST_IDS))
+        headers.update(_named(request.headers, _REQUEST_IDS) | account.headers)
 
         async def trace(step: str, _: object) -> None:
             if on_sent and step.endswith("send_request_body.complete"):

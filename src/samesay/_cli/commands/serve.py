@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from samesay._cli.llm_flags import parse_extra_body
+from samesay._cli.llm_flags import parse_extra_body, read_headers
 from samesay._cli.scoring_flags import with_scoring_flags
 from samesay._errors import SetupError, require_extra
 from samesay._server.settings import Settings
@@ -47,6 +47,15 @@ def serve(
         str | None,
         Option(
             metavar="URL", help="Also be a proxy for this server of OpenAI's or Anthropic's API."
+        ),
+    ] = None,
+    # Not named `header`, which the scoring flags would pass to the server of a judge.
+    upstream_header: Annotated[
+        list[str] | None,
+        Option(
+            "--header",
+            metavar="'NAME: VALUE'",
+            help="Proxy: a header for every request to the upstream. May be repeated.",
         ),
     ] = None,
     samples: Annotated[
@@ -98,6 +107,7 @@ def serve(
     )
     require_extra("serve", "`samesay serve`", "fastapi", "uvicorn", "prometheus_client", "httpx2")
     of_proxy = {
+        "--header": upstream_header or None,
         "-n": samples,
         "--temperature": temperature,
         "--extra-body": extra_body,
@@ -120,6 +130,7 @@ def serve(
             samples,
             1.0 if temperature is None else temperature,
             parse_extra_body(extra_body or "{}"),
+            headers=read_headers(upstream_header) or {},
             samples_after=samples_after,
             shadow=shadow,
             share=1.0 if share is None else share,

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from samesay._completions import Choice, field_at
 from samesay._completions.fields import objects
@@ -25,6 +26,8 @@ _ENVELOPE = ("id", "object", "created_at", "completed_at", "model", "usage", "ba
 # Settings, under names that some servers also use for what the model wrote.
 _SETTINGS = {"text": ("format", "verbosity"), "reasoning": ("effort",)}
 _LAST_EVENTS = ("response.completed", "response.incomplete")
+# Calls that the caller is to carry out, and that have no name and arguments to compare.
+_ACTIONS = ("local_shell_call", "shell_call", "apply_patch_call", "computer_call")
 
 
 class ResponsesStream(Stream):
@@ -73,6 +76,16 @@ class Responses(Dialect):
 
     def stream(self) -> Stream:
         return ResponsesStream()
+
+    def answer_of(self, reply: Part) -> Choice | None:
+        answer, items = super().answer_of(reply), objects(reply.get("output"))
+        # One that the provider ran itself comes with its output.
+        done = [item.get("call_id") for item in items if str(item.get("type")).endswith("_output")]
+        if answer and any(
+            i.get("type") in _ACTIONS and i.get("call_id") not in done for i in items
+        ):
+            return replace(answer, calls_tools=True, tool_calls=())
+        return answer
 
     def error_of(self, part: Part) -> Part | None:
         if part.get("type") == "response.failed":
