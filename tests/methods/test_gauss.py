@@ -176,3 +176,23 @@ def test_relaxed_transport_on_paper():
     # C's gate is closed. It joins A, where its edge of 0.4 is off by 0.4, and not by B's 0.6.
     result = score(f"{A} {C}", [f"{B} {A}"], method="gauss-relaxed")
     assert [claim.scores["gauss-relaxed"] for claim in result.claims] == pytest.approx([0.1, 0.6])
+
+
+def test_silence_closes_the_gate_and_recipe_1_left_it_half_open():
+    def semantic(recipe):
+        options = {"embedder": TableEmbedder({A: [1, 0], "Ada naps.": [1, 0]}), "gate": "graded"}
+        checker = toy_checker(form="long", recipe=recipe, **options)
+        return checker.score(A, ["Ada naps."]).scores["gauss-semantic"]
+
+    # The toy model is neutral here: entailment and contradiction are 0.1 each.
+    assert (semantic(2), semantic(1)) == pytest.approx((0.9, 0.5))
+
+
+def test_a_node_is_the_sum_of_its_words_in_a_table_of_word_vectors():
+    class Table(TableEmbedder):
+        def word_vectors(self, words):
+            return np.array([[1.0, 0.0] if word.lower() == "red" else [0.0, 1.0] for word in words])
+
+    # (1, 1) against (1, 2), with an open gate.
+    result = score("The walls are red.", ["The walls are old, red."], embedder=Table(), alpha=0)
+    assert result.scores["gauss"] == pytest.approx(1 - 3 / math.sqrt(10), abs=1e-6)

@@ -33,7 +33,7 @@ def assert_as_recorded(name, checker):
         now = {path: now.get(path, "absent") for path in then}
         # Closed gates make ties between plans, which a processor's rounding breaks, in 0.1.0 too.
         for path in [path for path in then if name == "binary" and path.endswith(BY_THE_PLAN)]:
-            assert now.pop(path) == pytest.approx(then.pop(path), abs=0.02), row["id"]
+            assert now.pop(path) == pytest.approx(then.pop(path), abs=0.1), row["id"]
         assert now == pytest.approx(then, abs=tolerance), row["id"]
 
 

@@ -6,8 +6,6 @@ from samesay._arrays import ENTAILS, Bools, Floats, Ints
 from samesay._methods.facts import Facts
 from samesay._methods.spectral import cosines
 
-# A graded gate gives silence a half, so support begins midway from there to 1.
-_SUPPORTED = 0.75
 # Claims further apart are never the same fact, and asking NLI about all pairs takes minutes.
 _MERGE_COSINE = 0.8
 
@@ -36,7 +34,7 @@ def frequency(edges: Bools) -> Floats:
 
 
 def claim_frequency(facts: Facts) -> Floats:
-    return 1 - frequency(facts.gate().T >= _SUPPORTED)
+    return 1 - frequency(_supports(facts).T)
 
 
 def claim_centrality(facts: Facts) -> Floats:
@@ -47,21 +45,26 @@ def claim_centrality(facts: Facts) -> Floats:
     own = [node_of[claim.text] for claim in facts.claims]
 
     edges = np.zeros((len(said), len(roots)), dtype=bool)
-    for node, gates in zip(own, facts.gate(), strict=True):
-        edges[:, node] |= gates >= _SUPPORTED
+    for node, supports in zip(own, _supports(facts), strict=True):
+        edges[:, node] |= supports
     others = sorted(set(range(len(roots))) - set(own))
     for position, answer in enumerate(facts.answers):
         edges[position, [node_of[text] for text in said[position]]] = True
         unsaid = [node for node in others if not edges[position, node]]
         if unsaid and not answer.refuses:
             gates = facts.support([texts[roots[node]] for node in unsaid], position)
-            edges[position, unsaid] = gates >= _SUPPORTED
+            edges[position, unsaid] = gates >= (1 + facts.evidence().silence) / 2
     return -closeness(edges)[own]
 
 
 def centrality_pairs(facts: Facts) -> int:
     pooled = {claim.text for answer in facts.answers for claim in answer.claims}
     return len(pooled) * (len(facts.answers) - 1)
+
+
+def _supports(facts: Facts) -> Bools:
+    """The response's claims × answers."""
+    return np.insert(facts.evidence().supports, 0, True, axis=1)
 
 
 def _merge(facts: Facts, texts: list[str]) -> Ints:

@@ -2,12 +2,11 @@
 
 import threading
 import warnings
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from samesay._arrays import Floats, Ints
+from samesay._blas import ONE_BLAS_THREAD
 from samesay._methods.distinct import distinct_answers
 from samesay._methods.facts import Facts
 from samesay._methods.spectral import cosines
@@ -15,8 +14,6 @@ from samesay._methods.spectral import cosines
 _UMAP_NEIGHBOURS = 15
 # Numba's default threading layer aborts the process when two threads enter it at once.
 _ONE_UMAP = threading.Lock()
-# The limit on BLAS is process-wide, so overlapping users would restore it in the wrong order.
-_ONE_PCA = threading.Lock()
 
 
 def css_affinity(facts: Facts) -> Floats:
@@ -44,8 +41,7 @@ def _pca_affinity(vectors: Floats, counts: Ints, dimensions: int) -> Floats:
     mean = np.average(features, axis=0, weights=weights)
     scale = np.sqrt(weights)
     centred = (features - mean) * scale[:, None]
-    # BLAS's own threads spin against the models', which makes this small job ten times dearer.
-    with _ONE_PCA, _thread_pools().limit(limits=1, user_api="blas"):
+    with ONE_BLAS_THREAD:
         # Projecting the rows or the columns rebuilds the same matrix, so the shorter side is used.
         if len(centred) < width:
             basis = np.linalg.eigh(centred @ centred.T)[1][:, -dimensions:]
@@ -54,13 +50,6 @@ def _pca_affinity(vectors: Floats, counts: Ints, dimensions: int) -> Floats:
             basis = np.linalg.eigh(centred.T @ centred)[1][:, -dimensions:]
             sums = centred @ (basis @ basis.sum(axis=0))
     return _square(mean.sum() + sums / scale, size)
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def _umap_affinity(vectors: Floats, counts: Ints, dimensions: int) -> Floats:

@@ -104,7 +104,7 @@ def claim_graph(facts: Facts, position: int) -> ClaimGraph:
         claims = facts.answers[position].claims
         order = sorted(range(len(claims)), key=lambda i: claims[i].text)
         texts = [claims[i].text for i in order]
-        vectors = facts.embed(texts)
+        vectors = facts.node_vectors(texts)
         return ClaimGraph(claims, np.array(order), vectors, _structure(facts, texts, vectors))
 
     # A graph's memory is quadratic, so the samples' are not kept. Their embeddings are.
