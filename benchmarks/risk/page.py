@@ -51,9 +51,10 @@ def chat_table(figures: dict[str, Figures]) -> str:
 
 
 def spearman_table(figures: dict[str, Figures]) -> str:
-    rows = {f"`risk`, `{preset}`": (found, "spearman") for preset, found in figures.items()}
-    rows["`gauss`"] = figures["default"], "gauss"
-    lines = [[n, *(shown(found[f][key]) for f in LONG_FILES)] for n, (found, key) in rows.items()]
+    lines = [
+        [f"`risk`, `{preset}`", *(shown(found[f]["spearman"]) for f in LONG_FILES)]
+        for preset, found in figures.items()
+    ]
     return table(["Score", *(f"`{file}`" for file in LONG_FILES)], lines)
 
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-import samesay
 from benchmarks.data import DATA, LONG_FILES, OUT, load
-from benchmarks.risk.cases import SAMPLES, Case, gather_cases
+from benchmarks.risk.cases import Case, gather_cases
 from benchmarks.risk.fit import WORDS, Study, Table, claim_table
 from benchmarks.risk.held_out import (
     Scored,
@@ -77,22 +76,12 @@ def _ranking(study: Study, table: Table, model: Linear, file: str) -> dict[str, 
 
 
 def _shares(study: Study, weights: Weights, file: str, folder: Path) -> dict[str, Any]:
-    """How `risk` and `gauss` follow the share of true claims, when samesay makes the claims."""
+    """How `risk` follows the share of true claims, when samesay makes the claims."""
     rows = [row for row in load(file, folder) if row["factuality"] is not None]
     table = claim_table(gather_cases({file: rows}, study.options, split=True), weights)
     scored = zip(table.cases, table.risks(weights.claim), strict=True)
     pairs = [(risks.mean(), case.row["factuality"]) for case, risks in scored]
-    figures = {"spearman": with_interval(pairs, spearman)}
-    if study.options["preset"] == "default":
-        checker = samesay.Checker(form="long", max_samples=SAMPLES, method="gauss")
-        results = zip(
-            checker.score_many({**row, "claims": None} for row in rows), rows, strict=True
-        )
-        pairs = [
-            (result.scores["gauss"], row["factuality"]) for result, row in results if result.scores
-        ]
-        figures["gauss"] = with_interval(pairs, spearman)
-    return figures
+    return {"spearman": with_interval(pairs, spearman)}
 
 
 def _answers(assessed: Assessed) -> dict[str, Any]:
