@@ -273,6 +273,7 @@ def test_a_caller_s_own_request_is_sampled_all_at_once(api, kept, dropped):
         ("responses", {"conversation": "conv_1"}),
         ("responses", {"prompt": {"id": "pmpt_1"}}),
         ("responses", {"tools": [{"type": "mcp"}]}),
+        ("chat", {"tools": [{"type": "mcp"}]}),
         ("responses", {"tools": [{"type": "shell", "environment": {"type": "container_auto"}}]}),
         ("messages", {"mcp_servers": [{"name": "mail"}]}),
         ("messages", {"tools": [{"type": "code_execution_20250825", "name": "code"}]}),

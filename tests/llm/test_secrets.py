@@ -153,3 +153,9 @@ def test_the_command_shows_no_header_s_value(tmp_path):
         mistyped = run_samesay(*command, f"api-key {KEY}")
     assert "[key]" in echoed.stdout and "NAME: VALUE" in mistyped.stderr
     assert not leaks(echoed.stdout + echoed.stderr + mistyped.stderr)
+
+
+def test_what_a_trace_header_carries_is_no_secret():
+    order = "order-48213-a7f3-2291"
+    secrets = Secrets(headers={"X-Correlation-Id": order, "baggage": f"o={order}", "x-auth": KEY})
+    assert secrets.hide_in_answer(f"{order} for {KEY}") == f"{order} for [key]"

@@ -12,6 +12,7 @@ from samesay._context import has_records, may_be_context
 from samesay._errors import RowError
 from samesay._files.strict_json import loads
 from samesay._limits import Limits
+from samesay._python_syntax import literal, parsed
 
 _STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 # One item as Python or NumPy prints it. NumPy puts no commas between items, and Python's own
@@ -45,7 +46,7 @@ def structured(value: Any, depth: int = Limits.depth) -> Any:
         pass
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text) if re.match(r"\[?\s*\{", text) else _flat_list(text)
+            return literal(text) if re.match(r"\[?\s*\{", text) else _flat_list(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return value
 
@@ -59,7 +60,7 @@ def _flat_list(text: str) -> list[Any]:
             raise ValueError
         quoted, word = item.groups()
         if quoted:
-            items.append(ast.literal_eval(quoted.replace("\r", "\\r").replace("\n", "\\n")))
+            items.append(literal(quoted.replace("\r", "\\r").replace("\n", "\\n")))
         else:
             items.append(_WORDS.get(word, word))
         at = item.end()
@@ -85,7 +86,7 @@ def context_cell(value: Any, was_list: bool) -> Any:
 def _printed_documents(text: str) -> list[Any]:
     """pandas writes LangChain's documents to CSV as they print. Only their literal text is read."""
     with warnings.catch_warnings(action="ignore"):
-        calls: Any = ast.parse(text.strip(), mode="eval").body
+        calls = parsed(text.strip(), mode="eval").body
     arguments = (argument for call in calls.elts for argument in call.keywords)
     return [ast.literal_eval(a.value) for a in arguments if a.arg == "page_content"]
 

@@ -89,8 +89,11 @@ class Api:
     def check_harmless(self, body: Mapping[str, Any]) -> None:
         """Refuse a request that would have an effect each time that it is sampled."""
         causes = [f"`{name}` {effect}" for name, effect in self.acting.items() if body.get(name)]
-        for tool in objects(body.get("tools")) if self.acting else ():
+        for tool in objects(body.get("tools")):
             kind = str(tool.get("type") or "custom")
+            # Chat completions run no tools themselves, but gateways run this kind for them.
+            if not self.acting and kind != "mcp":
+                continue
             is_hosted = "container" in str(objects([tool.get("environment")]))
             if is_hosted or not _HARMLESS_TOOL.fullmatch(kind):
                 causes.append(f"the tool `{kind[:80]}` would be run by the provider")

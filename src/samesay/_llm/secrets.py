@@ -14,6 +14,10 @@ _PUBLIC = re.compile(
     r"accept.*|content-type|user-agent|origin|(.*-)?(referer|title|version|beta|model|provider)",
     re.IGNORECASE,
 )
+# W3C Trace Context, then the tracers that have headers of their own.
+TRACE_HEADERS = ("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-",
+                 "sentry-trace", "uber-trace-id", "x-amzn-trace-id", "x-cloud-trace-context",
+                 "x-correlation-id")  # fmt: skip
 _SCHEME = re.compile(r"^(bearer|basic|token|(api-?)?key) +", re.IGNORECASE)
 # Escapes of JSON, Python, URLs and HTML. A gateway that quotes an error escapes it once more.
 # Each branch opens with a literal, which makes the search fast.
@@ -33,7 +37,12 @@ class Secrets:
     """The keys, the login and query of `url`, and the values of `headers`."""
 
     def __init__(self, *keys: str, url: str = "", headers: Mapping[str, str] | None = None) -> None:
-        values = (value for name, value in (headers or {}).items() if not is_public(name))
+        # A trace may carry an order's number or a user's name, which an answer may well repeat.
+        values = (
+            value
+            for name, value in (headers or {}).items()
+            if not (is_public(name) or name.lower().startswith(TRACE_HEADERS))
+        )
         given = [*keys, *(_SCHEME.sub("", value) for value in values), *_of_query(url)]
         self._secrets = {each for each in given if len(each) >= _SHORTEST_KEY or _is_mixed(each)}
         self._secrets.update(_of_login(url))

@@ -8,16 +8,15 @@ import threading
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import groupby
 
+from samesay._python_syntax import parsed
 from samesay._reading.trees import Tree, tree
 from samesay._reading.verbs import words
 
 _FILE = "samesay-answer"
 _IMPORTED = "import "
 _DEEPEST = 80
-_MORE_TRIES = 3
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -58,18 +57,10 @@ def parse_python(source: str) -> ast.Module | None:
         # Not `catch_warnings`, which would hide those of other threads.
         warnings.filterwarnings("ignore", module=_FILE)
         try:
-            module = _parsed(source)
+            module: ast.Module = parsed(source, _FILE)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
     return None if _is_too_deep(module) else module
-
-
-def _parsed(source: str) -> ast.Module:
-    """Other code takes no lock of ours, and a parse that another interrupts fails in 3.11."""
-    for _ in range(_MORE_TRIES):
-        with suppress(SystemError):
-            return ast.parse(source, _FILE)
-    return ast.parse(source, _FILE)
 
 
 def _is_too_deep(root: ast.AST) -> bool:

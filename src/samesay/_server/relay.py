@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from samesay._llm.apis import APIS, Api
-from samesay._llm.secrets import Secrets
+from samesay._llm.secrets import TRACE_HEADERS, Secrets
 from samesay._llm.transport import new_client
 from samesay._server.job import Job, Refusal, is_anthropic
 from samesay._server.middleware import bearer
@@ -22,10 +22,6 @@ from samesay._server.middleware import bearer
 _ACCOUNT_HEADERS = ("openai-organization", "openai-project", "openai-beta", "anthropic-version",
                     "anthropic-beta", "anthropic-workspace-id")  # fmt: skip
 _KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
-# W3C Trace Context, then the tracers that have headers of their own.
-_TRACE_HEADERS = ("traceparent", "tracestate", "baggage", "b3", "x-b3-", "x-datadog-",
-                  "sentry-trace", "uber-trace-id", "x-amzn-trace-id", "x-cloud-trace-context",
-                  "x-correlation-id")  # fmt: skip
 # Each names one request, and vLLM tells its running requests apart by the first.
 _REQUEST_IDS = ("x-request-id", "x-client-request-id")
 _HEADERS_DOWN = ("retry-after", "x-request-id", "request-id", "x-should-retry", "x-ratelimit-",
@@ -78,7 +74,7 @@ class Relay:
             passed |= {"authorization": f"Bearer {token}"} if token else {}
         if not _is_plain(key + token):
             raise Refusal(401, "bad-key", "the API key holds a character that no key has")
-        return Account(key, passed | _named(headers, _TRACE_HEADERS) | self._headers)
+        return Account(key, passed | _named(headers, TRACE_HEADERS) | self._headers)
 
     async def send(
         self, request: Request, path: str, body: bytes, on_sent: Callable[[], None] | None = None
