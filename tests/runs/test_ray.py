@@ -59,10 +59,10 @@ def test_a_row_that_keeps_killing_its_worker_becomes_an_error_row(tmp_path, monk
     scorer = PieceScorer({"preset": "fast"}, str(work))
     score_row = scorer._checker.score_row
 
-    def deadly(row):
+    def deadly(row, **how):
         if row["id"] == 1:
             raise SystemExit
-        return score_row(row)
+        return score_row(row, **how)
 
     monkeypatch.setattr(scorer._checker, "score_row", deadly)
     piece = {"start": 0, "stop": work.stat().st_size}

@@ -62,24 +62,6 @@ class Facts:
         """Unit vectors from the sentence embedder."""
         return self._inference.embed(texts)
 
-    def node_vectors(self, claims: Sequence[str]) -> Floats:
-        """Unit vectors for GAUSS's nodes.
-
-        A table of word vectors sums each claim's words with what all words have in common left in.
-        Without it, a claim and its paraphrase lie so far apart that the distances drown the gate.
-        """
-        if not self._inference.sums_words:
-            return self.embed(claims)
-        spellings = [
-            [claim[word.start : word.end] for word in self._inference.words(claim)] or [claim]
-            for claim in claims
-        ]
-        sums = np.array(
-            [self._inference.embed_words(words).sum(axis=0) for words in spellings], float
-        )
-        vectors: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-        return vectors
-
     def encode(self, texts: Sequence[str]) -> Floats:
         """Unit vectors from the CSS encoder."""
         return self._inference.encode(texts)
@@ -159,3 +141,21 @@ class Facts:
                 f"{self.options.gate} gate decided those pairs",
             )
         return grid
+
+
+def node_vectors(facts: Facts, claims: Sequence[str]) -> Floats:
+    """Unit vectors for GAUSS's nodes.
+
+    A table of word vectors sums each claim's words with what all words have in common left in.
+    Without it, a claim and its paraphrase lie so far apart that the distances drown the gate.
+    """
+    inference = facts._inference
+    if not inference.sums_words:
+        return facts.embed(claims)
+    spellings = [
+        [claim[word.start : word.end] for word in inference.words(claim)] or [claim]
+        for claim in claims
+    ]
+    sums = np.array([inference.embed_words(words).sum(axis=0) for words in spellings], float)
+    vectors: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return vectors

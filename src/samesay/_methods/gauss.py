@@ -9,7 +9,7 @@ import numpy as np
 
 from samesay._arrays import ENTAILS, Floats, Ints
 from samesay._errors import RowError, SetupError, check_type
-from samesay._methods.facts import Facts
+from samesay._methods.facts import Facts, node_vectors
 from samesay._methods.simplex import best_vertex
 from samesay._methods.spectral import cosines, heat_kernel
 from samesay._methods.transport import Alignment, Transport, Vertex, free_vertex
@@ -104,7 +104,7 @@ def claim_graph(facts: Facts, position: int) -> ClaimGraph:
         claims = facts.answers[position].claims
         order = sorted(range(len(claims)), key=lambda i: claims[i].text)
         texts = [claims[i].text for i in order]
-        vectors = facts.node_vectors(texts)
+        vectors = node_vectors(facts, texts)
         return ClaimGraph(claims, np.array(order), vectors, _structure(facts, texts, vectors))
 
     # A graph's memory is quadratic, so the samples' are not kept. Their embeddings are.
