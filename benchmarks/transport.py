@@ -18,8 +18,6 @@ from samesay._methods.gauss import claim_graph, gauss
 from samesay._methods.transport import Transport
 from samesay._recipe1.reading import read_answer
 
-TARGET_BYTES = 10**9
-
 
 class FixedClaims:
     """Gives the sample a fixed list of claims, so that its graph has the size asked for."""
@@ -87,12 +85,9 @@ def main():
                     f"{found['transport']:.3f} s",
                     f"{found['row']:.1f} s",
                     f"{found['bytes'] / 1e6:.0f} MB",
-                    "yes" if found["bytes"] < TARGET_BYTES else "**no**",
                 ]
             )
-    markdown = table(
-        ["Claims", "Loss", "Transport", "Whole row", "Peak memory", "Under 1 GB"], rows
-    )
+    markdown = table(["Claims", "Loss", "Transport", "Whole row", "Peak memory"], rows)
     markdown += f"\n\n{machine()}"
     show("papers", {"transport": markdown}, write=flags.publish)
 

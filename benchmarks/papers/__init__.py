@@ -1,0 +1,1 @@
+"""The tables of the GAUSS and CSS papers: `python -m benchmarks.papers`."""

@@ -1,0 +1,20 @@
+import argparse
+
+from benchmarks.pages import show, table
+from benchmarks.papers import css, gauss
+
+
+def main():
+    parser = argparse.ArgumentParser(description="The tables of the GAUSS and CSS papers.")
+    parser.add_argument("--publish", action="store_true")
+    flags = parser.parse_args()
+    blocks, claims = {}, []
+    for paper in (gauss, css):
+        tables, verdicts = paper.run()
+        blocks |= tables
+        claims += verdicts
+    blocks["claims"] = table(["The paper's claim", "Here", "Mean gain over the files"], claims)
+    show("papers", blocks, write=flags.publish)
+
+
+main()
