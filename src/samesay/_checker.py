@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
 from samesay._methods import Facts, Method, choose
-from samesay._methods.catalogue import is_ours
 from samesay._options import SINCE_RECIPE_2, Options
 from samesay._ordered import map_in_order
 from samesay._policy import Policy
@@ -433,15 +432,7 @@ def given_options(checker: Checker) -> dict[str, Any]:
 
 def is_self_contained(checker: Checker) -> bool:
     """Whether it runs only samesay's own code, and calls no LLM."""
-    setup, choice = checker._setup, checker._choice
-    methods = (*choice.named, *choice.by_form, *setup.fitted.methods)
-    return not (
-        type(checker) is not Checker
-        or not all(map(is_ours, methods))
-        or any(part is not None for part in (setup.judge, setup.splitter, setup.llm))
-        or setup.has_user_objects
-        or callable(checker.options.extract)
-    )
+    return type(checker) is Checker and checker._setup.is_self_contained(checker._choice)
 
 
 def blueprint(checker: Checker) -> tuple[dict[str, Any], Policy | None, str]:

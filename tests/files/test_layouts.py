@@ -2,7 +2,7 @@ import json
 import zipfile
 
 import pytest
-from support import data_file, write_jsonl
+from support import data_file
 
 from samesay._files import read_rows
 
@@ -31,15 +31,6 @@ def failure(name):
 
 def answers(row):
     return [row.fields["response"], *row.fields.get("samples", [])]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(*files, **options):
-        paths = [write_jsonl(tmp_path / f"{n}.jsonl", rows) for n, rows in enumerate(files)]
-        return list(read_rows(paths, **options))
-
-    return read
 
 
 def test_a_batch_is_joined_by_id_in_the_order_of_its_requests(read):

@@ -37,15 +37,6 @@ from samesay._limits import Limits
 from samesay._rows import parse_row
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(*files, **options):
-        paths = [write_jsonl(tmp_path / f"{n}.jsonl", rows) for n, rows in enumerate(files)]
-        return list(read_rows(paths, **options))
-
-    return read
-
-
 def answers(row):
     return [row.fields["response"], *row.fields.get("samples", [])]
 

@@ -13,7 +13,7 @@ from samesay._llm.secrets import Secrets, is_public
 from samesay._version import __version__
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
+KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
 _FRAMING_HEADERS = {"content-length", "transfer-encoding"}
 
 
@@ -59,7 +59,7 @@ def resolve(
     own = _from_environment(api) if api_key is None else {}
     own |= {name.lower(): value.strip() for name, value in (headers or {}).items()}
     if api_key is None:
-        api_key = "" if own.keys() & _KEY_HEADERS else usual_key
+        api_key = "" if own.keys() & KEY_HEADERS else usual_key
     key = api_key.strip()
     if not _is_plain(key):
         raise SetupError("the API key holds a character that no key has", "bad-key")
@@ -71,7 +71,7 @@ def resolve(
         api.url(url),
         sent | api.headers(key, url) | own,
         Secrets(key, url=url, headers=own),
-        lacks_key=url == vendor.url and not key and not own.keys() & _KEY_HEADERS,
+        lacks_key=url == vendor.url and not key and not own.keys() & KEY_HEADERS,
     )
 
 
@@ -79,7 +79,7 @@ def without_credentials(
     base_url: str | None, api_key: str | None, headers: Mapping[str, str] | None
 ) -> tuple[str | None, dict[str, str] | None, Omitted | None]:
     """The URL without its login and its query, where some providers take a key, and the headers."""
-    url, has_login = base_url, any(name.lower() in _KEY_HEADERS for name in headers or ())
+    url, has_login = base_url, any(name.lower() in KEY_HEADERS for name in headers or ())
     if base_url:
         place, parts = without_secrets(base_url.strip()), urlsplit(base_url.strip())
         query = "&".join(p for p in parts.query.split("&") if is_public(p.partition("=")[0]))

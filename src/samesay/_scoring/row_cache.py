@@ -10,7 +10,6 @@ from typing import Any
 
 from samesay import _results
 from samesay._methods import Choice
-from samesay._methods.catalogue import is_ours
 from samesay._results import Result
 from samesay._rows import Row
 from samesay._scoring.setup import Setup
@@ -62,9 +61,7 @@ class RowCache:
 def _identity(setup: Setup, choice: Choice) -> str | None:
     options = setup.options
     methods = (choice.named, choice.by_form, setup.fitted.methods)
-    is_foreign = not all(is_ours(method) for each in methods for method in each)
-    asks_llm = any(part is not None for part in (setup.judge, setup.splitter, setup.llm))
-    if is_foreign or asks_llm or setup.has_user_objects or callable(options.extract):
+    if not setup.is_self_contained(choice):
         return None
     given = [getattr(options, each.name) for each in fields(options) if each.name not in _UNKEYED]
     names = [[(method.name, method.form) for method in each] for each in methods]

@@ -11,6 +11,8 @@ from samesay._evidence.grid import Grid
 from samesay._evidence.index import Indexes
 from samesay._evidence.inference import Inference
 from samesay._limits import Limits
+from samesay._methods import Choice
+from samesay._methods.catalogue import is_ours
 from samesay._options import Options
 from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._reading import Span, extractor, read_document
@@ -111,6 +113,16 @@ class Setup:
     def has_user_objects(self) -> bool:
         given = (self.options.nli, self.options.embedder, self.options.encoder)
         return any(part is not None and not _is_name(part) for part in given)
+
+    def is_self_contained(self, choice: Choice) -> bool:
+        """Whether scoring runs only samesay's own code, and calls no LLM."""
+        methods = (*choice.named, *choice.by_form, *self.fitted.methods)
+        return not (
+            not all(map(is_ours, methods))
+            or any(part is not None for part in (self.judge, self.splitter, self.llm))
+            or self.has_user_objects
+            or callable(self.options.extract)
+        )
 
     def recipe(self) -> Recipe:
         options = self.options

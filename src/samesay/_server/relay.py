@@ -14,6 +14,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from samesay._llm.apis import APIS, Api
+from samesay._llm.credentials import KEY_HEADERS
 from samesay._llm.secrets import TRACE_HEADERS, Secrets
 from samesay._llm.transport import new_client
 from samesay._server.job import Job, Refusal, is_anthropic
@@ -21,7 +22,6 @@ from samesay._server.middleware import bearer
 
 _ACCOUNT_HEADERS = ("openai-organization", "openai-project", "openai-beta", "anthropic-version",
                     "anthropic-beta", "anthropic-workspace-id")  # fmt: skip
-_KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
 # Each names one request, and vLLM tells its running requests apart by the first.
 _REQUEST_IDS = ("x-request-id", "x-client-request-id")
 _HEADERS_DOWN = ("retry-after", "x-request-id", "request-id", "x-should-retry", "x-ratelimit-",
@@ -50,7 +50,7 @@ class Relay:
         self._openai_key = os.environ.get("OPENAI_API_KEY", "").strip()
         # A server that speaks all three APIs has one key for them.
         self._anthropic_key = os.environ.get("ANTHROPIC_API_KEY", "").strip() or self._openai_key
-        if self._headers.keys() & _KEY_HEADERS:
+        if self._headers.keys() & KEY_HEADERS:
             # The environment's key may be another provider's.
             self._openai_key = self._anthropic_key = ""
         keys = (self._openai_key, self._anthropic_key)

@@ -1,15 +1,14 @@
 """Turns the lines of a known layout into records under samesay's names."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from samesay._errors import RowError
 from samesay._files.grouping import DiskGroups
 from samesay._files.layouts import LAYOUTS, TRACES, Layout, find_layout
+from samesay._files.layouts.exchanges import Values
 from samesay._files.layouts.traces import spans_inside
 from samesay._files.records import Record
 
-Values = dict[str, Any]
 # A record to map, and what the output keeps of it.
 Read = tuple[Record, Values]
 
