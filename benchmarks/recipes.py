@@ -1,4 +1,4 @@
-"""Runs the two recipes of docs/reproducing.md in small, with models that fit a laptop."""
+"""Runs the commands of docs/reproducing.md on a few prompts, with models that fit a laptop."""
 
 import argparse
 import json
@@ -9,7 +9,6 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.data import DATA, OUT, ROOT, load
-from benchmarks.pages import show
 
 # The papers use stock NLI models, as recipe 1 does.
 _STOCK = ("--recipe", "1")
@@ -77,13 +76,11 @@ def main() -> None:
     parser.add_argument("--only", choices=recipes)
     parser.add_argument("--prompts", type=int, default=24, help="NQ questions, and entities")
     parser.add_argument("--samples", type=int, default=3)
-    parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
     folder = OUT / "recipes"
     folder.mkdir(parents=True, exist_ok=True)
     for name in [options.only] if options.only else recipes:
-        markdown = recipes[name](folder, options.prompts, options.samples)
-        show("sampling", {name: markdown}, write=options.publish)
+        print(recipes[name](folder, options.prompts, options.samples))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times rows with a context: beside rows with samples, as the context grows, and when shared."""
+"""Times rows with a context: under each preset, as the context grows, and when it is shared."""
 
 import argparse
 import json
@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from statistics import fmean
 from typing import Any
 
 import samesay
@@ -16,7 +17,6 @@ from benchmarks.data import DATA, load
 from benchmarks.pages import show, table
 
 _ROWS = 30
-_LONG_ROWS = 10
 _SIZES = (100_000, 1_000_000)
 _WARM_UP = {"response": "It is red. It is big.", "samples": ["It is blue. It is small."]}
 
@@ -42,20 +42,12 @@ def timed(options: dict[str, Any], rows: Sequence[Row]) -> tuple[list[float], fl
 
 def by_row(rows: Sequence[Row]) -> str:
     draw = random.Random(0)
-    long = draw.sample(load("long_wikibio_gpt3"), _LONG_ROWS)
     one_a_source = list({row["source_id"]: row for row in draw.sample(rows, len(rows))}.values())
-    jobs = {
-        "Long, 10 samples, recipe 1": (
-            {"recipe": 1},
-            [{**row, "samples": row["samples"][:10]} for row in long],
-        ),
-        "RAGTruth, `default`": ({}, one_a_source[:_ROWS]),
-        "RAGTruth, `fast`": ({"preset": "fast"}, one_a_source[:_ROWS]),
-    }
-    means = {name: sum(timed(*job)[0]) / len(job[1]) for name, job in jobs.items()}
-    first = next(iter(means.values()))
-    lines = [[name, f"{mean:.3f}", f"{mean / first:.0%}"] for name, mean in means.items()]
-    return table(["Row", "Seconds", "Of the first"], lines)
+    lines = [
+        [f"`{preset}`", f"{fmean(timed({'preset': preset}, one_a_source[:_ROWS])[0]):.3f}"]
+        for preset in ("default", "fast")
+    ]
+    return table(["Preset", "Seconds a row"], lines)
 
 
 def by_size(rows: Sequence[Row]) -> str:

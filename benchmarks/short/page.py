@@ -134,19 +134,14 @@ def answer_blocks() -> dict[str, str]:
 
 def chinese_blocks() -> dict[str, str]:
     lines = []
-    for label, setup in (
-        ("`multilingual`, recipe 1", "multilingual1"),
-        ("`multilingual`", "multilingual"),
-        ("`fast`", "fast"),
-    ):
-        rows = stored(setup)
+    for setup in ("multilingual", "fast"):
+        label, rows = f"`{setup}`", stored(setup)
         if not (own := rows_of(rows, CHINESE)):
             lines.append([label, "", "", "not run"])
             continue
-        scores = risks(own, None if setup == "multilingual1" else fit_without(CHINESE, rows))
+        scores = risks(own, fit_without(CHINESE, rows))
         figure = interval(ranking(own, scores), resampled(own, scores))
-        short = "" if setup == "multilingual1" else sum(bool(row.features) for row in own)
-        lines.append([label, len(own), short, figure])
+        lines.append([label, len(own), sum(bool(row.features) for row in own), figure])
     return {"chinese": table(["Preset", "Rows", "Of them short", "AUROC"], lines)}
 
 

@@ -32,7 +32,6 @@ SETUPS: dict[str, dict[str, Any]] = {
     "fast": {"preset": "fast"},
     "default": {},
     "multilingual": {"preset": "multilingual"},
-    "multilingual1": {"preset": "multilingual", "recipe": 1},
 }
 # The multilingual models are ten times slower, so they get a seeded draw of each file's rows.
 _MULTILINGUAL_ROWS = {**dict.fromkeys(SHORT_FILES[:3], 100), CHINESE: 212}
@@ -53,8 +52,8 @@ class Scored:
 
 
 def files_of(setup: str) -> tuple[str, ...]:
-    if setup.startswith("multilingual"):
-        return tuple(_MULTILINGUAL_ROWS) if setup == "multilingual" else (CHINESE,)
+    if setup == "multilingual":
+        return tuple(_MULTILINGUAL_ROWS)
     return (*FILES, CHINESE) if setup == "fast" else FILES
 
 
@@ -74,7 +73,7 @@ def labelled(file: str) -> list[dict[str, Any]]:
 
 def score_file(setup: str, file: str) -> list[Scored]:
     rows, counts = labelled(file), [SAMPLES]
-    if setup.startswith("multilingual"):
+    if setup == "multilingual":
         rows = random.Random(0).sample(rows, min(len(rows), _MULTILINGUAL_ROWS[file]))
     if file in SHORT_FILES and setup != "recipe1":
         counts.append(FEWER_SAMPLES)
