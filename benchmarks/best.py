@@ -1,16 +1,15 @@
 """How often `--best` picks a right answer, and what it picks among long ones.
 
-python -m benchmarks.best [--write] [--only NAME]
+python -m benchmarks.best [--publish] [--only NAME]
 """
 
-import argparse
 import random
 from collections import Counter
 from statistics import fmean
 
 import samesay
-from benchmarks import pages
 from benchmarks.data import load
+from benchmarks.pages import page_parser, show, table
 
 LABELLED = ("worked_gsm8k_qwen25", "worked_mmlupro")
 LONG = "long_bios_gpt35"
@@ -66,7 +65,7 @@ def long_answers(checker):
         least = sum(size == fewest for size, fewest in zip(sizes, shortest, strict=True))
         return [name, f"{fmean(risks):.2f}", f"{fmean(sizes):.0f}", f"{least} of {len(results)}"]
 
-    return pages.table(
+    return table(
         ["Answer", "Mean risk", "Mean words", "Is the row's shortest"],
         [
             line("The response", [r.response for r in results], [r.risk for r in results]),
@@ -76,20 +75,19 @@ def long_answers(checker):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--write", action="store_true", help="update docs/benchmarks/best.md")
+    parser = page_parser(__doc__)
     parser.add_argument("--only", choices=["accuracy", "long"])
     arguments = parser.parse_args()
     checker = samesay.Checker(best=True, method="none")
     header = ["File", "Rows × samples", "The response", "`--best`", "Majority vote"]
     header += ["Any is right", "Mended / broken"]
     blocks = {
-        "accuracy": lambda: pages.table(header, [accuracy(checker, name) for name in LABELLED]),
+        "accuracy": lambda: table(header, [accuracy(checker, name) for name in LABELLED]),
         "long": lambda: long_answers(checker),
     }
     for name, measure in blocks.items():
         if arguments.only in (None, name):
-            pages.show("best", {name: measure()}, write=arguments.write)
+            show("best", {name: measure()}, write=arguments.publish)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Memory and processor time of the `samesay` command on large rows, and on rows past the limit."""
 
-import argparse
 import multiprocessing
 import os
 import random
@@ -9,7 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
+from benchmarks.usage import peak_megabytes
 
 ROWS, ROW_BYTES = 1000, 300_000
 CASES = {
@@ -53,14 +53,11 @@ def score(source: Path) -> tuple[str, str]:
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) != (source.name == "cell.parquet"):
         raise SystemExit(f"{source.name} gave the wrong exit status")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s", f"{usage.ru_maxrss * unit / 1e6:,.0f} MB"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s", f"{peak_megabytes(usage):,.0f} MB"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--publish", action="store_true")
-    arguments = parser.parse_args()
+    arguments = page_parser(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as name:
         # In a process of its own, since a child starts with the peak memory of its parent.
         with multiprocessing.get_context("spawn").Pool(1) as pool:

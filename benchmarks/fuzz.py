@@ -1,13 +1,12 @@
 """Scores rows of degenerate text, and reports the slowest of each kind and any crash."""
 
-import argparse
 import gc
 import time
 from collections import defaultdict
 from typing import NamedTuple
 
 from benchmarks.odd_text import Case, cases
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 
 # The slowest case of each kind is run again, this many times as long.
 LONGER = 8
@@ -38,10 +37,9 @@ def line(kind: str, timings: list[Timing], size: int) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--size", type=int, default=12_000, help="characters in the first pass")
-    parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     # So that no case pays for an import, or for collecting what is not its own.
     for case in cases(0):

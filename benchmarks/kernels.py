@@ -1,6 +1,5 @@
 """The model kernels: tokens a second against this CPU's peak, and what int8 changes."""
 
-import argparse
 import json
 import os
 import random
@@ -18,7 +17,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from benchmarks.data import LONG_FILES, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.peak import PRECISIONS, operations_a_token, peak_meter
 from benchmarks.speed import machine, spread
 from samesay._models import Runtime, available_cores, open_embedder, open_nli
@@ -157,13 +156,12 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--only", choices=["throughput", "int8"])
     parser.add_argument("--pairs", type=int, default=4000, help="pairs for the int8 check")
     parser.add_argument("--nli", nargs="+", default=[DEFAULT_NLI, STOCK_NLI], help="to check")
     parser.add_argument("--timed-pairs", type=int, default=60)
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as samesay sets it for torch
     blocks = {}

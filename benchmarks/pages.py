@@ -1,11 +1,19 @@
 """Writes a benchmark's figures into its page, so that they stand once and are never retyped."""
 
+import argparse
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from benchmarks.data import ROOT
 
 PAGES = ROOT / "docs" / "benchmarks"
+
+
+def page_parser(description: str | None) -> argparse.ArgumentParser:
+    """The flags of a benchmark that has a page."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--publish", action="store_true", help="put the tables into their page")
+    return parser
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -18,12 +26,12 @@ def show(page: str, blocks: Mapping[str, str], *, write: bool) -> None:
     for block, markdown in blocks.items():
         print(f"## {block}\n\n{markdown}\n", flush=True)
         if write:
-            publish(page, block, markdown)
+            _publish(page, block, markdown)
 
 
-def publish(page: str, block: str, markdown: str) -> None:
+def _publish(page: str, block: str, markdown: str) -> None:
     """Replace the text between `<!-- block -->` and `<!-- /block -->` in that page."""
-    path = PAGES / f"{page.removesuffix('.md')}.md"
+    path = PAGES / f"{page}.md"
     start, end = f"<!-- {block} -->", f"<!-- /{block} -->"
     text, found = re.subn(
         f"{re.escape(start)}.*?{re.escape(end)}",

@@ -1,6 +1,5 @@
 """How much longer a caller waits through the proxy than it does for the upstream alone."""
 
-import argparse
 import itertools
 import random
 import statistics
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from benchmarks.data import ROOT, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.speed import machine
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -105,9 +104,8 @@ def measure(case, mock):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--publish", action="store_true")
     given = parser.parse_args()
     with MockChat() as mock:
         lines = [measure(CASES[name], mock) for name in given.cases]

@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.data import ROOT
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 
 sys.path.append(str(ROOT / "tests"))
 from mock_chat import MockChat
@@ -63,12 +63,11 @@ def killed_run(options: argparse.Namespace) -> tuple[int, int]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--prompts", type=int, default=1000)
     parser.add_argument("--concurrency", type=int, default=32)
     parser.add_argument("--latency", type=float, default=0.2, help="seconds")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
 
     runs = sorted(whole_run(options) for _ in range(options.repeats))

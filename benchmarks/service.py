@@ -1,11 +1,8 @@
 """`samesay serve` on loopback: its throughput beside the command's, and how it takes overload."""
 
-import argparse
 import http.client
 import itertools
 import json
-import os
-import platform
 import re
 import selectors
 import socket
@@ -18,8 +15,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.data import LONG_FILES, ROOT, SHORT_FILES
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.scale import Run, Watcher, distinct_rows, repeated, score
+from benchmarks.speed import machine
 
 sys.path.insert(0, str(ROOT / "tests"))
 from serving import serving
@@ -161,15 +159,13 @@ def measure(name, scale, seconds, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of rows")
     parser.add_argument("--seconds", type=float, default=4, help="how long the overload lasts")
-    parser.add_argument("--publish", action="store_true")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         found = [measure(name, given.scale, given.seconds, Path(folder)) for name in given.cases]
-    machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}."
     rates = ["Command, rows/s", "Server, rows/s", "Share"]
     outcomes = ["Sent", "Answered", "Refused", "Lost"]
     health = ["`/healthz` median, ms", "Slowest, ms"]
@@ -178,7 +174,7 @@ def main():
             ["Preset, answers", "Rows", *rates, "Command, MB", "Server, MB"],
             [steady for steady, _ in found],
         )
-        + f"\n\n{machine}",
+        + f"\n\n{machine()}",
         "overload": table(
             ["Preset, answers", "Arrivals/s", *outcomes, *health],
             [line for _, loads in found for line in loads],

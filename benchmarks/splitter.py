@@ -3,14 +3,13 @@
 python -m benchmarks.splitter [--rows N] [--publish]
 """
 
-import argparse
 import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
 from benchmarks.data import load
-from benchmarks.pages import publish, table
+from benchmarks.pages import page_parser, show, table
 from samesay._reading import read_document
 from samesay._reading.rouge import rouge_l
 from samesay._reading.words import terms_of, tokens
@@ -129,15 +128,11 @@ def speed_table(size: int | None) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--rows", type=int, help="use only the first N rows of each file")
-    parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     for block, make in (("quality", quality_table), ("speed", speed_table)):
-        markdown = make(arguments.rows)
-        print(markdown, end="\n\n")
-        if arguments.publish:
-            publish("splitter", block, markdown)
+        show("splitter", {block: make(arguments.rows)}, write=arguments.publish)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import argparse
 import json
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -12,8 +11,9 @@ import numpy as np
 
 import samesay
 from benchmarks.data import load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.speed import machine
+from benchmarks.usage import peak_megabytes
 from samesay._methods.gauss import claim_graph, gauss
 from samesay._methods.transport import Transport
 from samesay._recipe1.reading import read_answer
@@ -57,16 +57,13 @@ def measure(size, loss):
     checker.load()
     start = time.perf_counter()
     checker.score(" ".join(response), [" ".join(sample)], claims=response)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak *= 1 if sys.platform == "darwin" else 1024
-    return {**measured, "row": time.perf_counter() - start, "bytes": peak}
+    return {**measured, "row": time.perf_counter() - start, "megabytes": peak_megabytes()}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 100, 300], metavar="CLAIMS")
     parser.add_argument("--one", choices=["absolute", "squared"], help=argparse.SUPPRESS)
-    parser.add_argument("--publish", action="store_true")
     flags = parser.parse_args()
     if flags.one:
         print(json.dumps(measure(flags.sizes[0], flags.one)))
@@ -84,7 +81,7 @@ def main():
                     loss,
                     f"{found['transport']:.3f} s",
                     f"{found['row']:.1f} s",
-                    f"{found['bytes'] / 1e6:.0f} MB",
+                    f"{found['megabytes']:.0f} MB",
                 ]
             )
     markdown = table(["Claims", "Loss", "Transport", "Whole row", "Peak memory"], rows)

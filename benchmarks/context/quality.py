@@ -1,6 +1,5 @@
 """Measures `risk` against a context, with weights that never saw the source that they score."""
 
-import argparse
 import random
 import tempfile
 import zlib
@@ -15,7 +14,7 @@ import samesay
 from benchmarks.context.cases import TASKS, Row, gather, is_wrong, made_rows, unseen_rows
 from benchmarks.context.fit import fitted, store
 from benchmarks.data import DATA, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.risk.held_out import pooled_auroc, with_interval
 from samesay._arrays import Floats
 from samesay._options import Options
@@ -151,9 +150,8 @@ def moved(rows: Sequence[Row], preset: str) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--write", action="store_true", help="rewrite the page's tables")
     given = parser.parse_args()
     rows, ragtruth, others = unseen_rows(given.data), [], []
     for preset in PRESETS:
@@ -182,7 +180,7 @@ def main() -> None:
             [moved(rows, preset) for preset in PRESETS],
         ),
     }
-    show("context", blocks, write=given.write)
+    show("context", blocks, write=given.publish)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """Times rows with a context: under each preset, as the context grows, and when it is shared."""
 
-import argparse
 import json
 import random
-import resource
 import time
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -14,7 +12,8 @@ from typing import Any
 import samesay
 from benchmarks.context.cases import Row, unseen_rows
 from benchmarks.data import DATA, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
+from benchmarks.usage import peak_megabytes
 
 _ROWS = 30
 _SIZES = (100_000, 1_000_000)
@@ -31,7 +30,7 @@ def _timed(options: dict[str, Any], rows: Sequence[Row]) -> tuple[list[float], f
         seconds.append(time.process_time() - start)
         if result.error:
             raise SystemExit(f"a row failed: {result.error.message}")
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return seconds, peak_megabytes()
 
 
 def timed(options: dict[str, Any], rows: Sequence[Row]) -> tuple[list[float], float]:
@@ -86,9 +85,7 @@ def _first(items: Sequence[Any], size: int) -> list[Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--write", action="store_true", help="rewrite the page's tables")
-    write, rows = parser.parse_args().write, unseen_rows(DATA)
+    write, rows = page_parser(__doc__).parse_args().publish, unseen_rows(DATA)
     show("context", {"rows": by_row(rows), "sizes": by_size(rows)}, write=write)
 
 

@@ -1,12 +1,9 @@
-import argparse
-
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.papers import css, gauss
 
 
 def main():
-    parser = argparse.ArgumentParser(description="The tables of the GAUSS and CSS papers.")
-    parser.add_argument("--publish", action="store_true")
+    parser = page_parser("The tables of the GAUSS and CSS papers.")
     flags = parser.parse_args()
     blocks, claims = {}, []
     for paper in (gauss, css):

@@ -1,6 +1,5 @@
 """Writes the figures of docs/benchmarks/short.md, from the rows that `score` stored."""
 
-import argparse
 import re
 import time
 from collections import Counter
@@ -12,7 +11,7 @@ from scipy.stats import binomtest
 
 import samesay
 from benchmarks.data import SHORT_FILES, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.short.fit import fit_without
 from benchmarks.short.pairs import Pair, fresh_pairs, held_out_pairs, outcome
 from benchmarks.short.score import (
@@ -207,12 +206,11 @@ PARTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--only", choices=PARTS)
-    parser.add_argument("--write", action="store_true", help="put the tables into the page")
     given = parser.parse_args()
     for name in [given.only] if given.only else PARTS:
-        show("short", PARTS[name](), write=given.write)
+        show("short", PARTS[name](), write=given.publish)
 
 
 if __name__ == "__main__":
