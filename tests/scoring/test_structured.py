@@ -14,13 +14,23 @@ import samesay
 from samesay._evidence.answers import Answer
 from samesay._evidence.structured import compare_structured
 from samesay._reading import read_document
+from samesay._reading.lists import may_have_items, read_list
 
 PAIRS = read_jsonl(Path(__file__).with_name("structured_pairs.jsonl"))
+JOINTS = ", |;|、|，| AND | & | und | et | и | as well as | then |→| -> | > | 2) |\n"
 
 
 def compare(question, *texts):
     first, second = (Answer(text, read_document(text, question), index=None) for text in texts)
     return compare_structured(first, second, question, lambda a, b: 0.0)
+
+
+@pytest.mark.parametrize("joint", JOINTS.split("|"))
+def test_the_quick_test_for_a_list_knows_every_separator(joint):
+    reading = read_document(text := f"Oslo{joint}bergen")
+    assert len(read_list(text, reading, "").items) == 2
+    assert may_have_items(reading.text, reading.claims)
+    assert not may_have_items("Oslo", reading.claims[:1])
 
 
 @pytest.mark.parametrize("pair", PAIRS)

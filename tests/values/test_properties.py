@@ -7,12 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samesay._values import compare, compare_answers, read_values
+from samesay._values.languages import SPELLED_LANGUAGES
+from samesay._values.reading import may_have_value_abroad
 
 quick = settings(max_examples=80, deadline=None, derandomize=True, database=None)
 PIECES = (
     "0|1|7|12|1990|000|99999999999999999999|.|,|:|/|-|^|!|=|<|(|)|{|}| | to |$|%|°|e|x|m|kg|pm|May"
     "|one|half|million|about |\\frac|\\sqrt|\\pm|½|²|万|三|年|acht|IV|İ"
 )
+ABROAD = "Zwölf|vingt|tres|duemila|dois|twee|fyrre|Пять|eine|mars|sin x|x + y|Oslo|the"
 texts = st.lists(st.sampled_from(PIECES.split("|")), max_size=9).map("".join) | st.text(max_size=20)
 whole = st.integers(-(10**24), 10**24)
 
@@ -25,6 +28,15 @@ def test_values_are_in_order_and_equal_themselves(text, language):
         assert taken <= value.start < value.end <= len(text)
         assert compare(value, value) == "same"
         taken = value.end
+
+
+@settings(quick, max_examples=400)
+@given(st.lists(st.sampled_from([*PIECES.split("|"), *ABROAD.split("|")]), max_size=3))
+def test_the_quick_test_for_foreign_values_misses_none(pieces):
+    text = " ".join(pieces)
+    if any(read_values(text, language=language) for language in SPELLED_LANGUAGES):
+        assert may_have_value_abroad(text)
+    assert not may_have_value_abroad("Léopoldville, the Belgian Congo")
 
 
 @quick

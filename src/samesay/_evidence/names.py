@@ -26,9 +26,9 @@ _INITIALS = regex(r"\b([A-Z])(?:\.|(?=[A-Z]{0,2}\.? [A-Z][a-z]))")
 
 def same_name(first: str, second: str) -> bool | None:
     """None where only knowledge of the world can tell."""
-    (short, few), (long, many) = sorted(
-        ((text, _parts(text)) for text in (first, second)), key=lambda it: (len(it[1]), it[0])
-    )
+    short, few, long, many = first, _parts(first), second, _parts(second)
+    if (len(many), long) < (len(few), short):
+        short, few, long, many = long, many, short, few
     if not few or len(many) > _MOST_WORDS:
         return None
     if (
@@ -41,7 +41,7 @@ def same_name(first: str, second: str) -> bool | None:
         return False
     if are_aliases(short, long):
         return True
-    added = [part for part in many if part not in few]
+    added = (part for part in many if part not in few)
     if not set(few) <= set(many) or all(map(_TITLE.fullmatch, added)):
         return None
     at = many.index(few[0])
@@ -62,13 +62,16 @@ def fits_initials(first: str, second: str) -> bool:
 @lru_cache(maxsize=256)
 def _parts(name: str) -> Sequence[str]:
     """In lower case, with each initial a part of its own."""
-    words = (normalised_answer(word) for word in _INITIALS.sub(r"\1 ", name).split())
-    return [part for word in words if word != "the" for part in word.split()]
+    return [part for word in _INITIALS.sub(r"\1 ", name).split() for part in _word_parts(word)]
+
+
+def _word_parts(word: str) -> list[str]:
+    plain = word.lower() if word.isascii() and word.isalpha() else normalised_answer(word)
+    return [] if plain == "the" else plain.split()
 
 
 def _abbreviates(acronym: str, name: str) -> bool:
-    found, parts = _ACRONYM.fullmatch(acronym), _parts(name)
-    if not found or len(parts) < 2:
+    if not (found := _ACRONYM.fullmatch(acronym)) or len(parts := _parts(name)) < 2:
         return False
     unlinked = [part for part in parts if part not in _LINK]
     spellings = ("".join(part[0] for part in each) for each in (parts, unlinked))

@@ -8,7 +8,7 @@ from samesay._evidence.records import Alignment, SameText, agreement, align, lea
 from samesay._reading import Document, Leaf
 from samesay._reading.code import Code, find_code, read_program
 from samesay._reading.leaves import Nested, nested_leaves
-from samesay._reading.lists import asks_for_list, asks_for_order, is_bare, read_list
+from samesay._reading.lists import asks_for_list, asks_for_order, is_bare, may_have_items, read_list
 from samesay._reading.words import normalised_answer
 from samesay._values import compare_answers
 
@@ -38,6 +38,8 @@ def compare_structured(
         # The other answer may be the same code without its fence.
         bare = Code(first.raw.strip(), ""), Code(second.raw.strip(), "")
         return compare_code(codes[0] or bare[0], codes[1] or bare[1], question)
+    if not any(each.leaves or may_have_items(each.text, each.clauses) for each in (first, second)):
+        return None
     same_text = cache(same_text)
     found = align_answers(first, second, question, same_text)
     if found is None:

@@ -73,6 +73,8 @@ class _Text:
 
     @lazy
     def _rest(self) -> str:
+        if not self.negations and not self.values:
+            return self.text
         letters = list(self.text)
         for start, end in [*self.negations, *((v.start, v.end) for v in self.values)]:
             letters[start:end] = " " * (end - start)
@@ -85,11 +87,15 @@ class _Text:
     @lazy
     def parts(self) -> list[Word | Value]:
         parts: list[Word | Value] = [*self.words, *self.values]
-        return sorted(parts, key=lambda part: part.start)
+        return sorted(parts, key=lambda part: part.start) if self.values else parts
+
+    @lazy
+    def order(self) -> list[str]:
+        return [*dict.fromkeys([part.term for part in self.parts])]
 
     @lazy
     def terms(self) -> frozenset[str]:
-        return frozenset(part.term for part in self.parts)
+        return frozenset(self.order)
 
     @lazy
     def names(self) -> frozenset[str]:
@@ -102,6 +108,12 @@ class _Text:
     @lazy
     def spellings(self) -> frozenset[str]:
         return frozenset(self.text[word.start : word.end].lower() for word in self.words)
+
+    @lazy
+    def opposites(self) -> list[tuple[str, str]]:
+        """Each word that may have a negating prefix, and what is left of it without."""
+        found = ((word, _NEGATING_PREFIX.match(word)) for word in self.spellings)
+        return [(word, word[prefix.end() :]) for word, prefix in found if prefix]
 
     @lazy
     def symbols(self) -> list[str]:
@@ -129,9 +141,13 @@ class Wording:
     def wants(self) -> str:
         return Question(self._question).wants
 
-    @property
+    @lazy
     def asks_yes_or_no(self) -> bool:
         return self.wants == "stance"
+
+    @lazy
+    def _offers_choice(self) -> bool:
+        return bool(_OFFERS_CHOICE.search(self._question))
 
     def gives_only_values(self, text: str) -> bool:
         own = self._read(text)
@@ -237,6 +253,9 @@ class Wording:
         """Each answer's terms in order, with equal values as one term; those terms that are
         values; and whether each answer has a value that the other disputes.
         """
+        if not (one.values and two.values):
+            values = frozenset([value.term for value in one.values or two.values])
+            return [one.order, two.order], values, False
         verdicts = {(a, b): compare(a, b) for a in one.values for b in two.values}
         equal = sorted((a.term, b.term) for (a, b), it in verdicts.items() if it == "same")
         renamed: dict[str, str] = {}
@@ -267,16 +286,14 @@ class Wording:
     ) -> tuple[frozenset[str], frozenset[str], bool]:
         """The question's words are the answer when it offers a choice, or there are no others."""
         asked = self._asked.terms
-        options = (
-            asked if _OFFERS_CHOICE.search(self._question) else asked & names & self._asked.names
-        )
+        options = asked if self._offers_choice else asked & names & self._asked.names
         if one <= asked or two <= asked or (one & options - two and two & options - one):
             return one, two, True
         return one - asked, two - asked, False
 
     def _is_negated(self, own: _Text, is_echo: bool) -> bool:
         """A negation that is quoted from the question, as in a title, does not count."""
-        if is_echo or self.asks_yes_or_no:
+        if is_echo or self.asks_yes_or_no or not own.negations:
             return bool(own.negations)
         text, question = own.text.casefold(), self._question.casefold()
         quotes = (text[start : end + 5] for start, end in own.negations)
@@ -307,6 +324,8 @@ class Wording:
 
 def _in_order(first: Sequence[str], second: Sequence[str]) -> bool:
     """Order tells "A beat B" from "B beat A"."""
+    if len(first) < 2:
+        return True
     shared = set(first) & set(second)
     one, two = ([t for t in dict.fromkeys(side) if t in shared] for side in (first, second))
     return one == two
@@ -314,11 +333,10 @@ def _in_order(first: Sequence[str], second: Sequence[str]) -> bool:
 
 def _is_opposite(one: _Text, two: _Text) -> bool:
     """Whether a word of one is a word of the other with a prefix that negates it."""
-    own, said = one.spellings - two.spellings, two.spellings - one.spellings
     return any(
-        (found := _NEGATING_PREFIX.match(word)) and word[found.end() :] in others
-        for words, others in ((own, said), (said, own))
-        for word in words
+        word not in other.spellings and stem in other.spellings - own.spellings
+        for own, other in ((one, two), (two, one))
+        for word, stem in own.opposites
     )
 
 

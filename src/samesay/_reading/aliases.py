@@ -29,18 +29,19 @@ def are_distinct(first: str, second: str) -> bool:
     return are_unique and both[0].isdisjoint(both[1])
 
 
+@lru_cache(maxsize=256)
 def _things(name: str) -> frozenset[str]:
     key, table = alias_key(name), _table()
     found = table.get(key) or (table.get(key.removesuffix("s")) if len(key) > 4 else None)
-    return frozenset(found or ())
+    return frozenset(found.split("\n") if found else ())
 
 
 @cache
-def _table() -> dict[str, list[str]]:
-    """From a name to its lines."""
-    table: dict[str, list[str]] = {}
+def _table() -> dict[str, str]:
+    """From a name to its lines, as one text, which the garbage collector need not walk."""
+    table: dict[str, str] = {}
     for line in TABLE.read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
             for key in line.removeprefix("!").split():
-                table.setdefault(key, []).append(line)
+                table[key] = f"{table[key]}\n{line}" if key in table else line
     return table

@@ -1,7 +1,7 @@
 """An answer that is a list of short items, and what a question asks of a list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -28,6 +28,8 @@ _SEPARATOR = regex(
     r"|(?P<comma>[,;、，] *+)",
     re.IGNORECASE,
 )
+# Every separator has one of these, and they are much quicker to find.
+_MAY_SEPARATE = regex(r"[,;、，&→>2-9]| (?i:and|und|et|и|as|then) ")
 _LEAD_IN = regex(
     r".*(?:: |\b(?:are|were|is|was|includes?|namely|comprises?|contains?"
     r"|(?:consists?|made|made up|composed) of):? )"
@@ -105,8 +107,13 @@ def is_interval(answer: str, question: str) -> bool:
 
 def is_list(answer: str, reading: Document, question: str) -> bool:
     """Whether it is plainly one, so that no single item can stand for it."""
-    listing = read_list(answer, reading, question)
+    listing = may_have_items(reading.text, reading.claims) and read_list(answer, reading, question)
     return bool(listing and listing.items[1:] and (listing.is_marked or asks_for_list(question)))
+
+
+def may_have_items(text: str, claims: Sequence[Span]) -> bool:
+    """False if `read_list` would find one item at most in the reading that has these."""
+    return len(claims) > 1 or bool(_MAY_SEPARATE.search(text))
 
 
 def read_list(answer: str, reading: Document, question: str) -> Listing | None:
@@ -190,7 +197,7 @@ def _without_echo(item: str, asked: frozenset[str], *, at_end: bool = False) -> 
     words = item.split()
     for size in range(1, min(len(words) - 1, _MOST_WORDS + 1)):
         kept, rest = (words[:size], words[size:]) if at_end else (words[-size:], words[:-size])
-        is_echo = terms_of(" ".join(rest)).all <= asked and any(map(str.islower, rest))
+        is_echo = any(map(str.islower, rest)) and terms_of(" ".join(rest)).all <= asked
         if is_echo and terms_of(" ".join(rest)).all and terms_of(" ".join(kept)).all - asked:
             return " ".join(kept)
     return item

@@ -12,6 +12,7 @@ from samesay._values.value import Amount, Value, Verdict
 from samesay._values.working import symbols
 
 _WRAPPERS = ("$$ $$", "$ $", "\\( \\)", "\\[ \\]", "** **", "` `", '" "', "“ ”")
+_MARK = regex(r'[.。$\\*`"“]')
 _SIZE = regex(r"\d+(?: ?[x×] ?\d+){1,2}")
 _BRACKETED = regex(r"\(\d+(?:\.\d+)?\)")
 _BOUNDS = ("over", "under")
@@ -52,6 +53,8 @@ def compare_answers(a: str, b: str, *, prompt: str = "") -> Verdict | None:
 @lru_cache(maxsize=256)
 def _bare(text: str) -> str:
     """Without the marks around it: a full stop, bold type, quotes, LaTeX's delimiters."""
+    if not _MARK.search(text):
+        return plain(text)
     text = text.strip()
     for _ in range(3):
         text = re.sub(r"(?<!\.)[.。]\Z", "", text).strip()

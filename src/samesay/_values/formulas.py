@@ -82,6 +82,9 @@ _SPACING = regex(r"(?<!\\)\\(?:(?:left|right|[bB]igg?[lr]?|displaystyle)(?![a-z]
 _SET_BUILDER = regex(
     r"\A\\?\{ ?[a-z](?: ?(?:\\in|∈) ?(?:\\mathbb ?\{R\}|ℝ))? ?(?:\\mid|[|:])(.*?)\\?\}\Z"
 )
+_TIMES = regex(r"(?<=\d) x (?=\d)")
+_ALL_REALS = regex(r"(?i:all real numbers)|\\mathbb ?\{R\}|ℝ")
+_NO_SOLUTION = regex(r"(?i:no (?:real )?solutions?|(?:the )?empty set)")
 _SPACE = regex(r"(?<!\\)\\(?:[,;: ]|q?quad\b)|\s")
 
 
@@ -109,14 +112,15 @@ def parse(text: str) -> Node | None:
 
 
 def _tokens(text: str) -> list[str]:
-    text = re.sub("[⁰¹²³⁴-⁹⁻⁺]+", lambda found: f"^({found[0].translate(SUPERSCRIPTS)})", text)
-    text = re.sub("[₀-₉]+", lambda found: "_" + unicodedata.normalize("NFKC", found[0]), text)
-    text = re.sub(f"[{VULGAR}]", _as_frac, text).replace(" != ", " ≠ ")
-    text = re.sub(r"(?<=\d) x (?=\d)", "*", text)
-    text = _SET_BUILDER.sub(r"\1", text)
-    text = re.sub(r"(?i:all real numbers)|\\mathbb ?\{R\}|ℝ", "(-∞,∞)", text)
-    text = re.sub(r"(?i:no (?:real )?solutions?|(?:the )?empty set)", "∅", text)
-    if re.fullmatch(r"[^(\[{]*", re.sub(r"\{[\d,]*\}", "", text)):
+    if not text.isascii():
+        text = re.sub("[⁰¹²³⁴-⁹⁻⁺]+", lambda found: f"^({found[0].translate(SUPERSCRIPTS)})", text)
+        text = re.sub("[₀-₉]+", lambda found: "_" + unicodedata.normalize("NFKC", found[0]), text)
+        text = re.sub(f"[{VULGAR}]", _as_frac, text)
+    text = _TIMES.sub("*", text.replace(" != ", " ≠ "))
+    if builder := _SET_BUILDER.match(text):
+        text = builder[1]
+    text = _NO_SOLUTION.sub("∅", _ALL_REALS.sub("(-∞,∞)", text))
+    if "," in text and re.fullmatch(r"[^(\[{]*", re.sub(r"\{[\d,]*\}", "", text)):
         text = re.sub(
             r"(?<![\d,.])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])", lambda n: n[0].replace(",", ""), text
         )

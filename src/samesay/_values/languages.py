@@ -92,9 +92,14 @@ class _Token:
         return False
 
 
-@lru_cache(maxsize=1 << 14)
-def is_number_word(word: str, language: str) -> bool:
-    return spelled_at(word, 0, language) is not None
+def is_number_word(word: str) -> bool:
+    """In any of the `SPELLED_LANGUAGES`."""
+    from text_to_num import find_numbers
+
+    tokens = [_Token(word)]
+    return word.lower() in _RUSSIAN or any(
+        find_numbers(tokens, language, 0) for language in SPELLED_LANGUAGES if language != "ru"
+    )
 
 
 def spelled_at(text: str, start: int, language: str) -> tuple[float, int, bool] | None:

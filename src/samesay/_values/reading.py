@@ -8,7 +8,7 @@ from functools import lru_cache
 from samesay._lazy import regex
 from samesay._values import times
 from samesay._values.joining import joined
-from samesay._values.languages import SPELLED_LANGUAGES, guess_language, spelled_at
+from samesay._values.languages import SPELLED_LANGUAGES, guess_language, is_number_word, spelled_at
 from samesay._values.notation import expressions, formula_at, formula_value
 from samesay._values.numerals import (
     CARDINALS,
@@ -127,7 +127,7 @@ def read_values(text: str, *, language: str | None = None, prompt: str = "") -> 
     if not text.isascii():
         text = _VARIANT.sub(lambda found: _VARIANTS[found[0]], text)
     own = guess_language(text) if language is None else language[:2].lower()
-    language = own or (guess_language(prompt[-2000:]) if prompt else "")
+    language = own or (language_of_prompt(prompt) if prompt else "")
     starts = [found.start() for found in _DIGIT_START.finditer(text)]
     if language in SPELLED_LANGUAGES:
         starts += [w.start() for w in _LETTERS.finditer(text) if _opens_abroad(w[0], language)]
@@ -136,6 +136,8 @@ def read_values(text: str, *, language: str | None = None, prompt: str = "") -> 
     if not text.isascii():
         starts += [found.start() for found in _OTHER_START.finditer(text)]
     algebra = dict(expressions(text))
+    if not starts and not algebra:
+        return ()
     values: list[Value] = []
     taken = 0
     for start in sorted([*starts, *algebra]):
@@ -152,6 +154,25 @@ def read_values(text: str, *, language: str | None = None, prompt: str = "") -> 
     return joined(text, values) if len(values) > 1 else tuple(values)
 
 
+@lru_cache(maxsize=16)
+def language_of_prompt(prompt: str) -> str:
+    return guess_language(prompt[-2000:])
+
+
+def may_have_value_abroad(text: str) -> bool:
+    """False if `read_values` would find nothing in any of the `SPELLED_LANGUAGES`."""
+    return (
+        any(map(_opens_anywhere_abroad, _LETTERS.findall(text)))
+        or any(pattern.search(text) for pattern in (_DIGIT_START, _OTHER_START, _VARIANT))
+        or any(expressions(text))
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def _opens_anywhere_abroad(word: str) -> bool:
+    return _opens_in_all(word) or is_number_word(word)
+
+
 def _is_cut_short(text: str, value: Value | None, end: int) -> bool:
     """Whether a value is only the start of the algebra there: 5m² is an area, but 2x + 1 no 2."""
     if not value or value.kind == "identifier":
@@ -163,10 +184,12 @@ def _is_cut_short(text: str, value: Value | None, end: int) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _opens_abroad(word: str, language: str) -> bool:
-    is_roman = not word.removesuffix("e").strip("IVXL")
-    return (
-        word.lower() in (*times.MONTHS, "eine") or is_roman or bool(spelled_at(word, 0, language))
-    )
+    return _opens_in_all(word) or bool(spelled_at(word, 0, language))
+
+
+def _opens_in_all(word: str) -> bool:
+    lower = word.lower()
+    return lower in times.MONTHS or lower == "eine" or not word.removesuffix("e").strip("IVXL")
 
 
 def _spelled_abroad(text: str, start: int, language: str) -> Value | None:

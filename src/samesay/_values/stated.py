@@ -7,9 +7,15 @@ from typing import NamedTuple
 from samesay._lazy import regex
 from samesay._values.equations import constant
 from samesay._values.formulas import parse
-from samesay._values.languages import SPELLED_LANGUAGES, guess_language
+from samesay._values.languages import SPELLED_LANGUAGES
 from samesay._values.numerals import roman_number
-from samesay._values.reading import HEDGE_AFTER, HEDGE_BEFORE, read_values
+from samesay._values.reading import (
+    HEDGE_AFTER,
+    HEDGE_BEFORE,
+    language_of_prompt,
+    may_have_value_abroad,
+    read_values,
+)
 from samesay._values.units import currency_before, unit_at
 from samesay._values.value import Amount, Value, amount_value
 
@@ -25,6 +31,7 @@ _TRAIL = regex(
 _NOUN = regex(r"(?: [^\W\d_]+){1,3}")
 _PLURAL = regex(r" (?:[a-z]{2,}[^su\W]s|people|children|men|women|teeth|fish|sheep)")
 _DATE_AND_TIME = regex(r",? (?:at |on |um )?|T|")
+_SHARE = regex(r"(\w+) (?:out of|in) (?:every )?(\w+)")
 _IN_BASE = regex(r"0[xX][\da-fA-F]{1,11}|0b[01]{1,44}")
 _AS_DIGITS = {"once": "1", "thrice": "3", "nil": "0", "nought": "0", "hundred": "100"}
 
@@ -54,10 +61,12 @@ class Stated(NamedTuple):
 # Each answer of a row is compared with all the others.
 @lru_cache(maxsize=256)
 def stated_value(text: str, prompt: str) -> Stated | None:
-    language = guess_language(prompt[-2000:])
+    language = language_of_prompt(prompt)
     if stated := _whole(_respelled(text, language), prompt):
         return stated
     if language not in ("", "en") or len(text) > 60 or re.search(r"\d", text):
+        return None
+    if not may_have_value_abroad(text) and not _SHARE.fullmatch(text):
         return None
     # A number word alone does not show its language, but hardly any is two numbers in two.
     readings = [found for code in SPELLED_LANGUAGES if (found := _whole(text, "", code))]
@@ -82,8 +91,9 @@ def _respelled(text: str, language: str) -> str:
     return _AS_DIGITS.get(text.lower(), text)
 
 
+@lru_cache(maxsize=256)
 def _whole(text: str, prompt: str, language: str | None = None) -> Stated | None:
-    if share := re.fullmatch(r"(\w+) (?:out of|in) (?:every )?(\w+)", text):
+    if share := _SHARE.fullmatch(text):
         return _share(share[1], share[2])
     values = read_values(text, language=language, prompt=prompt)
     if not 0 < len(values) <= 2:
