@@ -7,7 +7,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import chain, islice
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 
@@ -15,7 +14,6 @@ from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
 from samesay._methods import Facts, Method, choose
 from samesay._options import SINCE_RECIPE_2, Options
-from samesay._ordered import map_in_order
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
 from samesay._protocols import Embedder, Judge, Nli, Splitter
@@ -26,6 +24,8 @@ from samesay._scoring import best, pipeline
 from samesay._scoring.row_cache import RowCache
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
+from samesay._workers.backlog import Backlog
+from samesay._workers.on_threads import on_threads
 from samesay._workers.spreading import Plan, Work, spread
 
 if TYPE_CHECKING:
@@ -49,6 +49,8 @@ _REBUILT = (
 _SAMPLING_OPTIONS = ("question", "mix", "mix_share")
 # A cached row is so quick that one process cannot read and write for more.
 _MOST_CACHE_READERS = 3
+# One process also runs the Python round the networks, a tenth of a short row's, for all of these.
+_MOST_BORROWERS = 8
 
 
 class CheckerOptions(TypedDict, total=False):
@@ -315,35 +317,50 @@ class _CacheReader(Checker):
             raise SetupError("the row is not in the cache")
 
 
+def _borrower(options: dict[str, Any], policy: Policy | None, signature: str) -> Checker:
+    """A worker's, which has the one process that holds the networks run them."""
+    from samesay._scoring.borrowing import borrowing
+
+    checker = rebuilt(options, policy, signature)
+    checker._setup = borrowing(checker._setup)
+    checker.load()
+    return checker
+
+
 def work_through(
     checker: Checker, work: Work[Item, Output], items: Iterable[Item], *, is_at_hand: bool
 ) -> Generator[tuple[Item, Output], None, None]:
-    """In order: over processes while it is all Python, and over threads once the models run.
+    """In order: over processes while it is all Python, over threads once the models run, and over
+    processes again if Python still holds the other cores up.
 
-    Only items that are at hand, as in a list or a file,
-    go to workers. With others, a finished result could be held
-    up by the wait for the next item.
+    Only items that are at hand, as in a list or a file, go to workers. With others, a finished
+    result could be held up by the wait for the next item.
     """
-    items, models = iter(items), checker._setup.models
+    rest, models = Backlog(iter(items), work.size), checker._setup.models
+    may_spread = is_at_hand and is_self_contained(checker)
     # Even to read the cache, a worker would import torch to find the same device.
-    if is_at_hand and is_self_contained(checker) and not (models and "torch" in sys.modules):
+    if may_spread and not (models and "torch" in sys.modules):
         plan = Plan(
             start=lambda: (rebuilt, (*blueprint(checker), _CacheReader)),
             cores=lambda: min(cores_of(checker), _MOST_CACHE_READERS if models else sys.maxsize),
             is_over=lambda: bool(models) and checker._is_loaded,
         )
-        yield from spread(work, checker, items, plan)
-
-    def one(item: Item, cancelled: Callable[[], bool]) -> tuple[Item, Output]:
-        return item, work.function(checker, cancelled, work.argument(item))
-
+        yield from spread(work, checker, rest, plan)
+    # Only if any are left, since counting the cores takes a slow import.
+    if not rest.has_more():
+        return
+    cores = cores_of(checker)
+    workers = min(cores, _MOST_BORROWERS) if may_spread and "torch" not in sys.modules else 0
     # The user's own models were not promised to be safe to call from several threads.
     has_threads = models and not checker._setup.has_user_objects
-    # Only if any are left, since counting the cores takes a slow import.
-    for first in islice(items, 1):
-        # One more than the cores, so that they stay busy while a row is in Python.
-        threads = cores_of(checker) + 1 if has_threads else 1
-        yield from map_in_order(one, chain([first], items), threads)
+    # One more than the cores, so that they stay busy while a row is in Python.
+    yield from on_threads(work, checker, rest, cores + 1 if has_threads else 1, workers)
+    if rest.has_more():
+        from samesay._scoring.borrowing import lend
+
+        answer = partial(lend, checker._setup, workers)
+        plan = Plan(lambda: (_borrower, blueprint(checker)), lambda: workers, answer=answer)
+        yield from spread(work, checker, rest, plan)
 
 
 def cores_of(checker: Checker) -> int:

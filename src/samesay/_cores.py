@@ -6,17 +6,27 @@ from contextlib import contextmanager
 
 
 class Cores:
-    """`share` is None where no pool sets one."""
+    """`share` is None where no pool sets one. `rows` are those that are being scored."""
 
     def __init__(self) -> None:
         self.share: int | None = None
-        self._taken = 0
+        self.rows = self._taken = 0
         self._changed = threading.Condition()
 
     def limit(self, share: int) -> None:
         with self._changed:
             self.share = share
             self._changed.notify_all()
+
+    @contextmanager
+    def shared_by(self, rows: int) -> Iterator[None]:
+        with self._changed:
+            self.rows += rows
+        try:
+            yield
+        finally:
+            with self._changed:
+                self.rows -= rows
 
     @contextmanager
     def one(self) -> Iterator[None]:

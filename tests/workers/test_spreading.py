@@ -3,6 +3,7 @@ import os
 import signal
 import sys
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,17 +12,24 @@ from support import is_running, write_jsonl
 from worker_jobs import where
 
 import samesay
+from samesay._errors import RowError
 from samesay._results import rescored
-from samesay._workers import spreading
-from samesay._workers.spreading import Plan, Work, spread
+from samesay._scoring import borrowing as borrowed
+from samesay._workers import backlog, on_threads, spreading
+from samesay._workers.backlog import Backlog
+from samesay._workers.spreading import Plan, Work
 
 PLAN = Plan(start=lambda: (dict, ()), cores=lambda: 2, is_over=lambda: False)
+
+
+def spread(work, state, items, plan):
+    return spreading.spread(work, state, Backlog(items, work.size), plan)
 
 
 @pytest.fixture
 def remote(monkeypatch):
     """Workers start at once. The list gets the number of items in each batch that one finished."""
-    monkeypatch.setattr(spreading, "PATIENCE_SECONDS", 1e-6)
+    monkeypatch.setattr(backlog, "PATIENCE_SECONDS", 1e-6)
     counts, send = [], spreading._Run._send
 
     def counted(run, items):
@@ -115,6 +123,47 @@ def test_little_work_starts_no_worker():
     assert [output for _, output in done] == [(n, os.getpid()) for n in range(3)]
 
 
+@pytest.mark.parametrize(
+    ("left", "size", "saved", "starts"),
+    [
+        (100, 0, 0.2, True),  # 20 ms an item, so 2 s are left
+        (50, 0, 0.2, False),
+        (100, 1 << 20, 0.2, False),  # too large to hold
+        (10_000, 0, 0.05, False),  # too early to tell
+        (0, 0, 1.0, True),
+    ],
+)
+def test_workers_start_early_if_enough_is_left(left, size, saved, starts):
+    items = Backlog(iter(range(left)), lambda _: size)
+    assert items.repays_workers(saved, 10) == starts
+    assert list(items) == list(range(left))
+
+
+def test_a_failure_met_while_looking_ahead_comes_in_its_turn():
+    items, given = Backlog((1 // n for n in (1, 1, 0)), lambda _: 0), []
+    assert not items.repays_workers(0.5, 10)
+    with pytest.raises(ZeroDivisionError):
+        given.extend(items)
+    assert given == [1, 1]
+
+
+@pytest.mark.parametrize(("elsewhere", "workers", "leaves"), [(0, 2, 1), (3, 2, 0), (3, 8, 1)])
+def test_threads_give_way_only_where_python_is_the_bound(monkeypatch, elsewhere, workers, leaves):
+    """Each item takes 50 ms of Python, and `elsewhere` times as much in a model."""
+    clock = SimpleNamespace(python=0.0)
+    clock.thread_time = lambda: clock.python
+    clock.process_time = lambda: clock.python * (1 + elsewhere)
+    monkeypatch.setattr(on_threads, "time", clock)
+
+    def take_time(state, cancelled, item):
+        clock.python += 0.05
+
+    items = Backlog(iter(range(300)), lambda _: 0)
+    done = [item for item, _ in on_threads.on_threads(Work(take_time), None, items, 1, workers)]
+    assert items.has_more() == leaves
+    assert done + list(items) == list(range(300))
+
+
 class Rows:
     """At hand, as a list is, and long enough on any machine."""
 
@@ -149,6 +198,49 @@ def test_workers_read_the_cache_and_leave_new_rows_to_the_models_here(remote, ch
     assert all(result == expected for result in [*old, last])
     assert fresh == checker.score_row(new)
     assert again._is_loaded
+
+
+@pytest.fixture
+def borrowing(remote, monkeypatch):
+    """Threads give way to workers at once."""
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+    monkeypatch.setattr(on_threads, "_WARM_UP_SECONDS", 0)
+    monkeypatch.setattr(on_threads, "_PIPES", 0)
+    return remote
+
+
+OSLO = {"response": "Oslo", "samples": ["Oslo"]}
+JUDGED = [
+    {"prompt": "What does he drive?", "response": "A car", "samples": ["An automobile", "A van"]},
+    {"response": "Ann is a nurse. She was born in Oslo.", "samples": ["Ann works in a clinic."]},
+    {"response": "The shop shuts at noon.", "context": "It is open until the evening."},
+]
+
+
+@pytest.mark.parametrize("options", [{}, {"recipe": 1, "method": "all"}])
+def test_workers_borrow_the_networks_and_give_the_same_results(borrowing, monkeypatch, options):
+    answered, lend = [], borrowed.lend
+    monkeypatch.setattr(borrowed, "lend", lambda *given: answered.append(1) or lend(*given))
+    checker = samesay.Checker(threads=2, cache=False, **options)
+    checker.load()
+    alone = [checker.score_row(row) for row in JUDGED]
+    results = list(checker.score_many(rows := Rows(borrowing, JUDGED[:2], JUDGED * 3)))
+    assert results == [alone[JUDGED.index(row)] for row in rows.given]
+    assert answered
+
+
+def test_a_model_that_fails_for_a_worker_fails_as_it_does_here(borrowing, monkeypatch):
+    def fail(pairs):
+        raise RowError("no room", "out-of-memory")
+
+    checker = samesay.Checker(threads=2, cache=False)
+    checker.load()
+    monkeypatch.setattr(checker._setup.nli, "classify", fail)
+    results = list(checker.score_many(Rows(borrowing, [OSLO], [JUDGED[1], OSLO] * 9)))
+    assert [result.error and result.error.code for result in results[-18:]] == [
+        "out-of-memory",
+        None,
+    ] * 9
 
 
 def test_a_users_own_function_stays_in_this_process(remote):

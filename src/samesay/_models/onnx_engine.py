@@ -55,7 +55,8 @@ class BuiltGraph:
         self._callers.add(caller := threading.get_ident())
         try:
             # Small packs are slower, so a caller spreads only over its own part of the cores.
-            own = math.ceil(min(self._threads, CORES.share or self._threads) / len(self._callers))
+            cores = min(self._threads, CORES.share or self._threads)
+            own = math.ceil(cores / max(len(self._callers), CORES.rows))
             packs = _packs([len(tokens.ids) for tokens in inputs], own)
             work = ([inputs[index] for index in pack] for pack in packs)
             outputs = list(_executor(self._threads, os.getpid()).map(self._run_pack, work))

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 # To a worker: ("call", pickled function and arguments), ("stop", the call's number, counted from
 # 0) and ("share", cores). From it: ("begun", None), then ("returned", value) or ("raised", error),
-# and at any time ("log", record).
-Kind = Literal["call", "stop", "share", "begun", "returned", "raised", "log"]
+# and at any time ("log", record). During a call it may ("ask", question), and gets ("answer", it).
+Kind = Literal["call", "stop", "share", "answer", "begun", "returned", "raised", "log", "ask"]
 Message = tuple[Kind, Any]
 
 # Whether the data is a call, which is not pickled a second time, and its length.

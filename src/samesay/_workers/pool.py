@@ -55,7 +55,8 @@ class _Worker:
 class Pool:
     """Lives on one event loop. A worker runs one call at a time, and holds up to `depth`.
 
-    `cores`, if given, are shared among the inferences of the busy workers.
+    `cores`, if given, are shared among the inferences of the busy workers. `answer` is
+    called on a thread with what a worker asks of its `PARENT`, and must not raise.
     """
 
     def __init__(
@@ -64,7 +65,9 @@ class Pool:
         cores: int | None = None,
         depth: int = 1,
         on_restart: Callable[[], object] = lambda: None,
+        answer: Callable[[Any], object] | None = None,
     ) -> None:
+        self._answer = answer
         self._cores, self._depth, self._on_restart = cores, depth, on_restart
         self._workers: list[_Worker] = []
         self._keepers: list[asyncio.Task[None]] = []
@@ -225,7 +228,10 @@ class Pool:
             _settle(started, outcome)
             self._dispatch()
             while message := await _next_message(replies):
-                self._replied(worker, message)
+                if message[0] == "ask" and self._answer:
+                    send(("answer", await asyncio.to_thread(self._answer, message[1])))
+                else:
+                    self._replied(worker, message)
         finally:
             with suppress(ValueError):
                 self._workers.remove(worker)

@@ -11,14 +11,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from samesay._workers import backlog
+from samesay._workers.backlog import Backlog
+
 if TYPE_CHECKING:
     from samesay._workers.threaded import ThreadedPool
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 
-# The first worker starts after this long, which is about what its start costs. Then they double.
-PATIENCE_SECONDS = 1.0
 _BATCH_SECONDS = 0.1
 _BATCH_ITEMS = 64
 _BATCH_BYTES = 1 << 20
@@ -49,11 +50,14 @@ class Plan:
         start: Gives the function and the arguments from which a worker builds its state.
         cores: Gives the number for all the processes together.
         is_over: Turns true once workers are of no more use.
+        answer: Answers what workers ask. Work in this process would hold up the answers, so with
+            this a worker starts at once for each core, and they do it all.
     """
 
     start: Callable[[], tuple[Callable[..., Any], tuple[Any, ...]]]
     cores: Callable[[], int]
-    is_over: Callable[[], bool]
+    is_over: Callable[[], bool] = lambda: False
+    answer: Callable[[Any], object] | None = None
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class _Batch(Generic[Item, Output]):
 
 
 def spread(
-    work: Work[Item, Output], state: object, items: Iterator[Item], plan: Plan
+    work: Work[Item, Output], state: object, items: Backlog[Item], plan: Plan
 ) -> Generator[tuple[Item, Output], None, None]:
     """Never waits for a worker to start. Once the plan is over, the rest stays in `items`."""
     with closing(_Run(work, state, plan)) as run:
@@ -87,16 +91,17 @@ class _Run(Generic[Item, Output]):
         self._sent: list[Future[Any]] = []
         self._held_items = self._held_bytes = 0
         self._item_seconds: float | None = None
-        self._spent = 0.0
+        self._spent, self._timed = 0.0, 0
+        self._feeds_from = 2 if plan.answer else _WORKERS_TO_FEED
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
         if pool:
             pool.close()
 
-    def take(self, items: Iterator[Item]) -> bool:
+    def take(self, items: Backlog[Item]) -> bool:
         """Sends a batch to a worker, or works on one item here. False after the last."""
-        self._grow()
+        self._grow(items)
         count = 1
         if has_room := self._has_room():
             count = math.ceil(_BATCH_SECONDS / (self._item_seconds or _BATCH_SECONDS))
@@ -123,7 +128,7 @@ class _Run(Generic[Item, Output]):
         while self._pending:
             batch = self._pending[0]
             if batch.outcome and not (batch.outcome.done() or is_last or self._is_full()):
-                if self._has_room() or self._ready < _WORKERS_TO_FEED:
+                if self._has_room() or self._ready < self._feeds_from:
                     return
                 self._wait_for_room()
                 continue
@@ -160,7 +165,8 @@ class _Run(Generic[Item, Output]):
         output = self._work.function(self._state, _never, self._work.argument(item))
         seconds = time.thread_time() - started
         # The first is left out, since it imports what the others need.
-        self._spent += seconds if self._item_seconds else 0
+        if self._item_seconds:
+            self._spent, self._timed = self._spent + seconds, self._timed + 1
         self._note([item], seconds)
         if self._plan.is_over():
             self.close()
@@ -200,20 +206,22 @@ class _Run(Generic[Item, Output]):
             self._held_bytes >= batches * _BATCH_BYTES
         )
 
-    def _grow(self) -> None:
+    def _grow(self, items: Backlog[Item]) -> None:
         """Time spent on reading and writing does not count, since workers cannot save it."""
-        if self._spent < PATIENCE_SECONDS:
-            return
+        plan = self._plan
         if self._most_workers is None:
-            cores = self._plan.cores()
-            self._most_workers = cores if cores > _WORKERS_TO_FEED else cores - 1
+            if not (plan.answer or items.repays_workers(self._spent, self._timed)):
+                return
+            cores = plan.cores()
+            self._most_workers = cores if plan.answer or cores > _WORKERS_TO_FEED else cores - 1
         if self._most_workers and not self._pool:
             from samesay._workers.threaded import ThreadedPool
 
-            self._pool = ThreadedPool(pickle.dumps(self._plan.start()))
+            self._pool = ThreadedPool(pickle.dumps(plan.start()), plan.answer)
         if self._pool:
-            doublings = min(int(self._spent / PATIENCE_SECONDS), self._most_workers)
-            self._pool.grow(min(2**doublings, self._most_workers))
+            most = self._most_workers
+            doublings = min(max(int(self._spent / backlog.PATIENCE_SECONDS), 1), most)
+            self._pool.grow(most if plan.answer else min(2**doublings, most))
 
 
 class _OnlyData(pickle.Pickler):

@@ -14,9 +14,9 @@ T = TypeVar("T")
 
 
 class ThreadedPool:
-    def __init__(self, start: bytes) -> None:
+    def __init__(self, start: bytes, answer: Callable[[Any], object] | None = None) -> None:
         self._start = start
-        self._pool = Pool(depth=2)
+        self._pool = Pool(depth=2, answer=answer)
         self._count = 0
         self._has_failed = False
         self._loop = asyncio.new_event_loop()

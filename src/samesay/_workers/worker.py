@@ -19,6 +19,23 @@ from samesay._workers.messages import HEAD, Message, framed, unframed
 _PR_SET_PDEATHSIG = 1
 
 
+class Parent:
+    """The process that started this one. `main` connects it."""
+
+    send: Callable[[Message], object]
+
+    def __init__(self) -> None:
+        self.answers: SimpleQueue[Any] = SimpleQueue()
+
+    def ask(self, question: object) -> Any:
+        """From the thread that runs the call."""
+        self.send(("ask", question))
+        return self.answers.get()
+
+
+PARENT = Parent()
+
+
 class Inbox:
     """`receive` is called on one thread while `work` runs on another."""
 
@@ -32,6 +49,8 @@ class Inbox:
             self._calls.put(content)
         elif kind == "stop":
             self._stopped.add(content)
+        elif kind == "answer":
+            PARENT.answers.put(content)
         else:
             CORES.limit(content)
 
@@ -88,6 +107,7 @@ def main() -> None:
             except OSError:
                 os._exit(0)
 
+    PARENT.send = reply
     # A service manager signals every process at once. The call in hand is still finished.
     signal.signal(signal.SIGTERM, lambda *_: inbox.close())
     signal.signal(signal.SIGINT, signal.SIG_IGN)
