@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from samesay._evaluation import evaluate
     from samesay._fitting import fit
     from samesay._llm import LLM
-    from samesay._methods import Facts, Method, gauss_interval, gauss_samples_needed
+    from samesay._methods import Method
+    from samesay._methods.facts import Facts
+    from samesay._methods.gauss import gauss_interval, gauss_samples_needed
     from samesay._policy import Policy
     from samesay._protocols import Embedder, Judge, Nli, Splitter
     from samesay._results import (
@@ -35,7 +37,9 @@ _HOMES = {
     "_evaluation": ("evaluate",),
     "_fitting": ("fit",),
     "_llm": ("LLM",),
-    "_methods": ("Facts", "Method", "gauss_interval", "gauss_samples_needed"),
+    "_methods": ("Method",),
+    "_methods.facts": ("Facts",),
+    "_methods.gauss": ("gauss_interval", "gauss_samples_needed"),
     "_policy": ("Policy",),
     "_protocols": ("Embedder", "Judge", "Nli", "Splitter"),
     "_results": (

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
 
 from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
-from samesay._methods import Facts, Method, choose
+from samesay._lazy import Functions, import_the_rest
+from samesay._methods import Method, choose
 from samesay._options import SINCE_RECIPE_2, Options
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
@@ -20,7 +21,6 @@ from samesay._protocols import Embedder, Judge, Nli, Splitter
 from samesay._recipe import WeightsFile
 from samesay._results import Notice, Result, is_rescorable, rescorable
 from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
-from samesay._scoring import best, pipeline
 from samesay._scoring.row_cache import RowCache
 from samesay._scoring.setup import Setup
 from samesay._weights import load_weights
@@ -30,11 +30,16 @@ from samesay._workers.spreading import Plan, Work, spread
 
 if TYPE_CHECKING:
     from samesay._llm import LLM
+    from samesay._methods.facts import Facts
+    from samesay._scoring import best, pipeline
+else:
+    best = Functions("samesay._scoring.best")
+    pipeline = Functions("samesay._scoring.pipeline")
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
 _Path = str | os.PathLike[str]
-_Method = str | Method | Callable[[Facts], Any]
+_Method = str | Method | Callable[["Facts"], Any]
 _REBUILT = (
     "options",
     "limits",
@@ -130,6 +135,7 @@ class Checker:
         if not self._is_loaded:
             # Loading imports and parses Python, which two threads cannot safely do at once in 3.11.
             with self._loading:
+                import_the_rest()
                 for model in self._setup.models:
                     model.load()
         self._is_loaded = True

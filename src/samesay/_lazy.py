@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 
 _METHODS = ("match", "fullmatch", "search", "finditer", "findall", "split", "sub", "subn")
+_PUT_OFF: list[str] = []
 
 
 class lazy(Generic[T]):
@@ -25,6 +28,36 @@ class lazy(Generic[T]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self._compute.__name__] = self._compute(instance)
         return value
+
+
+class Module:
+    """Stands in for a module, and imports it when the first name is looked up."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        _PUT_OFF.append(name)
+
+    def __getattr__(self, name: str) -> Any:
+        found = vars(self)[name] = getattr(import_module(self._name), name)
+        return found
+
+
+class Functions(Module):
+    """Stands in for a module whose functions go into a table. The first call imports it."""
+
+    def __getattr__(self, name: str) -> Any:
+        found = vars(self)[name] = partial(_call, self._name, name)
+        return found
+
+
+def _call(module: str, name: str, /, *arguments: Any, **named: Any) -> Any:
+    return getattr(import_module(module), name)(*arguments, **named)
+
+
+def import_the_rest() -> None:
+    """Imports every module that has a stand-in, so that rows on threads need not."""
+    for name in _PUT_OFF:
+        import_module(name)
 
 
 def regex(pattern: str, flags: int = 0) -> re.Pattern[str]:

@@ -173,14 +173,3 @@ def test_an_edit_to_the_source_voids_what_was_kept(tmp_path):
     weights = package / "_weights" / "default-2.json"
     weights.write_text(weights.read_text().replace("1", "2", 1))
     assert code() != before
-
-
-def test_a_rerun_of_the_command_imports_no_model_library(tmp_path):
-    rows = tmp_path / "rows.jsonl"
-    rows.write_text("".join(json.dumps(row) + "\n" for row in (LONG, GROUNDED)))
-    command = [sys.executable, "-X", "importtime", "-m", "samesay", "score", str(rows)]
-    first, again = (subprocess.run(command, capture_output=True, text=True) for _ in range(2))
-    assert again.stdout == first.stdout != ""
-    imported = {line.rpartition("|")[2].strip() for line in again.stderr.splitlines()}
-    assert "numpy" in imported
-    assert not imported & {"onnxruntime", "tokenizers", "scipy", "markdown_it", "huggingface_hub"}

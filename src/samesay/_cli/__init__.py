@@ -1,5 +1,7 @@
 """The `samesay` command. Each subcommand is a function of its own name in `commands`."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -9,6 +11,7 @@ from typing import Annotated
 import typer
 
 from samesay._cli.messages import Messages, forgive_stderr, say
+from samesay._cli.parsing import Command, Group
 from samesay._errors import SamesayError
 from samesay._version import __version__
 
@@ -26,11 +29,13 @@ COMMANDS = (
     "download",
     "cache",
 )
+_OBJECTS_A_COLLECTION = 10_000
 
 
 def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     # Plain help: formatting it with rich would double the time that it takes to appear.
     app = typer.Typer(
+        cls=Group,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -38,13 +43,17 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        app.command(name)(getattr(import_module(f"samesay._cli.commands.{name}"), name))
+        module = import_module(f"samesay._cli.commands.{name}")
+        app.command(name, cls=Command)(getattr(module, name))
     return app
 
 
 def main() -> None:
     # The matrices here are tiny, and idle BLAS threads spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage, and nothing needs collecting at the exit.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     forgive_stderr()
     logger = logging.getLogger("samesay")
     logger.addHandler(Messages())

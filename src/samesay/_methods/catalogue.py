@@ -1,24 +1,41 @@
 """The table of samesay's own methods."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from samesay._arrays import Floats
-from samesay._methods import (
-    asked,
-    centrality,
-    css,
-    entailment,
-    gauss,
-    lexical,
-    likelihood,
-    luq,
-    spectral,
-)
-from samesay._methods.distinct import answer_pairs
-from samesay._methods.facts import Facts
+from samesay._lazy import Functions
 from samesay._methods.method import Method
+
+if TYPE_CHECKING:
+    from samesay._methods import (
+        asked,
+        centrality,
+        css,
+        entailment,
+        gauss,
+        lexical,
+        likelihood,
+        luq,
+        spectral,
+    )
+    from samesay._methods.distinct import answer_pairs
+    from samesay._methods.facts import Facts
+else:
+    asked = Functions("samesay._methods.asked")
+    centrality = Functions("samesay._methods.centrality")
+    css = Functions("samesay._methods.css")
+    entailment = Functions("samesay._methods.entailment")
+    gauss = Functions("samesay._methods.gauss")
+    lexical = Functions("samesay._methods.lexical")
+    likelihood = Functions("samesay._methods.likelihood")
+    luq = Functions("samesay._methods.luq")
+    spectral = Functions("samesay._methods.spectral")
+    answer_pairs = Functions("samesay._methods.distinct").answer_pairs
 
 _LIN = "Lin et al. 2023"
 _KUHN = "Kuhn et al. 2023"

@@ -1,13 +1,17 @@
 """What a method is, and what it may need of the set-up and of the row."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from samesay._errors import SetupError, check_type, unknown
-from samesay._methods.facts import Facts
 from samesay._options import Options
+
+if TYPE_CHECKING:
+    from samesay._methods.facts import Facts
 
 FORMS = ("short", "long", "any")
 

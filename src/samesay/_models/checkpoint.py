@@ -147,7 +147,7 @@ def _adapter_of(source: str) -> Adapter | None:
     if not (known and known.adapter):
         is_file = source.endswith(".safetensors")
         return read_adapter(Path(source).expanduser()) if is_file else None
-    adapter = read_adapter(known.adapter)
+    adapter = read_adapter(known.adapter, is_shipped=True)
     if (adapter.repository, adapter.revision) != (known.repository, known.revision):
         raise SetupError(f"{adapter.path} is not the adapter of {name}: reinstall", "bad-model")
     if revision:

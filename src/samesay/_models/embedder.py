@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from samesay._arrays import Floats, Ints
+from samesay._arrays import Floats, Ints, np
 from samesay._errors import SetupError
 from samesay._models.model import Model
 from samesay._models.runtime import Head

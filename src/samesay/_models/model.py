@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-import numpy as np
-
-from samesay._arrays import Floats
+from samesay._arrays import Floats, np
 from samesay._errors import RowError, SamesayError, SetupError
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.graph_files import GRAPH_FORMAT

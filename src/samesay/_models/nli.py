@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
-from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL, Floats, Ints
+from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL, Floats, Ints, np
 from samesay._errors import SetupError
 from samesay._models.model import Model
 from samesay._models.runtime import Head, Runtime, Tokens

@@ -11,9 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from samesay._arrays import Floats
+from samesay._arrays import Floats, np
 from samesay._cores import CORES
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.families import family_of, first_position

@@ -6,9 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
-from samesay._arrays import Ints
+from samesay._arrays import Ints, np
 from samesay._errors import require_extra
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.families import first_position

@@ -6,19 +6,22 @@ import mmap
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError, deserialize, safe_open
 
-from samesay._arrays import Floats
+from samesay._arrays import Floats, np
 from samesay._errors import SetupError
+from samesay._lazy import lazy
 
 ADAPTER_FORMAT = 1
+_ADAPTER_TYPES = {"F16": "<f2", "F32": "<f4"}
 _PREFIXES = ("bert.", "roberta.", "deberta.")
 _CACHED_ROWS = 16_384
 
@@ -32,30 +35,57 @@ class Adapter:
     revision: str
     # Of the base and the tensors, since safetensors writes its metadata in no fixed order.
     digest: str
-    # (B, A), to add B @ A to a weight matrix.
-    factors: Mapping[str, tuple[Floats, Floats]]
-    replacements: Mapping[str, Floats]
+    stored: Mapping[str, Mapping[str, Any]] = field(repr=False)
+
+    @property
+    def factors(self) -> Mapping[str, tuple[Floats, Floats]]:
+        """(B, A), to add B @ A to a weight matrix."""
+        return self._tensors[0]
+
+    @property
+    def replacements(self) -> Mapping[str, Floats]:
+        return self._tensors[1]
 
     @property
     def targets(self) -> set[str]:
         return self.factors.keys() | self.replacements.keys()
 
+    @lazy
+    def _tensors(self) -> tuple[dict[str, tuple[Floats, Floats]], dict[str, Floats]]:
+        with _explaining_failure(self.path):
+            return _sort_tensors({name: _finite(name, each) for name, each in self.stored.items()})
 
-def read_adapter(path: Path) -> Adapter:
-    """Reads the whole file now, so that `digest` stays true if the file is later overwritten."""
+
+def read_adapter(path: Path, *, is_shipped: bool = False) -> Adapter:
+    """Reads the whole file now, so that `digest` stays true if the file is later overwritten.
+
+    The tensors of a shipped one are checked when they are first used, which a rerun never does.
+    """
     if not os.path.isfile(path):  # noqa: PTH113  (pathlib raises on too long a name)
         raise SetupError(f"the adapter {path} is not a file", "model-unavailable")
+    with _explaining_failure(path):
+        content = path.read_bytes()
+        stored = dict(sorted(deserialize(content), key=itemgetter(0)))
+        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+        repository, revision = _base(path, header.get("__metadata__") or {})
+        digest = hashlib.sha256(f"{repository}@{revision}".encode())
+        for name, tensor in stored.items():
+            if tensor["dtype"] not in _ADAPTER_TYPES:
+                raise ValueError(f"{name} is {tensor['dtype']}, and must be F16 or F32")
+            kind = (name, _ADAPTER_TYPES[tensor["dtype"]], tuple(tensor["shape"]))
+            digest.update(repr(kind).encode() + tensor["data"])
+    adapter = Adapter(path, repository, revision, digest.hexdigest(), stored)
+    if not is_shipped:
+        _ = adapter.targets
+    return adapter
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
     try:
-        with safe_open(path, "numpy") as file:
-            repository, revision = _base(path, file.metadata() or {})
-            tensors = {name: _finite(file, name) for name in sorted(file.keys())}
-        factors, replacements = _sort_tensors(tensors)
+        yield
     except (SafetensorError, OSError, ValueError) as error:
         raise SetupError(f"cannot read the adapter {path}: {error}", "bad-model") from error
-    digest = hashlib.sha256(f"{repository}@{revision}".encode())
-    for name, tensor in tensors.items():
-        digest.update(repr((name, tensor.dtype.str, tensor.shape)).encode() + tensor.tobytes())
-    return Adapter(path, repository, revision, digest.hexdigest(), factors, replacements)
 
 
 def _base(path: Path, metadata: Mapping[str, str]) -> tuple[str, str]:
@@ -77,10 +107,9 @@ def _base(path: Path, metadata: Mapping[str, str]) -> tuple[str, str]:
     return repository, revision
 
 
-def _finite(file: Any, name: str) -> Floats:
-    if (dtype := file.get_slice(name).get_dtype()) not in ("F16", "F32"):
-        raise ValueError(f"{name} is {dtype}, and must be F16 or F32")
-    tensor: Floats = file.get_tensor(name)
+def _finite(name: str, stored: Mapping[str, Any]) -> Floats:
+    numbers = np.frombuffer(stored["data"], _ADAPTER_TYPES[stored["dtype"]])
+    tensor: Floats = numbers.reshape(stored["shape"])
     if not np.isfinite(tensor).all():
         raise ValueError(f"{name} holds numbers that are not finite")
     return tensor

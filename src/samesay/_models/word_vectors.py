@@ -9,13 +9,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
-
-from samesay._arrays import Floats
+from samesay._arrays import Bools, Floats, np
 from samesay._models.embedder import EmbeddingModel, unit
 from samesay._models.graph_files import load_graph
 from samesay._models.runtime import Runtime
-from samesay._reading.words import _STOP
 
 log = logging.getLogger("samesay")
 
@@ -48,6 +45,8 @@ class WordVectors(EmbeddingModel):
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """The sum of each text's words, without function words or what all words have in common."""
+        from samesay._reading.words import _STOP
+
         vectors = np.empty((len(texts), len(self._common)), np.float32)
         for i, text in enumerate(texts):
             words = _WORD.findall(text)
@@ -105,7 +104,7 @@ def open_embedder(source: str, runtime: Runtime) -> EmbeddingModel:
     return EmbeddingModel(source, runtime, is_embedder=True)
 
 
-def _centre(table: Floats, rows: np.ndarray) -> Floats:
+def _centre(table: Floats, rows: Bools) -> Floats:
     """Subtracts from these rows their mean, and gives it."""
     total = table[rows].sum(axis=0, keepdims=True, dtype=np.float64)
     mean: Floats = (total / max(rows.sum(), 1)).astype(table.dtype)

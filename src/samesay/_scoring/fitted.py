@@ -1,9 +1,13 @@
 """Scoring under weights from `samesay fit`, which may use methods and logprobs as features."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from samesay._errors import SetupError
+from samesay._lazy import Functions
 from samesay._methods import Choice, Method, choose
 from samesay._methods.catalogue import METHODS
 from samesay._methods.choice import all_methods
@@ -11,11 +15,15 @@ from samesay._methods.method import lacks_in_setup
 from samesay._options import Options
 from samesay._recipe import Recipe
 from samesay._results import Result
-from samesay._risk.reweighing import reweighed
 from samesay._rows import Row
 from samesay._weights import Weights
 from samesay._weights.additions import Additions, additions_of
 from samesay._weights.copies import keep_copy
+
+if TYPE_CHECKING:
+    from samesay._risk.reweighing import reweighed
+else:
+    reweighed = Functions("samesay._risk.reweighing").reweighed
 
 _FORMS = {"answer": "short", "claim": "long", "any_claim": "long"}
 

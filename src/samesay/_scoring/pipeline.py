@@ -10,7 +10,10 @@ from samesay._blas import ONE_BLAS_THREAD
 from samesay._evidence.answers import Answer, Answers, RowReader
 from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference
-from samesay._methods import Choice, Facts, detail, run_methods
+from samesay._methods import Choice
+from samesay._methods.detail import detail
+from samesay._methods.facts import Facts
+from samesay._methods.running import run_methods
 from samesay._reading import Span, detect_language
 from samesay._results import Basis, Claim, Evidence, Kind, Notice, Result
 from samesay._risk.assessment import Assessment
@@ -138,7 +141,7 @@ def _against_context(
         inference,
         setup.options,
         setup.weights,
-        setup.indexes,
+        setup.indexes(),
     )
     response.claims = found.claims
     places = tuple(range(len(found.claims)))

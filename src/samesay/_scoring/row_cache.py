@@ -26,7 +26,8 @@ def _installed() -> Iterator[str]:
     for folder, inner, names in os.walk(package):
         inner[:] = sorted(set(inner) - {"__pycache__"})
         for name in sorted(name for name in names if not name.startswith(".")):
-            found = (path := Path(folder, name)).stat()
+            # Not pathlib, which takes three times as long here.
+            found = os.stat(path := f"{folder}{os.sep}{name}")  # noqa: PTH116
             yield f"{path} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
     yield sys.version
     for folder in dict.fromkeys(path for path in sys.path if path.endswith("-packages")):

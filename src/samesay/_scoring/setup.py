@@ -1,32 +1,49 @@
 """From a checker's options to its stages, models and weights, and the recipe that names them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from samesay._errors import SetupError
-from samesay._evidence import weighing
-from samesay._evidence.answers import Answer, Answers, Extractor, ReadDocument
-from samesay._evidence.grid import Grid
-from samesay._evidence.index import Indexes
-from samesay._evidence.inference import Inference
+from samesay._lazy import Functions
 from samesay._limits import Limits
 from samesay._methods import Choice
 from samesay._methods.catalogue import is_ours
 from samesay._options import Options
 from samesay._protocols import Embedder, Judge, Nli, Splitter
-from samesay._reading import Span, extractor, read_document
 from samesay._recipe import Recipe
-from samesay._recipe1 import risk as risk1
-from samesay._recipe1 import short as short1
-from samesay._recipe1 import support as support1
-from samesay._recipe1.reading import read_answer
-from samesay._risk import claims, short
-from samesay._risk.assessment import Assessment, WholeAssessment
 from samesay._scoring.fingerprint import fingerprint
 from samesay._scoring.fitted import Fitted, open_fitted
 from samesay._version import __version__
 from samesay._weights import Weights, weights_for
+
+if TYPE_CHECKING:
+    from samesay._evidence import weighing
+    from samesay._evidence.answers import Answer, Answers, Extractor, ReadDocument
+    from samesay._evidence.grid import Grid
+    from samesay._evidence.index import Indexes
+    from samesay._evidence.inference import Inference
+    from samesay._reading import Span, extractor, read_document
+    from samesay._recipe1 import risk as risk1
+    from samesay._recipe1 import short as short1
+    from samesay._recipe1 import support as support1
+    from samesay._recipe1.reading import read_answer
+    from samesay._risk import claims, short
+    from samesay._risk.assessment import Assessment, WholeAssessment
+else:
+    Indexes = Functions("samesay._evidence.index").Indexes
+    weighing = Functions("samesay._evidence.weighing")
+    extractor = Functions("samesay._reading.extract").extractor
+    read_document = Functions("samesay._reading.document").read_document
+    read_answer = Functions("samesay._recipe1.reading").read_answer
+    risk1 = Functions("samesay._recipe1.risk")
+    short1 = Functions("samesay._recipe1.short")
+    support1 = Functions("samesay._recipe1.support")
+    claims = Functions("samesay._risk.claims")
+    short = Functions("samesay._risk.short")
 
 # Options that change how the work is done or shown, and no number.
 _UNSIGNED = {"method", "detail", "policy", "device", "threads", "cache", "limit"}
@@ -66,11 +83,11 @@ class Setup:
     splitter: Splitter | None
     llm: Any
     extract: Extractor | None
-    indexes: Indexes = field(default_factory=Indexes)
+    indexes: Callable[[], Indexes] = field(default_factory=lambda: cache(Indexes))
     fitted: Fitted = field(default_factory=Fitted)
 
     @classmethod
-    def open(cls, options: Options) -> "Setup":
+    def open(cls, options: Options) -> Setup:
         """Cheap: a model is fetched and loaded when it is first used."""
         if options.gate != "words" and None in (options.nli, options.embedder):
             raise SetupError(

@@ -11,9 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
-from samesay._arrays import Floats
+from samesay._arrays import Floats, np
 from samesay._errors import SetupError
 from samesay._store.database import Database, is_damage
 from samesay._store.folders import cache_folder

@@ -54,14 +54,14 @@ class Database:
         return [path for path in database_files(self.path) if path.exists()]
 
     def _open(self) -> sqlite3.Connection:
-        from filelock import FileLock
-
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = sqlite3.connect(
             self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
             if self._stored_version(connection) < self._version:
+                from filelock import FileLock
+
                 # A switch of journal mode fails at once when two processes try it together.
                 with FileLock(f"{self.path}.lock"):
                     self._create(connection)

@@ -7,9 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from samesay._arrays import Floats
+from samesay._arrays import Floats, np
 from samesay._errors import SetupError, unknown
 from samesay._options import PRESETS, RECIPE1_THOROUGH_NLI, Options
 from samesay._recipe import WeightsFile
