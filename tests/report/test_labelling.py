@@ -50,16 +50,52 @@ def test_labels_survive_a_reload_and_untouched_items_are_null(open_report, tmp_p
     for key in "rsw":
         page.keyboard.press(key)
     prize = page.get_by_role("group", name="The bridge won a prize.")
-    prize.get_by_role("button", name="Wrong").dblclick()
+    for _ in ("mark", "clear"):
+        prize.get_by_role("button", name="Wrong").click()
     page.reload()
     expect(page.get_by_role("button", pressed=True)).to_have_text(["✓ Right", "✕ Wrong"])
-    expect(page.get_by_role("status")).to_have_text("1 of 1 labelled")
+    expect(page.get_by_role("status")).to_have_text("0 of 1 labelled, 1 unfinished")
     expected = row_of(result, **kept, correct=None, claims=claims, claim_labels=[1, None, 0, None])
     [row] = download(page, tmp_path)
     assert json.dumps(row, sort_keys=True) == json.dumps(expected, sort_keys=True)
 
     page = open_report([row_of(long_result(response="Another answer."))], view="#label")
     expect(page.get_by_role("status")).to_have_text("0 of 1 labelled")
+
+
+def test_marks_that_the_first_release_stored_still_open(open_report, tmp_path):
+    # As that release's page stored them for this file. The null is a skip.
+    key = "samesay-labels-1:00e8950ce5cd52df3acebb1e8a362b6b"
+    stored = '{"1":{"answer":1},"7":{"0":0,"1":1,"2":0,"3":1},"11":{"0":1,"1":0,"answer":null}}'
+    page = open_report(ROOT / "tests/release/fixtures/0.1.0/scored.jsonl", view="#label")
+    page.evaluate(f"localStorage.setItem('{key}', '{stored}')")
+    page.reload()
+    expect(page.get_by_role("status")).to_have_text("1 of 9 labelled, 2 unfinished")
+    rows = download(page, tmp_path)[:4]
+    assert [(row["id"], row["correct"], row.get("claim_labels")) for row in rows] == [
+        ("json", None, [1, 0]),
+        ("synthetic-1", 1, None),
+        ("synthetic-7", None, [0, 1, 0, 1]),
+        ("synthetic-2", None, None),
+    ]
+
+
+def test_the_prompts_turns_and_tool_calls_and_an_unscored_context_are_shown(open_report):
+    call = {"id": "1", "function": {"name": "find_capital", "arguments": "{}"}}
+    prompt = [
+        {"role": "user", "content": [{"type": "text", "text": "The capital?\nBe brief."}]},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "content": "It is Canberra."},
+    ]
+    page = open_report([row_of(short_result(), prompt=prompt)], view="#label")
+    expect(page.locator(".turn h4")).to_have_text(["user", "assistant", "tool"])
+    expect(page.get_by_text("find_capital")).to_be_visible()
+    expect(page.get_by_text("It is Canberra.")).to_be_visible()
+
+    row = row_of(short_result(), prompt="The capital?", context=["", "It is Canberra."])
+    page = open_report([row], view="#label")
+    expect(page.locator("summary")).to_have_text(["The context in full"])
+    expect(page.get_by_text("It is Canberra.")).to_be_visible()
 
 
 def test_a_browser_that_stores_nothing_says_so_and_still_exports(open_report, page, tmp_path):
@@ -84,7 +120,7 @@ def test_labels_go_into_calibrate_as_they_are(open_report, tmp_path, level, scor
     assert run_samesay("score", source, "-o", scored, "--preset", "fast", *columns).returncode == 0
     page = open_report(scored, view="#label")
     for _ in range(20):
-        page.keyboard.type("r" * page.get_by_role("group").count())
+        page.keyboard.type("r" * page.locator(".item").count())
     expect(page.get_by_role("status")).to_have_text("20 of 24 labelled")
     assert [row["correct"] for row in download(page, tmp_path)] == [1] * 20 + [None] * 4
 

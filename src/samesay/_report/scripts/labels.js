@@ -3,6 +3,7 @@
 import { report, rowOf } from "./data.js";
 import { html } from "./dom.js";
 
+// Readers have marks stored under this key, as {row number: {item: label}}, so neither may change.
 const STORAGE_KEY = `samesay-labels-1:${report.digest}`;
 
 export const WHOLE_ANSWER = "answer";
@@ -39,8 +40,26 @@ export class Labels {
     }
   }
 
-  isTouched(entry) {
-    return Object.values(this.marks[entry.number] ?? {}).some((label) => label !== null);
+  // Calls `onchange` when another tab stores labels.
+  watch(onchange) {
+    addEventListener("storage", ({ key }) => {
+      if (key !== STORAGE_KEY) return;
+      this.load();
+      onchange();
+    });
+  }
+
+  unmarked(entry) {
+    return itemsOf(entry).filter((item) => this.get(entry, item) === null);
+  }
+
+  // How many of the entries have a mark on every item, and how many on only some.
+  progress(entries) {
+    const begun = entries.filter((entry) =>
+      Object.values(this.marks[entry.number] ?? {}).some((label) => label !== null),
+    );
+    const finished = begun.filter((entry) => this.unmarked(entry).length === 0).length;
+    return { finished, unfinished: begun.length - finished };
   }
 
   download(entries) {
@@ -65,4 +84,9 @@ export class Labels {
 
 export function claimsToLabel(row) {
   return row.samesay.form === "long" ? row.samesay.claims : [];
+}
+
+// Kept on the entry, since progress is counted at every mark and a row can be large.
+export function itemsOf(entry) {
+  return (entry.items ??= [...claimsToLabel(rowOf(entry)).keys(), WHOLE_ANSWER]);
 }
