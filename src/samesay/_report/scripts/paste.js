@@ -1,104 +1,65 @@
-// The server's page: posts the pasted answers to `v1/score` and shows the result.
+// The server's page: a form, and the result for the text that is in it now.
 
-import { button, fill, hint, html, notice } from "./dom.js";
+import { fill, hint, notice } from "./dom.js";
+import { Draft } from "./draft.js";
+import { EXAMPLES } from "./examples.js";
 import { resultView } from "./result.js";
-
-const EXAMPLE = {
-  question: "Tell me about the Eiffel Tower.",
-  response:
-    "The Eiffel Tower stands in Paris. It was completed in 1925. It is made of wrought iron.",
-  samples: [
-    "The Eiffel Tower is a wrought iron tower in Paris. It was completed in 1889.",
-    "The Eiffel Tower was completed in 1889 for the World's Fair. It stands in Paris.",
-    "The Eiffel Tower stands in Paris. It is made of wrought iron and was finished in 1889.",
-  ],
-};
+import { Failure, ONLY_SAMPLES, scoredRow } from "./scoring.js";
 
 const form = document.querySelector("form");
-const sampleList = document.getElementById("samples");
 const tokenField = document.getElementById("token-field");
 const outcome = document.getElementById("outcome");
+const pasted = new Draft(form, Object.values(EXAMPLES), dropOutcome);
+let checking = null;
 
-function addSample(text = "") {
-  const box = html("textarea", { rows: 2, dir: "auto" }, text);
-  const remove = button("Remove", () => {
-    item.remove();
-    nameSamples();
-    form.elements.add.focus();
-  });
-  const item = html("li", {}, html("div", {}, box, remove));
-  sampleList.append(item);
-  nameSamples();
-  return box;
-}
-
-function nameSamples() {
-  [...sampleList.children].forEach((item, index) => {
-    item.querySelector("textarea").setAttribute("aria-label", `Sample ${index + 1}`);
-    item.querySelector("button").setAttribute("aria-label", `Remove sample ${index + 1}`);
-  });
-}
-
-function fillForm({ question, response, samples }) {
-  form.elements.question.value = question;
-  form.elements.response.value = response;
-  form.elements.context.value = "";
-  fill(sampleList);
-  for (const sample of samples) addSample(sample);
-}
-
-// An empty box is sent as a missing sample, so the evidence keeps the numbers of the form.
-function pastedRow() {
-  const boxes = [...sampleList.querySelectorAll("textarea")];
-  const samples = boxes.map((box) => (box.value.trim() ? box.value : null));
-  const context = form.elements.context.value;
-  return {
-    prompt: form.elements.question.value,
-    response: form.elements.response.value,
-    samples: samples.some(Boolean) ? samples : [],
-    ...(context.trim() && { context }),
-  };
-}
-
-async function scoredView(row) {
-  if (row.samples.length === 0 && !row.context) {
-    const advice = "Paste at least one other answer to the same question, or a context.";
-    return notice("error", "No samples.", advice);
-  }
-  const headers = { "Content-Type": "application/json" };
-  const token = form.elements.token.value.trim();
-  if (token) headers.Authorization = `Bearer ${token}`;
-  const reply = await fetch("v1/score", { method: "POST", headers, body: JSON.stringify(row) });
-  if (reply.status === 401) {
-    tokenField.hidden = false;
-    form.elements.token.focus();
-    const heading = token ? "That token was refused." : "This server needs a token.";
-    return notice("error", heading, "Enter the one that it was started with, and check again.");
-  }
-  const body = await reply.json().catch(() => null);
-  if (body?.samesay) return resultView(body, { question: row.prompt });
-  return notice(
-    "error",
-    "Not scored.",
-    body?.error?.message ?? `The server answered ${reply.status}.`,
-  );
+// A reply that is still on its way is about the old text too.
+function dropOutcome() {
+  checking?.abort();
+  checking = null;
+  fill(outcome).setAttribute("aria-busy", "false");
 }
 
 async function check(event) {
   event.preventDefault();
-  if (outcome.ariaBusy === "true") return;
-  outcome.ariaBusy = "true";
-  fill(outcome, hint("Checking…"));
-  const view = await scoredView(pastedRow()).catch((error) =>
-    notice("error", "The request failed.", error.message),
+  if (checking) return;
+  const { signal } = (checking = new AbortController());
+  pasted.closeGaps();
+  fill(outcome, hint("Checking…")).setAttribute("aria-busy", "true");
+  outcome.scrollIntoView({ block: "nearest" });
+  const token = form.elements.token.value.trim();
+  const scored = await scoredRow(pasted.read(), token, signal).catch((failure) => failure);
+  if (signal.aborted) return;
+  dropOutcome();
+  if (scored instanceof Failure) showFailure(scored);
+  else showResult(scored);
+}
+
+function showResult(row) {
+  const { basis, risk, claims } = row.samesay;
+  const given = row.context ?? [];
+  const isIgnored = given.length > 0 && basis === "samples" && risk !== null;
+  // Under --context-from prompt, the question is one more document.
+  const citesPrompt = claims.some(({ sources }) => sources.some((s) => s.document >= given.length));
+  const context = citesPrompt ? [...given, row.prompt] : given;
+  fill(
+    outcome,
+    isIgnored && notice("warning", "The context was not used.", ONLY_SAMPLES),
+    resultView({ ...row, context }, { question: row.prompt }),
   );
-  if (view.matches(".notice")) view.role = "alert";
-  fill(outcome, view).ariaBusy = "false";
-  if (view.matches(".result")) outcome.focus({ preventScroll: true });
-  outcome.scrollIntoView({ block: view.matches(".result") ? "start" : "nearest" });
+  outcome.focus({ preventScroll: true });
+  outcome.scrollIntoView();
+}
+
+function showFailure({ heading, message, field }) {
+  const view = notice("error", heading, message);
+  view.setAttribute("role", "alert");
+  fill(outcome, view);
+  if (field === "token") tokenField.hidden = false;
+  if (field) form.elements[field].focus({ preventScroll: true });
+  outcome.scrollIntoView({ block: "nearest" });
 }
 
 form.addEventListener("submit", check);
-form.elements.add.addEventListener("click", () => addSample().focus());
-form.elements.example.addEventListener("click", () => fillForm(EXAMPLE));
-fillForm({ question: "", response: "", samples: ["", "", ""] });
+for (const [name, example] of Object.entries(EXAMPLES)) {
+  form.elements[name].addEventListener("click", () => pasted.replaceWith(example));
+}
