@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -79,8 +80,7 @@ def gather(
 ) -> Gathered:
     found = Verdicts(claims, sources, inference)
     compare_parts(found, owner, question, inference, options.gate)
-    lexicon = Lexicon(None if options.gate == "words" else inference.embed_words, inference.words)
-    premises = _retrieve(claims, found.prose, question, lexicon)
+    premises = _retrieve(claims, found.prose, question, inference, options)
     signals = np.zeros((len(claims), len(sources), len(SIGNALS)))
     words = []
     for i, claim in enumerate(claims):
@@ -120,12 +120,19 @@ def gather(
 
 
 def _retrieve(
-    claims: Sequence[Span], sources: dict[int, Answer], question: str, lexicon: Lexicon
+    claims: Sequence[Span],
+    sources: dict[int, Answer],
+    question: str,
+    inference: Inference,
+    options: Options,
 ) -> Premises:
     distinct = {source.raw: source.clauses for source in sources.values()}
     if not distinct:
         return {}
-    lexicon.load([*claims, *(passage for passages in distinct.values() for passage in passages)])
+    lexicon = Lexicon(None if options.gate == "words" else inference.embed_words, inference.words)
+    # A table of word vectors gains nothing from one large call.
+    if not inference.sums_words:
+        lexicon.load([*claims, *chain.from_iterable(distinct.values())])
     found = Query(claims, question, lexicon).premises_in(list(distinct.values()))
     chosen = dict(zip(distinct, found, strict=True))
     return {j: chosen[source.raw] for j, source in sources.items()}

@@ -1,6 +1,7 @@
 """What a method may know about one row."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -156,6 +157,8 @@ def node_vectors(facts: Facts, claims: Sequence[str]) -> Floats:
         [claim[word.start : word.end] for word in inference.words(claim)] or [claim]
         for claim in claims
     ]
-    sums = np.array([inference.embed_words(words).sum(axis=0) for words in spellings], float)
+    table = inference.embed_words([word for words in spellings for word in words])
+    ends = pairwise(accumulate(map(len, spellings), initial=0))
+    sums = np.array([table[start:end].sum(axis=0) for start, end in ends], float)
     vectors: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
     return vectors

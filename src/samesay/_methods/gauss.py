@@ -128,7 +128,7 @@ def _align(facts: Facts, first: ClaimGraph, anchor: int, other: int, vertex: Ver
         n = len(first.order)
         return Alignment(np.eye(n) / n, np.ones(n), np.zeros(n), options.alpha)
     second = claim_graph(facts, other)
-    gate = facts.gate(anchor)[first.order, other]
+    gate = facts.once(("gauss-gate", anchor), partial(facts.gate, anchor))[first.order, other]
     features = 1 - cosines(first.vectors, second.vectors) * gate[:, None]
     problem = Transport(
         features, first.structure, second.structure, options.alpha, options.loss, vertex

@@ -33,14 +33,11 @@ def best_vertex(cost: Floats) -> Floats:
     n, m = cost.shape
     # Integer masses keep the pivots exact, so rounding leaves no tiny entries in the plan.
     sources, sinks = np.full(n, float(m)), np.full(m, float(n))
-    plan: Floats = solver.emd(
-        sources,
-        sinks,
-        np.ascontiguousarray(cost - cost.min()),
-        numItermax=_MAX_PIVOTS,
-        center_dual=False,
-        check_marginals=False,
-    )
+    shifted = np.ascontiguousarray(cost - cost.min(), float)
+    # On graphs of a dozen claims, the conversions in `emd` take longer than its solver.
+    plan: Floats
+    plan, *_, status = solver.emd_c(sources, sinks, shifted, _MAX_PIVOTS, 1)
+    solver.check_result(status)
     plan /= n * m
     return plan
 
@@ -56,7 +53,7 @@ def _solver() -> Any:
     added = [name for name in _SWITCHES if name not in os.environ]
     os.environ.update(dict.fromkeys(added, "1"))
     try:
-        return import_module(f"{_PRIVATE_NAME}.lp")
+        return import_module(f"{_PRIVATE_NAME}.lp.emd_wrap")
     finally:
         for name in added:
             del os.environ[name]

@@ -55,6 +55,9 @@ def _is_abstention(answer: str, question: str) -> bool:
     word = answer.strip("\"'*. ").lower()
     if not 0 < len(word) <= _LONGEST_ABSTENTION or word not in (asked := question.lower()):
         return False
+    # The pattern below is compiled anew for each word.
+    if not re.search(_IF_UNSURE, asked):
+        return False
     say = (
         rf"\b(?:say|reply|respond|answer|write|output|return)(?: with)?:? [\"'“]?{re.escape(word)}"
     )
