@@ -45,7 +45,8 @@ _DIGITS = re.compile(r"\d+")
 _MOST_CELLS = 1 << 21
 
 
-@dataclass(frozen=True)
+# Never changed. It is not frozen because that takes four times as long to make.
+@dataclass
 class Premise:
     """What one source says that bears on one claim.
 

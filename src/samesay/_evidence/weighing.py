@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -16,6 +17,7 @@ from samesay._evidence.lexicon import Lexicon
 from samesay._evidence.parts import compare_parts
 from samesay._evidence.retrieval import Premise, Query
 from samesay._evidence.verdicts import SUPPORTS, Verdicts
+from samesay._lazy import lazy
 from samesay._options import ENGLISH_NLI, Options
 from samesay._reading import Span
 from samesay._reading.words import Word
@@ -58,6 +60,30 @@ class Gathered:
         return replace(grid, leaning=leaning, words=self.words, silence=0.0)
 
 
+class _Wording:
+    """What is asked of a claim or a passage in each of its pairs, worked out once."""
+
+    def __init__(self, text: str, words: tuple[Word, ...]) -> None:
+        self.words = words
+        self.folded = text.casefold().rstrip(".")
+        self.terms = {word.term for word in words}
+
+    @lazy
+    def specifics(self) -> dict[int, str]:
+        """The place and the rivalry of each name and value."""
+        words = enumerate(self.words)
+        return {k: word.rivalry for k, word in words if word.kind in ("name", "value")}
+
+    @lazy
+    def plain(self) -> set[str]:
+        """The terms that have no rivals."""
+        return {word.term for word in self.words if word.kind in ("plain", "negation")}
+
+    def kinds_of_new(self, other: "_Wording") -> set[str]:
+        """The rivalries of the words that the other lacks."""
+        return {word.rivalry for word in self.words if word.term not in other.terms}
+
+
 def weigh(
     claims: Sequence[Span],
     sources: Sequence[Answer],
@@ -81,23 +107,25 @@ def gather(
     found = Verdicts(claims, sources, inference)
     compare_parts(found, owner, question, inference, options.gate)
     premises = _retrieve(claims, found.prose, question, inference, options)
+    wording = cache(lambda text: _Wording(text, inference.words(text)))
     signals = np.zeros((len(claims), len(sources), len(SIGNALS)))
     words = []
     for i, claim in enumerate(claims):
-        own = inference.words(claim.text)
+        own = wording(claim.text)
         # A value of JSON that agrees holds all its words.
-        near, anywhere = np.tile(found.values[i, :, ENTAILS], (2, len(own), 1))
+        near, anywhere = np.full((2, len(own.words), len(sources)), found.values[i, :, ENTAILS])
         for j, column in premises.items():
-            premise, source = column[i], found.prose[j]
+            premise = column[i]
+            said = wording(premise.best.text)
             found.quotes[i, j] = premise.best, None
             # A copy of an answer makes all its claims, however they were reworded.
-            if _repeats(claim, premise.best) or (owner and owner.raw == source.raw):
+            if own.folded == said.folded or (owner and owner.raw == found.prose[j].raw):
                 found.values[i, j], near[:, j], anywhere[:, j] = SUPPORTS, 1, 1
             else:
                 found.estimated[i, j] = True
                 near[:, j], anywhere[:, j] = premise.near, premise.anywhere
-                signals[i, j] = pair_signals(own, premise, inference.words(premise.best.text))
-        words.append(WordSupport(own, near, anywhere))
+                signals[i, j] = _signals(own, premise, said)
+        words.append(WordSupport(own.words, near, anywhere))
 
     if options.gate == "cascade":
         named = dict(zip(SIGNALS, np.moveaxis(signals, -1, 0), strict=True))
@@ -108,12 +136,12 @@ def gather(
         ask_in_reverse(claims, premises, found)
     for i, j in np.argwhere(found.estimated | found.judged).tolist():
         premise = premises[j][i]
-        said = inference.words(premise.best.text)
-        if found.estimated[i, j] and _is_edit(words[i].words, premise, said):
+        if found.estimated[i, j]:
+            # An estimate is never shown as a contradiction.
+            if not _is_edit(wording(claims[i].text), premise, wording(premise.best.text)):
+                continue
             found.values[i, j], found.estimated[i, j] = _EDITED, False
-        # An estimate is never shown as a contradiction.
-        if not found.estimated[i, j]:
-            found.quotes[i, j] = premise.best, rival_passage(words[i].words, premise, inference)
+        found.quotes[i, j] = premise.best, rival_passage(words[i].words, premise, inference)
     if premises:
         found.ask_judge()
     return Gathered(found, signals, tuple(words), options.gate)
@@ -138,45 +166,40 @@ def _retrieve(
     return {j: chosen[source.raw] for j, source in sources.items()}
 
 
-def _repeats(claim: Span, passage: Span) -> bool:
-    return claim.text.casefold().rstrip(".") == passage.text.casefold().rstrip(".")
-
-
-def pair_signals(own: Sequence[Word], premise: Premise, said: Sequence[Word]) -> tuple[float, ...]:
+def _signals(own: _Wording, premise: Premise, said: _Wording) -> tuple[float, ...]:
     near, anywhere = premise.near.tolist(), premise.anywhere.tolist()
-    specifics = [k for k, word in enumerate(own) if word.kind in ("name", "value")]
-    lacking = {own[k].rivalry for k in specifics if near[k] < 0.8}
-    terms = {word.term for word in own}
-    rivals = lacking & {word.rivalry for word in said if word.term not in terms}
-    others = {word.term for word in said}
-    is_flipped = ("not" in terms) != ("not" in others)
+    least_near = least_anywhere = 1.0
+    rivals = set()
+    if own.specifics:
+        least_near = min([near[k] for k in own.specifics])
+        least_anywhere = min([anywhere[k] for k in own.specifics])
+        lacking = {kind for k, kind in own.specifics.items() if near[k] < 0.8}
+        rivals = lacking & said.kinds_of_new(own)
+    flipped = 0.0
+    if ("not" in own.terms) != ("not" in said.terms):
+        flipped = len(own.terms & said.terms) / max(len(own.terms | said.terms) - 1, 1)
     return (
         premise.coverage,
         premise.coverage**4,
-        sum(anywhere) / max(len(own), 1),
+        sum(anywhere) / max(len(anywhere), 1),
         premise.relevance / 2,
-        min((near[k] for k in specifics), default=1.0),
-        min((anywhere[k] for k in specifics), default=1.0),
+        least_near,
+        least_anywhere,
         premise.coverage * bool(rivals - {"name"}),
         premise.coverage * ("name" in rivals),
-        is_flipped * len(terms & others) / max(len(terms | others) - 1, 1),
+        flipped,
     )
 
 
-def _is_edit(own: Sequence[Word], premise: Premise, said: Sequence[Word]) -> bool:
+def _is_edit(own: _Wording, premise: Premise, said: _Wording) -> bool:
     """Whether the passage is the claim negated, or with a rival for what the source never says."""
-    terms, others = {word.term for word in own}, {word.term for word in said}
-    if terms ^ others == {"not"}:
+    if own.terms ^ said.terms == {"not"}:
         return True
-    held = zip(own, premise.anywhere.tolist(), strict=True)
-    lacking = [(word, anywhere) for word, anywhere in held if word.term not in others]
-    kinds = {word.rivalry for word, _ in lacking}
-    return (
-        len(terms & others) > 0
-        and any(anywhere < 1 for _, anywhere in lacking)
-        and kinds.isdisjoint({"plain", "negation"})
-        and kinds == {word.rivalry for word in said if word.term not in terms}
-    )
+    if not own.plain <= said.terms or own.terms.isdisjoint(said.terms):
+        return False
+    held = zip(own.words, premise.anywhere.tolist(), strict=True)
+    is_unsaid = any(anywhere < 1 for word, anywhere in held if word.term not in said.terms)
+    return is_unsaid and own.kinds_of_new(said) == said.kinds_of_new(own)
 
 
 def rival_passage(own: Sequence[Word], premise: Premise, inference: Inference) -> Span:

@@ -208,7 +208,7 @@ _SUSPECT_WORDS = words(
     not doesn't isn't sé tengo puedo je ich
     """
 )
-_SUSPECT_CHARACTERS = regex("[?我抱对好当希如申作ん]")
+_SUSPECT_CHARACTERS = regex("[我抱对好当希如申作ん]")
 _LOWER_CASE_WORD = regex(
     r"(?<![\w'’])(?!(?:a|an|and|as|at|but|by|for|from|in|of|on|or|the|to|with)\b)[a-zß-ÿ]"
 )
@@ -241,9 +241,9 @@ def is_title(text: str) -> bool:
 
 
 def may_be_chatter(text: str) -> bool:
-    return not _SUSPECT_WORDS.isdisjoint(lower_words(text)) or bool(
-        _SUSPECT_CHARACTERS.search(text)
-    )
+    if "?" in text or not _SUSPECT_WORDS.isdisjoint(lower_words(text)):
+        return True
+    return not text.isascii() and bool(_SUSPECT_CHARACTERS.search(text))
 
 
 def classify(sentence: str) -> Remark:

@@ -370,7 +370,9 @@ class _Reader:
         """The clause with as much of its label and its titles as it needs."""
         is_opening = position[0] == 0
         # A value in the label could be wrong, so only the claim whose span holds it shows it.
-        label = self._titles.without_values(setting.label) if any(position) else setting.label
+        label = setting.label
+        if label and any(position):
+            label = self._titles.without_values(label)
         if not (label or (setting.is_listed and is_opening)):
             return said
         is_whole = is_sentence(said)

@@ -730,25 +730,31 @@ def split_carefully(
     whole = ""
     pieces: list[Piece] = []
     for start, end, joint in _independent_parts(mask):
-        part, first_word = text[start:end], next_word(text, start)
-        if is_headless(part) and not is_known_name(first_word):
+        part = text[start:end]
+        if is_headless(part) and not is_known_name(next_word(text, start)):
             referents.lose_track()
             split = unsplit(part)
         else:
             split = split_sentence(part, mask[start:end], referents, _is_safe_cut)
-        # "Based in Paris, its painters worked" must not give "Its painters was based in Paris".
-        plurals = (found for piece in split.pieces for found in _PLURAL_WAS.findall(piece.text))
+        if len(split.pieces) > 1 and _breaks_agreement(split):
+            split = Split(split.whole, [Piece(split.whole, 0, len(part))])
+        if len(part) == len(text):
+            return split
         own = split.pieces
-        if len(own) > 1 and any(found not in split.whole for found in plurals):
-            own = [Piece(split.whole, 0, len(part))]
         whole += (_placed(split.whole, whole) if start else split.whole) + text[end:joint]
         # The parts of a full sentence become full sentences. Code keeps its case.
-        if text.endswith(".") and len(part) < len(text) and len(own) == 1:
+        if text.endswith(".") and len(own) == 1:
             is_code = mask[start] != text[start] and part == split.whole
             finished = _finish(own[0].text)
             own = [own[0]._replace(text=part[0] + finished[1:] if is_code else finished)]
         pieces += [Piece(piece.text, start + piece.start, start + piece.end) for piece in own]
     return Split(whole, pieces)
+
+
+def _breaks_agreement(split: Split) -> bool:
+    """As "Its painters was based in Paris" would, from "Based in Paris, its painters worked"."""
+    plurals = (found for piece in split.pieces for found in _PLURAL_WAS.findall(piece.text))
+    return any(found not in split.whole for found in plurals)
 
 
 def _independent_parts(mask: str) -> Iterator[tuple[int, int, int]]:

@@ -38,7 +38,7 @@ _PYTHON_SIGNS = regex(
     re.MULTILINE,
 )
 # No statement opens with two words, unless one is a keyword. Nearly all prose does.
-_TWO_WORDS = regex(r"\s*+(?:#[^\r\n]*+\s*+)*+\**+([^\W\d]\w*+) ([^\W\d]\w*+) ")
+_TWO_WORDS = regex(r"\s*+(?:#[^\r\n]*+\s*+)*+\**+(?:[A-Z]\. ?)*+([^\W\d]\w*+) ([^\W\d]\w*+)")
 _KEYWORDS = frozenset([*keyword.kwlist, *keyword.softkwlist])
 _OUTPUT_FENCES = PROSE_FENCES | {"output", "json", "math", "latex"}
 _HASH_COMMENTS = words(

@@ -22,6 +22,7 @@ _OPENING_WORDS = (
 )
 _BEFORE_NO_VERB = verbs.DETERMINERS - {"this", "these", "both"} | verbs.PREPOSITIONS | {"and", "or"}
 _AFTER_A_NOUN = verbs.PLAIN_PLURAL | verbs.SURE_PASTS | {"of", "and", ","}
+_IN_A_CLAUSE = verbs.PRONOUNS | verbs.AUXILIARIES
 _PRONOUN_AFTER_OPENER = regex(
     r"(?:In|On|By|At|Since|From|Later|Then|Today)\b[^,]{0,30}? (?=s?he |it |they )"
 )
@@ -176,7 +177,7 @@ def _is_subject(tokens: list[re.Match[str]]) -> bool:
     if words[0] in _OPENING_WORDS or words[0] in ("and", "or", "but"):
         return False
     is_command = first in verbs.BASE_VERBS and words[1].islower() and words[1] != "of"
-    has_clause = any(word in verbs.PRONOUNS or word in verbs.AUXILIARIES for word in words[1:])
+    has_clause = not _IN_A_CLAUSE.isdisjoint(words[1:])
     return not (is_command or has_clause or words[-1] in _BEFORE_NO_VERB)
 
 

@@ -1,9 +1,8 @@
 """Just enough English vocabulary to find a sentence's verb without a tagger."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-
-from samesay._lazy import regex
 
 
 def words(text: str) -> frozenset[str]:
@@ -166,13 +165,19 @@ PLAIN_PLURAL = _PLAIN_VERBS
 SURE_VERBS = AUXILIARIES | PLAIN_PRESENT | SURE_PASTS
 
 
-_WORD = regex(r"[a-zé']+")
+def runs_of(letters: str) -> Callable[[str], list[str]]:
+    """Finds the runs of these Latin-1 letters in a text, in half the time that a pattern takes."""
+    table = bytes(code if chr(code) in letters else ord(" ") for code in range(256))
+    return lambda text: text.encode("latin-1", "replace").translate(table).decode("latin-1").split()
+
+
+_WORDS = runs_of("abcdefghijklmnopqrstuvwxyzé'")
 
 
 @lru_cache(maxsize=16)
 def lower_words(text: str) -> frozenset[str]:
     """For looking words up in a set, which is far quicker than a pattern of many words."""
-    return frozenset(_WORD.findall(text.lower().replace("’", "'")))
+    return frozenset(_WORDS(text.lower().replace("’", "'")))
 
 
 @lru_cache(maxsize=8192)

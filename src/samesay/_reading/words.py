@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from Stemmer import Stemmer
 
 from samesay._lazy import regex
+from samesay._reading.verbs import runs_of
 from samesay._values import Value, read_values, split_values, value_kind
 
 # Words such as "before" and "more" are not here: swapping one for its opposite changes the claim.
@@ -61,7 +62,7 @@ def _word(
 
 
 _TOKEN = regex(_word())
-_ASCII_TOKEN = regex("[a-z0-9]+")
+_ASCII_TOKENS = runs_of("abcdefghijklmnopqrstuvwxyz0123456789")
 # Recipe 1's risks depend on these narrower ranges. C++, C# and operators are terms too.
 _TERM = regex(
     _word("\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff", "[\u0300-\u036f\u0900-\u0963\u0980-\u0dff]")
@@ -80,7 +81,7 @@ _ANSWER_WORD = regex(
 def tokens(text: str) -> tuple[str, ...]:
     """Lower-case words, unstemmed. A text with none, such as "*", is its own token."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return tuple((_ASCII_TOKEN if folded.isascii() else _TOKEN).findall(folded) or folded.split())
+    return tuple((_ASCII_TOKENS if folded.isascii() else _TOKEN.findall)(folded) or folded.split())
 
 
 @lru_cache(maxsize=256)
@@ -125,7 +126,8 @@ def words_of(text: str) -> tuple[Word, ...]:
         (term, kind, name_if), (start, end) = word, found.span()
         # Any word that opens a sentence, or follows a label, has a capital.
         if name_if == "inside":
-            if start and not _OPENING.search(text, start - 4, start):
+            may_open = text[start - 2] in ".!?: " if start > 1 else False
+            if start and not (may_open and _OPENING.search(text, start - 4, start)):
                 kind = "name"
             elif not term_of(found[0]):
                 continue
@@ -174,9 +176,9 @@ def _value_words(value: Value) -> Iterator[Word]:
     elif value.kind == "date":
         for term in (value.term, *value.parts):
             if (kind := value_kind(term)) in ("year", "month", "day"):
-                yield Word(term, value.start, value.end, "value", kind)
+                yield _new_word((term, value.start, value.end, "value", kind, None))
     else:
-        yield Word(value.term, value.start, value.end, "value", value.kind, value)
+        yield _new_word((value.term, value.start, value.end, "value", value.kind, value))
 
 
 @dataclass(frozen=True)
