@@ -1,6 +1,5 @@
 """Writes the risk page's tables and plot from the figures that `quality` and `speed` stored."""
 
-import argparse
 import json
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 
 import samesay
 from benchmarks.data import LONG_FILES, OUT, ROOT, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.risk.cases import TOPICS
 from benchmarks.risk.held_out import Figure, pooled_auroc, with_interval
 from benchmarks.speed import FILES, draw, places
@@ -120,7 +119,7 @@ def plot(points: dict[str, dict[str, tuple[float, Figure]]]) -> None:
     canvas.savefig(ROOT / "docs" / "images" / "quality-time.png", dpi=110)
 
 
-def against_time(figures: dict[str, Figures], speed: Any) -> None:
+def against_time(figures: dict[str, Figures], speed: Any, *, publish: bool) -> None:
     points = {form: rivals(figures, speed, form) for form in FILES}
     names = [name for own in points.values() for name in own]
     compared = [
@@ -128,12 +127,13 @@ def against_time(figures: dict[str, Figures], speed: Any) -> None:
         for name in dict.fromkeys(names)
     ]
     counts = [f"{speed['uqlm'][form]['rows']} {form} rows" for form in points]
-    show("risk", {"uqlm": table(["AUROC", *counts], compared)}, write=True)
-    plot(points)
+    show("risk", {"uqlm": table(["AUROC", *counts], compared)}, write=publish)
+    if publish:
+        plot(points)
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    publish = page_parser(__doc__).parse_args().publish
     paths = {preset: OUT / f"quality-{preset}.json" for preset in PRESETS}
     figures = {name: json.loads(path.read_text()) for name, path in paths.items() if path.exists()}
     default, speed = figures["default"], OUT / "speed.json"
@@ -145,9 +145,9 @@ def main() -> None:
         "answers": answers_table(figures),
         "features": features_table(default),
     }
-    show("risk", blocks, write=True)
+    show("risk", blocks, write=publish)
     if speed.exists():
-        against_time(figures, json.loads(speed.read_text()))
+        against_time(figures, json.loads(speed.read_text()), publish=publish)
     else:
         print("the comparison with UQLM is left as it was: run `python -m benchmarks.speed` first")
 

@@ -31,6 +31,13 @@ def test_a_word_outside_the_vocabulary_is_near_its_stem(words, rare, related, un
     assert own @ near > own @ far + 0.2
 
 
+@pytest.mark.parametrize(
+    "word", ["doctor", "PARIS", "refundable", "x" * 200, "Zürich", "don't", "##ing", "[SEP]", ""]
+)
+def test_a_word_that_is_looked_up_has_the_tokenizers_tokens(words, word):
+    assert words._tokeniser.encode_word(word) == words._tokeniser.encode(word).tolist()
+
+
 def test_a_paraphrase_is_nearer_than_a_sentence_with_the_same_function_words(words):
     own, paraphrase, other = words.embed(
         [

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samesay._reading.verbs import runs_of
 from samesay._reading.words import terms_of, values_clash
 
 
@@ -70,3 +73,8 @@ def test_negation(text, negated):
 def test_any_text_has_terms(text):
     terms = terms_of(text)
     assert terms.values <= terms.specifics <= terms.all == set(terms.order)
+
+
+@given(st.text("abé'è?A \x85\xa0\n東\ud800", max_size=12))
+def test_runs_of_letters_are_those_that_a_pattern_finds(text):
+    assert runs_of("abé'")(text) == re.findall("[abé']+", text)

@@ -2,6 +2,7 @@
 
 import datetime
 from fractions import Fraction
+from unittest.mock import patch
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -82,3 +83,16 @@ def test_a_time_is_itself_on_either_clock(time):
     other_half = time.replace(hour=(time.hour + 12) % 24)
     assert compare_answers(f"{time:%I:%M %p}", f"{time:%H:%M}") == "same"
     assert compare_answers(f"{time:%I:%M %p}", f"{other_half:%I:%M %p}") == "different"
+
+
+@settings(quick, max_examples=300)
+@given(
+    st.sampled_from(["", "from ", "to ", "up to ", "the river ", "no less than ", "minus ", "AD "]),
+    st.sampled_from(["9", "300", "1995", "2500", "12345"]),
+    st.sampled_from(["", ".", " men", " to 2004", " and 1993", "–1999", " and a half", " or more"]),
+)
+def test_the_quick_reading_of_plain_numbers_changes_no_value(before, number, after):
+    text = before + number + after
+    with patch("samesay._values.reading._plain_number", return_value=None):
+        thorough = read_values(text)
+    assert read_values(text) == thorough

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
 from typing import Any
@@ -13,6 +14,7 @@ from samesay._models.families import first_position
 from samesay._models.runtime import Tokens
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_BERT_PARTS = ["BertNormalizer", "BertPreTokenizer", "WordPiece"]
 _CACHED_TEXTS = 2048
 _MAX_CACHED_CHARACTERS = 4000
 # Attention's memory is quadratic in the length, so longer inputs go in windows even where
@@ -28,6 +30,7 @@ class Tokeniser:
         # "[SEP]" in someone's text is five characters, not a separator.
         self._tokenizer.encode_special_tokens = True
         self._spelled = self._spell_special_tokens()
+        self._normalise = _word_piece_normaliser(self._tokenizer)
         self._cached_encode = lru_cache(_CACHED_TEXTS)(self._encode)
         self._templates = {1: self._template("a"), 2: self._template("a", "b")}
         self._limit = _token_limit(checkpoint)
@@ -37,6 +40,15 @@ class Tokeniser:
         return (
             self._cached_encode(text) if len(text) <= _MAX_CACHED_CHARACTERS else self._encode(text)
         )
+
+    def encode_word(self, word: str) -> list[int]:
+        """As `encode`. Most words are one token of a WordPiece vocabulary, which is looked up."""
+        if self._normalise and word.isascii() and word.isalpha():
+            token = self._tokenizer.token_to_id(self._normalise(word))
+            if token is not None:
+                return [token]
+        ids: list[int] = self.encode(word).tolist()
+        return ids
 
     def characters(self, token: int) -> int:
         """How much of a word the token spells."""
@@ -116,6 +128,14 @@ def _load(checkpoint: Checkpoint) -> Any:
 
     converted = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
     return converted.backend_tokenizer
+
+
+def _word_piece_normaliser(tokenizer: Any) -> Callable[[str], str] | None:
+    """Only BERT's kind of tokenizer is sure to keep whole a word of its vocabulary."""
+    parts = tokenizer.normalizer, tokenizer.pre_tokenizer, tokenizer.model
+    is_bert = [type(part).__name__ for part in parts] == _BERT_PARTS
+    added = (token.content for token in tokenizer.get_added_tokens_decoder().values())
+    return parts[0].normalize_str if is_bert and not any(map(str.isalpha, added)) else None
 
 
 def _token_limit(checkpoint: Checkpoint) -> int:

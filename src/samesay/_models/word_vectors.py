@@ -57,13 +57,14 @@ class WordVectors(EmbeddingModel):
 
     def _sum_pieces(self, word: str) -> Floats:
         """A word's vector less the common one. A word outside the vocabulary sums its pieces."""
-        ids = self._tokeniser.encode(word)
-        if not len(ids):
+        tokeniser = self._tokeniser
+        ids = tokeniser.encode_word(word)
+        if not ids:
             return np.zeros_like(self._common)
-        pieces = self._table[ids].astype(np.float32)
         if len(ids) == 1:
-            return np.asarray(pieces[0])
-        sizes = np.array([[self._tokeniser.characters(token)] for token in ids], np.float32)
+            return np.array(self._table[ids[0]], np.float32)
+        pieces = self._table.take(ids, axis=0).astype(np.float32)
+        sizes = np.array([[tokeniser.characters(token)] for token in ids], np.float32)
         total = (pieces * sizes).sum(axis=0, keepdims=True)
         return np.asarray(unit(total)[0] * np.linalg.norm(pieces, axis=1).mean() * _RARE_WORD)
 

@@ -245,8 +245,9 @@ class _Reader:
             self._referents.focus("")
 
         is_led = follows_title or bool(node.parent and node.parent.is_lead_in)
-        is_prose = text.endswith(".") and not (parent.is_unfinished or is_headless(text))
-        is_listed = is_item or (is_led and len(text) < _SHORT_LINE and not is_prose)
+        is_listed = is_item
+        if is_led and not is_item and len(text) < _SHORT_LINE:
+            is_listed = not text.endswith(".") or parent.is_unfinished or is_headless(text)
         lead = parent.subject if parent.is_unfinished and is_listed else ""
         setting = _Setting(above, start, body, label, lead=lead, is_listed=is_listed)
         node.statements = list(self._statements(node, mask, setting, written_label))

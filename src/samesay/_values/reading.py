@@ -58,7 +58,8 @@ _VARIANTS = dict(zip("\u00a0\u202f\u2009\u2011\u2010－．：／＄", "   ---.:/
 _VARIANT = regex(f"[{''.join(_VARIANTS)}]")
 _LETTERS = regex(r"[^\W\d_]+")
 _PLAIN = regex(
-    r"(?<![^ ({\n])([1-9]\d{0,5})(?=[,;:)}](?!\d)|\.?(?:\Z|\n)| [-=+/)]| ?\\[)\]]| ([a-z]+)\b)"
+    r"(?<![^ ({\n])([1-9]\d{0,5})(?=[,;:)}](?!\d)|\.?(?:\Z|\n)| [-=+/)]| ?\\[)\]]"
+    r"|(?<=\d{4})(?: to | and |–)\d{4}| ([a-z]+)\b)"
 )
 _MARKED = regex(r"\d+(?:[-:/.]| ?h ?)\d")
 _ENDS_WORD = regex(r"[\w.)]")
@@ -103,7 +104,7 @@ _HEDGE_WORDS: dict[Hedge, str] = {
 _HEDGES = {
     word.replace("_", " "): hedge for hedge, words in _HEDGE_WORDS.items() for word in words.split()
 }
-_HEDGE_ENDS = tuple({word[-3:] for word in _HEDGES} | {"约", "約"})
+_HEDGE_ENDS = tuple(_HEDGES)
 _TELLING_ENDS = tuple(
     f"{end} " for end in (*_HEDGE_ENDS, "nus", "ive", "ins", "nos", "нус", "ad", "d.", *MARK_ENDS)
 )
@@ -258,7 +259,7 @@ def _from_digits(text: str, start: int, language: str) -> Value | None:
 def _plain_number(text: str, start: int) -> Value | None:
     """The usual case, a whole number to which nothing around it belongs, read quickly."""
     found = _PLAIN.match(text, start)
-    if not found or text[max(start - 4, 0) : start].lower().endswith(_TELLING_ENDS):
+    if not found or text[max(start - 16, 0) : start].lower().endswith(_TELLING_ENDS):
         return None
     if found[2] and _may_belong(found[2]):
         return None

@@ -271,7 +271,7 @@ def time_in_words(text: str, start: int, word: str) -> Value | None:
         day = int(rank[0].number if rank else found["day"] or 0)
         if not found["year"] and word in _ALSO_WORDS:
             return None
-        if found[0] and day <= 31 and (found["year"] or lower in MONTHS.keys() & OPENING_WORDS):
+        if found[0] and day <= 31 and (found["year"] or lower in OPENING_WORDS):
             return _dated(text, start, found.end(), found["year"], month, day)
         # "May cause", and the given names of "August Wilson" and "June Carter".
         is_other = re.match(" [A-Z]", text[end : end + 2]) or (
