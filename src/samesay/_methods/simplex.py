@@ -35,10 +35,9 @@ def best_vertex(cost: Floats) -> Floats:
     sources, sinks = np.full(n, float(m)), np.full(m, float(n))
     shifted = np.ascontiguousarray(cost - cost.min(), float)
     # On graphs of a dozen claims, the conversions in `emd` take longer than its solver.
-    plan: Floats
-    plan, *_, status = solver.emd_c(sources, sinks, shifted, _MAX_PIVOTS, 1)
+    flows, *_, status = solver.emd_c(sources, sinks, shifted, _MAX_PIVOTS, 1)
     solver.check_result(status)
-    plan /= n * m
+    plan: Floats = flows / (n * m)
     return plan
 
 
