@@ -49,7 +49,7 @@ class Plain:
     literals: Sequence[tuple[int, int]] = ()
 
 
-class _Edit(NamedTuple):
+class Edit(NamedTuple):
     start: int
     end: int
     kind: Literal["opens", "closes", "space", "literal"]
@@ -74,7 +74,7 @@ def plain_text(source: str, start: int, end: int) -> Plain:
             opened = None
 
     position = start
-    for edit in sorted(_edits(source, start, end)):
+    for edit in sorted(markup_edits(source, start, end)):
         copy(position, edit.start)
         if edit.kind == "literal":
             literals.append((len(starts), len(starts) + edit.end - edit.start))
@@ -117,12 +117,13 @@ def without_emoji(plain: Plain) -> Plain:
     )
 
 
-def _edits(source: str, start: int, end: int) -> list[_Edit]:
-    edits: list[_Edit] = []
+def markup_edits(source: str, start: int, end: int) -> list[Edit]:
+    """Unsorted: a mark's opener, its literal and its closer follow one another."""
+    edits: list[Edit] = []
     waiting: dict[str, tuple[int, int]] = {}
 
     def close(mark: str, first: int, last: int) -> None:
-        edits.extend([_Edit(*waiting.pop(mark), "opens"), _Edit(first, last, "closes")])
+        edits.extend([Edit(*waiting.pop(mark), "opens"), Edit(first, last, "closes")])
 
     for found in _MARKUP.finditer(source, start, end):
         kind, (first, last) = found.lastgroup or "", found.span()
@@ -130,12 +131,12 @@ def _edits(source: str, start: int, end: int) -> list[_Edit]:
             inner = found.span(kind)
             if kind.startswith("math") and (box := _BOXED.fullmatch(source, *inner)):
                 inner = box.span(1) if "}" not in box[1].partition("{")[0] else inner
-            edits.append(_Edit(first, inner[0], "opens"))
-            edits.extend([_Edit(*inner, "literal"), _Edit(inner[1], last, "closes")])
+            edits.append(Edit(first, inner[0], "opens"))
+            edits.extend([Edit(*inner, "literal"), Edit(inner[1], last, "closes")])
         elif kind == "space":
-            edits.append(_Edit(first, last, "space"))
+            edits.append(Edit(first, last, "space"))
         elif kind in ("escape", "citation"):
-            edits.append(_Edit(first, last, "opens" if kind == "escape" else "closes"))
+            edits.append(Edit(first, last, "opens" if kind == "escape" else "closes"))
         elif kind == "link" or (kind == "tag" and "/" not in found[0]):
             waiting["[" if kind == "link" else found[0]] = first, last
         elif kind != "run":

@@ -9,12 +9,20 @@ from samesay._errors import RowError, SetupError
 from samesay._evaluation.labels import all_true, answer_label, claim_labels, factuality
 from samesay._files import SourceRow
 from samesay._files.strict_json import dumps
+from samesay._report.layout import Answers
 from samesay._results import Notice, Result
 from samesay._rows import answer_text, last_user_text, parse_prompt
 from samesay._stored import check_risks, validate
 
 # The page writes the reader's labels in their place, and null where the reader gave none.
-_REPLACED_LABELS = ("correct", "claim_labels", "factuality")
+_REPLACED_LABELS = (
+    "correct",
+    "correct_by",
+    "claim_labels",
+    "claim_labels_by",
+    "factuality",
+    "false_spans",
+)
 
 _DRAWN_FORMAT = 1
 
@@ -59,6 +67,7 @@ class Entry:
             "name": self._name(),
             "question": self.question,
             "risk": result.risk,
+            "risk_any": result.risk_any,
             "form": result.form,
             "failed": result.error is not None,
             "warned": bool(result.warnings),
@@ -68,7 +77,8 @@ class Entry:
             "texts": {k: text for k, text in texts.items() if k not in row or row[k] != text},
         }
         line = script_json(row)
-        return PageRow(self.number, summary, line, len((line + script_json(summary)).encode()))
+        size = len((line + script_json(summary)).encode())
+        return PageRow(self.number, summary, line, size, Answers.marked_up(result))
 
     def _name(self) -> str:
         given = self.fields.get("id")
@@ -77,12 +87,16 @@ class Entry:
 
 @dataclass(frozen=True)
 class PageRow:
-    """What the list of rows needs, and the whole row as JSON. `size` is in bytes."""
+    """What the list of rows needs, and the whole row as JSON. `size` is in bytes.
+
+    `answers` are laid out last, since most rows that are read may never reach the page.
+    """
 
     number: int
     summary: dict[str, Any]
     line: str
     size: int
+    answers: Answers | None
 
 
 def read_entry(number: int, row: SourceRow) -> Entry:

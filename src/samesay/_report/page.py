@@ -2,18 +2,21 @@
 
 import base64
 import hashlib
+import json
 import re
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
+from samesay._report.layout import Answers
 from samesay._report.marks import LEVELS
+from samesay._results import Result
 from samesay._version import __version__
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_SHARED_STYLES = ("colours", "base", "result", "transport")
+_SHARED_STYLES = ("colours", "base", "markdown", "result", "transport")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)
 
@@ -53,6 +56,13 @@ def render_page(name: str, styles: tuple[str, ...], *, connect: str, **values: A
 def paste_page() -> str:
     """The server's page, where answers are pasted in."""
     return render_page("paste", ("paste",), connect="'self'")
+
+
+def with_layouts(scored: bytes) -> bytes:
+    """A scored row's JSON, with the `layouts` from which the paste page draws its Markdown."""
+    row = json.loads(scored)
+    answers = Answers.marked_up(Result.from_row(row))
+    return json.dumps({**row, "layouts": answers.layouts() if answers else None}).encode()
 
 
 def _modules(name: str, found: dict[str, str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import json
 import logging
 import math
 import random
@@ -84,6 +85,7 @@ class Report:
             title=printable(title),
             report=script_json(report),
             rows="\n".join(row.line for row in kept),
+            layouts="\n".join(_layouts_line(row) for row in kept),
         )
 
     def _add(self, entry: Entry) -> None:
@@ -114,6 +116,12 @@ class Report:
             logger.warning(problem.message)
         if rest := self.problems - len(self._named):
             logger.warning(f"and {rest:,} more rows that could not be read in full")
+
+
+def _layouts_line(row: PageRow) -> str:
+    layouts = row.answers.layouts() if row.answers else None
+    # Mostly numbers, so the spaces of `script_json` would be a fifth of it.
+    return json.dumps(layouts, separators=(",", ":")).replace("<", "\\u003c") if layouts else ""
 
 
 def page_heading(title: str) -> str:

@@ -1,14 +1,17 @@
 // The text of a long answer, shaded claim by claim.
 
-import { button, card, hint, html, words } from "./dom.js";
+import { button, card, hint, html } from "./dom.js";
 import { whoSays } from "./evidence.js";
-import { spanCutter } from "./format.js";
+import { answerText, marking, runsOf } from "./layout.js";
 import { levelOf } from "./risk.js";
 
 export function answerCard(row, selection) {
   const { claims } = row.samesay;
   const length = Array.from(row.response).length;
-  const isPlaced = ({ start, end }) => start !== null && 0 <= start && start < end && end <= length;
+  const runs = runsOf(row.layouts?.response ?? [[0, length]]);
+  const isSpan = ({ start, end }) => start !== null && 0 <= start && start < end && end <= length;
+  const isPlaced = (claim) =>
+    isSpan(claim) && runs.some(([start, end]) => claim.start < end && start < claim.end);
   // An abstention drops every claim, which says nothing of any one.
   const isTrimmed = row.samesay.decision?.action === "trim";
   const numbered = claims.map((claim, index) => ({
@@ -18,7 +21,7 @@ export function answerCard(row, selection) {
   }));
   const placed = numbered.filter(isPlaced);
   const unplaced = numbered.filter((claim) => !isPlaced(claim));
-  const text = words("div", shadedText(row.response, length, placed, selection), "answer");
+  const text = joinShades(answerText(row, shading(placed, selection)));
   const key = ["low", "medium", "high"].map((level) => [
     html("span", { class: `shade ${level}` }, `${level} risk`),
     " ",
@@ -49,43 +52,57 @@ export function answerCard(row, selection) {
   );
 }
 
-// Claims may overlap, so the text is cut wherever one starts or ends.
-function shadedText(response, length, claims, selection) {
-  const cut = spanCutter(response);
-  const edges = new Set([0, length, ...claims.flatMap(({ start, end }) => [start, end])]);
-  const sorted = [...edges].sort((a, b) => a - b);
-  return sorted.slice(1).map((end, position) => {
-    const start = sorted[position];
-    const covering = claims.filter((claim) => claim.start <= start && end <= claim.end);
-    if (covering.length === 0) return cut(start, end);
-    const opening = covering.filter((claim) => claim.start === start);
-    return [
-      opening.map((claim) => html("span", { class: "glued" }, claimButton(claim, selection))),
-      shade(withDoubts(cut, start, end, covering), covering, selection),
-    ];
-  });
+// A `decorate` for the answer. Claims may overlap, so a run is cut wherever one starts or ends.
+function shading(claims, selection) {
+  const unnumbered = new Set(claims);
+  return (runStart, runEnd, shown) => {
+    const here = claims.filter(({ start, end }) => start < runEnd && runStart < end);
+    const cuts = here.flatMap(({ start, end }) => [start, end]);
+    const inside = cuts.filter((at) => runStart < at && at < runEnd);
+    const edges = [...new Set([runStart, ...inside, runEnd])].sort((a, b) => a - b);
+    return edges.slice(1).map((end, position) => {
+      const start = edges[position];
+      const covering = here.filter((claim) => claim.start <= start && end <= claim.end);
+      if (covering.length === 0) return shown(start, end);
+      const opening = covering.filter((claim) => unnumbered.delete(claim));
+      const doubts = covering.filter(isWeak).flatMap((claim) => claim.doubts);
+      return [
+        opening.map((claim) => html("span", { class: "glued" }, claimButton(claim, selection))),
+        shade(marking(doubts, "doubted")(start, end, shown), covering, selection),
+      ];
+    });
+  };
 }
 
-// The text from `start` to `end`, with the doubted words of its weak claims marked.
-function withDoubts(cut, start, end, claims) {
-  const weak = claims.filter((claim) => claim.dropped || levelOf(claim.risk) === "high");
-  const doubts = weak.flatMap((claim) => claim.doubts).sort((a, b) => a.start - b.start);
-  const parts = [];
-  let at = start;
-  for (const doubt of doubts) {
-    const [from, to] = [Math.max(doubt.start, at), Math.min(doubt.end, end)];
-    if (from >= to) continue;
-    parts.push(cut(at, from), html("mark", { class: "doubted" }, cut(from, to)));
-    at = to;
+// A claim is drawn run by run. Where only emphasis or code parts its runs, they become one shade.
+function joinShades(answer) {
+  for (const inline of [...answer.querySelectorAll("strong, em, s, code, .tex, .url")].reverse()) {
+    while (inline.firstChild?.className === "glued") inline.before(inline.firstChild);
+    const only = inline.childNodes.length === 1 && inline.firstChild;
+    if (!only?.dataset?.claims) continue;
+    inline.replaceWith(only);
+    inline.append(...only.childNodes);
+    only.append(inline);
   }
-  return [...parts, cut(at, end)];
+  for (const later of answer.querySelectorAll(".shade")) {
+    const earlier = later.previousSibling;
+    if (earlier?.dataset?.claims !== later.dataset.claims) continue;
+    earlier.append(...later.childNodes);
+    later.remove();
+  }
+  return answer;
+}
+
+function isWeak(claim) {
+  return claim.dropped || levelOf(claim.risk) === "high";
 }
 
 function shade(text, claims, selection) {
   const worst = claims.reduce((a, b) => (b.risk > a.risk ? b : a));
   const className = `shade ${levelOf(worst.risk)} ${worst.dropped ? "dropped" : ""}`;
   const onclick = () => selection.choose(worst.index);
-  const span = html("span", { class: className, onclick }, text);
+  const indexes = claims.map((claim) => claim.index).join(" ");
+  const span = html("span", { class: className, "data-claims": indexes, onclick }, text);
   selection.watch((chosen) => {
     span.classList.toggle(
       "chosen",

@@ -2,14 +2,16 @@
 
 export const report = JSON.parse(document.getElementById("report").textContent);
 
-const rowLines = document.getElementById("rows").textContent.split("\n");
+const linesOf = (id) => document.getElementById(id).textContent.split("\n");
+const [rowLines, layoutLines] = [linesOf("rows"), linesOf("layouts")];
 report.entries.forEach((entry, position) => {
   entry.line = rowLines[position];
+  entry.layouts = layoutLines[position];
 });
 
 export const entryByNumber = new Map(report.entries.map((entry) => [entry.number, entry]));
 
 // `texts` stands in where the row's own fields are not the plain text that was scored.
 export function rowOf(entry) {
-  return { ...JSON.parse(entry.line), ...entry.texts };
+  return { ...JSON.parse(entry.line), ...entry.texts, layouts: JSON.parse(entry.layouts || null) };
 }

@@ -6,6 +6,7 @@ import { contextFold, documentsOf } from "./context.js";
 import { evidenceCard } from "./evidence.js";
 import { chance, counted } from "./format.js";
 import { gridCard } from "./grid.js";
+import { answerText, sampleText } from "./layout.js";
 import { bar, labelTag, levelOf, riskMeter, tag } from "./risk.js";
 import { transportCard } from "./transport.js";
 
@@ -63,7 +64,7 @@ function bestCard(row) {
       tag(sample === null ? "this answer" : `sample ${sample + 1}`),
       riskMeter(risk),
     ),
-    sample !== null && words("div", row.samples[sample] ?? "", "answer"),
+    sample !== null && sampleText(row, sample, undefined, "answer"),
   );
 }
 
@@ -107,7 +108,7 @@ function shortAnswer(row) {
   return card(
     "The answer",
     "",
-    words("div", row.response, "answer"),
+    answerText(row),
     final !== null && html("p", { class: "final" }, "Final answer: ", words("b", final)),
   );
 }
@@ -131,7 +132,7 @@ function samplesFold(row) {
     html(
       "li",
       {},
-      sample?.trim() ? words("div", sample) : hint(sample === null ? "missing" : "blank"),
+      sample?.trim() ? sampleText(row, index) : hint(sample === null ? "missing" : "blank"),
       index === row.samesay.response_index && tag("serves as the answer"),
     ),
   );
