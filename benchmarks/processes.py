@@ -14,6 +14,7 @@ from typing import Any
 
 from benchmarks.data import ROOT
 from benchmarks.scale import Watcher
+from benchmarks.usage import peak_megabytes
 
 Row = dict[str, Any]
 
@@ -64,7 +65,7 @@ class Process:
         self.popen.stdin.close()
         self.popen.stdout.read()
         _, self.popen.returncode, usage = os.wait4(self.popen.pid, 0)
-        self.largest_megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+        self.largest_megabytes = peak_megabytes(usage)
         if self.popen.returncode:
             raise SystemExit(f"{' '.join(self.popen.args)} failed:\n{self._errors.read_text()}")
 

@@ -1,6 +1,5 @@
 """Memory and time of whole `samesay score` runs: large files, workers, warm reruns, and Ray."""
 
-import argparse
 import json
 import math
 import os
@@ -22,7 +21,7 @@ from typing import Any, Self
 import psutil
 
 from benchmarks.data import LONG_FILES, SHORT_FILES, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 
 PLANNED_ROWS = 100_000_000
 PLANNED_CORES = 64
@@ -80,13 +79,6 @@ class Watcher:
                 memory = process.memory_full_info()
                 total += getattr(memory, "pss", memory.rss)
         self.megabytes = max(self.megabytes, total / 1e6)
-
-
-def peak_megabytes(process: subprocess.Popen) -> float:
-    """Waits for the process to end."""
-    with Watcher(process.pid) as watcher:
-        process.wait()
-    return watcher.megabytes
 
 
 def score(rows: Iterable[dict[str, Any]], folder: Path, *flags: str) -> Run:
@@ -182,11 +174,10 @@ def engines(jobs: dict[str, tuple[Rows, str]], folder: Path) -> tuple[str, str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--short", type=int, default=4000, help="rows of the largest fast run")
     parser.add_argument("--long", type=int, default=80, help="rows of the cold run")
     parser.add_argument("--ray", type=int, default=24, help="long rows on Ray. 0 skips any part")
-    parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     short, long = distinct_rows(SHORT_FILES), distinct_rows((*LONG_FILES, "long_bios_unlabelled"))
     report = partial(show, "scale", write=arguments.publish)

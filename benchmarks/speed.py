@@ -1,6 +1,5 @@
 """Time and memory beside UQLM and SelfCheckGPT; one row alone; reruns; start-up; and growth."""
 
-import argparse
 import json
 import platform
 import random
@@ -16,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.data import OUT, ROOT, load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
 from benchmarks.processes import Bench, Row, Run, total
 
 FILES = {"long": "long_wikibio_gpt3", "short": "short_triviaqa_llama13b"}
@@ -85,9 +84,10 @@ def set_ups(form: str, rows: list[Row]) -> list[SetUp]:
     if form == "long":
         unsplit = [{key: row[key] for key in row if key != "claims"} for row in rows]
         made.insert(1, SetUp("`default`, own claims", form, unsplit))
-        whole = draw(form, len(load(FILES[form])) - 1)
-        made.append(SetUp("`fast`, the whole file", form, whole, {"preset": "fast"}))
-    return made
+    whole = draw(form, len(load(FILES[form])) - len(spare(form)))
+    if form == "short":
+        made.append(SetUp("`default`, the whole file", form, whole))
+    return [*made, SetUp("`fast`, the whole file", form, whole, {"preset": "fast"})]
 
 
 class Race:
@@ -158,7 +158,9 @@ class Race:
 
 
 def size(rows: list[Row]) -> int:
-    """The characters that UQLM judges in long rows, which its time follows."""
+    """What UQLM's time follows: the characters of its pairs in long rows, or else the rows."""
+    if "claims" not in rows[0]:
+        return len(rows)
     pairs = ((claim, text) for row in rows for claim in row["claims"] for text in row["samples"])
     return sum(len(claim) + len(text) for claim, text in pairs)
 
@@ -291,7 +293,7 @@ def machine() -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parts = ["presets", "alone", "rerun", "start", "scaling"]
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--peers-python", help="the Python that has uqlm and selfcheckgpt")
@@ -301,7 +303,6 @@ def main() -> None:
     parser.add_argument("--rerun-rows", type=int, default=100)
     parser.add_argument("--scaling-rows", type=int, default=3)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--publish", action="store_true")
     arguments = parser.parse_args()
     counts = {"long": arguments.long_rows, "short": arguments.short_rows}
     if arguments.rounds > min(counts.values()):

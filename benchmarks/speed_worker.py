@@ -12,7 +12,10 @@ from samesay._models.onnx_engine import BuiltGraph
 
 
 def count_work(calls: list[tuple[int, float]]) -> None:
-    """Notes the tokens judged and the operations of each call to a model."""
+    """Notes the tokens judged and the operations of each call to a model.
+
+    Worker processes have this one run the models, so their calls are counted too.
+    """
     run = BuiltGraph.run
 
     def counted(graph: BuiltGraph, inputs: Sequence[Any]) -> Any:
