@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from samesay._lazy import regex
@@ -176,6 +177,7 @@ def _labelled(text: str, options: Sequence[Option]) -> tuple[tuple[Option, ...],
     return (tuple(option for option in options if option.label in names), end) if names else None
 
 
+@lru_cache(maxsize=256)
 def _key(text: str) -> str:
     """Words are compared loosely, and formulas sign for sign."""
     text = text.strip(" .:)*\"'-–—" if text[:1] in ".:)" else " .*\"'")

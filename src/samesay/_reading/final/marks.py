@@ -1,6 +1,7 @@
 """Final answers that say so: a box, "#### 72", "The answer is ...", an answer tag."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from samesay._lazy import regex
@@ -23,8 +24,9 @@ _MARK = regex(
     r"(?: (?:finale?|corre\w+))?\**(?: (?:ist|lautet|est|es|è|é|is)\b\**:?| ?:| —)",
     re.IGNORECASE | re.MULTILINE,
 )
-# Most answers have none of these, and the search for a mark is slow.
-_MAYBE_MARK = regex(r"(?i:answer|option|choice|antwo|réponse|respuesta|sposta)|####|[^\0-\u03ff]")
+# Most lines have none of these, and the search for a mark is slow.
+_ASCII_SIGN = regex("answer|option|choice|antwo|respuesta|sposta|####")
+_SIGN = regex(rf"(?i:{_ASCII_SIGN.pattern}|réponse|ответ)|[答选正정]")
 # What may stand between a mark and its answer, and the answer: the rest of the sentence.
 _GAP = regex(r"(?:[\s:#>}]|\*\*(?=[\s:])|\\\[|\$\$|```\w*+)*+")
 _SENTENCE = regex(
@@ -60,8 +62,7 @@ def find_marks(raw: str, visible: str) -> list[Mark]:
     found = _boxed(visible)
     tags = _TAGGED.finditer(raw) if "<" in raw else ()
     places = [tag.span(tag.lastindex or 0) for tag in tags][-_MOST_MARKS:]
-    marks = list(_MARK.finditer(visible)) if _MAYBE_MARK.search(visible) else []
-    for mark in marks[-_MOST_MARKS:]:
+    for mark in list(_marks_in(visible))[-_MOST_MARKS:]:
         gap = _GAP.match(visible, mark.end())
         said = _SENTENCE.match(visible, gap.end()) if gap else None
         is_supposed = _SUPPOSED.search(visible, max(mark.start() - 24, 0), mark.start())
@@ -82,6 +83,17 @@ def find_marks(raw: str, visible: str) -> list[Mark]:
     ):
         found.pop()
     return found
+
+
+def _marks_in(visible: str) -> Iterator[re.Match[str]]:
+    """No mark runs over the end of a line."""
+    # In ASCII, lower case keeps the positions, and is searched several times faster.
+    sign, text = (_ASCII_SIGN, visible.lower()) if visible.isascii() else (_SIGN, visible)
+    end = 0
+    while found := sign.search(text, end):
+        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
+        end = len(text) if end < 0 else end
+        yield from _MARK.finditer(visible, start, end)
 
 
 def _boxed(visible: str) -> list[Mark]:
