@@ -107,10 +107,13 @@ class Comparer:
             return terms(text).all - terms(self._question).all or terms(text).all
 
         def held(answer: Answer, other: Answer) -> float:
-            return len(own(answer.text) & terms(other.whole).all) / max(len(own(answer.text)), 1)
+            wanted = own(answer.text)
+            return len(wanted & terms(other.whole).all) / max(len(wanted), 1)
 
+        mention = least
         # A reply to a choice may go through all the options.
-        mention = least if first.choice else max(least, held(first, second), held(second, first))
+        if least < 1 and not first.choice:
+            mention = max(least, held(first, second), held(second, first))
         if first.whole == second.whole or not (first.is_final or second.is_final):
             return mention, likeness.overlap
         one, two = own(first.whole), own(second.whole)

@@ -45,10 +45,8 @@ def _kind_features(answers: Answers, wording: Wording) -> dict[str, float]:
     """At equal agreement, a model recalls people and well-known things best, and figures worst."""
     response = answers.response
     is_made = response.choice or response.leaves or code_of(response, answers.question)
-    is_recalled = not (is_made or wording.asks_yes_or_no or has_calculation(response.whole))
+    if is_made or wording.asks_yes_or_no or has_calculation(response.whole):
+        return {"recalls_obscure": 0.0, "recalls_figure": 0.0}
     is_named = wording.wants == "person" or is_known(wording.gist(response.text))
     is_figure = wording.gives_only_values(response.text)
-    return {
-        "recalls_obscure": float(is_recalled and (is_figure or not is_named)),
-        "recalls_figure": float(is_recalled and is_figure),
-    }
+    return {"recalls_obscure": float(is_figure or not is_named), "recalls_figure": float(is_figure)}
