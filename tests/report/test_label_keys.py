@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from scored_rows import long_result, row_of, short_result
+from scored_rows import long_result, row_of, short_result, span
 
 from samesay import Claim
 
@@ -15,8 +15,9 @@ CLAIMS = 16
 
 def long_row(answer):
     texts = [f"Claim {n} of answer {answer}{' goes on' * 12}." for n in range(CLAIMS)]
-    claims = tuple(Claim(text, None, None, 0.5) for text in texts)
-    return row_of(long_result(response="\n\n".join(texts), claims=claims))
+    response = "\n\n".join(texts)
+    claims = tuple(Claim(text, *span(response, text), 0.5) for text in texts)
+    return row_of(long_result(response=response, claims=claims))
 
 
 LONG_ROWS = [long_row(answer) for answer in range(3)]
@@ -57,10 +58,12 @@ def title(page):
 def test_the_next_answer_opens_at_its_top(open_report, page, size):
     page.set_viewport_size(size)
     open_report(LONG_ROWS, view="#label")
-    page.evaluate("scrollTo(0, 600)")
-    for _ in range(CLAIMS + 1):
+    for _ in range(CLAIMS):
         assert current(page).evaluate(IS_SEEN)
         page.keyboard.press("r")
+    # The page has followed the claims down the answer.
+    expect(title(page)).not_to_be_in_viewport()
+    page.keyboard.press("r")
     expect(title(page)).to_have_text("Answer 2 of 3")
     expect(current(page)).to_contain_text("Claim 0 of")
     assert title(page).evaluate(IS_SEEN) and current(page).evaluate(IS_SEEN)

@@ -80,6 +80,26 @@ def test_marks_that_the_first_release_stored_still_open(open_report, tmp_path):
     ]
 
 
+def test_the_answer_is_rendered_and_the_current_claim_is_pointed_at(open_report, fast_checker):
+    response = "## Bridge\n\nIt opened in **1958**.\n\n- Brandt designed it.\n- It is in Velden."
+    call = {
+        "id": "1",
+        "type": "function",
+        "function": {"name": "book", "arguments": '{"to": "Graz"}'},
+    }
+    calling = {"role": "assistant", "content": None, "tool_calls": [call]}
+    written, called = (
+        row_of(fast_checker.score_row({"response": answer, "samples": [answer]}))
+        for answer in (response, calling)
+    )
+    page = open_report([written], view="#label")
+    expect(page.locator(".reading .answer strong")).to_have_text("1958")
+    page.keyboard.press("r")
+    expect(page.locator(".reading .answer li .pointed")).to_have_text("Brandt designed it.")
+    page = open_report([called], view="#label")
+    expect(page.locator(".reading .call")).to_contain_text("Graz")
+
+
 def test_the_prompts_turns_and_tool_calls_and_an_unscored_context_are_shown(open_report):
     call = {"id": "1", "function": {"name": "find_capital", "arguments": "{}"}}
     prompt = [

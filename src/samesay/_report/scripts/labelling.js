@@ -60,10 +60,10 @@ export class Labelling {
     this.items = itemsOf(this.entry).map((key, index) => this.item(key, index, claims[index]));
     this.count = html("span", { class: "hint" });
     this.note = html("p", { class: "hint note", "aria-live": "polite", tabindex: -1 });
-    const asked = row.samesay.basis === "samples" ? "Is it true?" : "Is it faithful to the context?";
+    const asked = `Is it ${row.samesay.basis === "samples" ? "right" : "faithful to the context"}?`;
     const stepper = (label, by) =>
       button(label, () => this.step(by), { disabled: !this.sample[position + by] });
-    const marking = html(
+    const pane = html(
       "section",
       { class: "card marking" },
       html("h3", {}, asked, this.count),
@@ -82,7 +82,7 @@ export class Labelling {
       ),
       keyHint(),
     );
-    fill(this.page, this.reading.element, marking);
+    fill(this.page, this.reading.element, pane);
     this.refresh();
   }
 

@@ -2,11 +2,19 @@
 
 import { contextFold } from "./context.js";
 import { card, fill, fold, html, words } from "./dom.js";
+import { answerText, marking } from "./layout.js";
 
 // `pointAt(claim)` highlights a claim's words in the answer, or nothing if there is no claim.
 export function readingPane(row, question, title) {
-  const answer = html("div");
-  const pointAt = () => fill(answer, words("div", row.response, "answer"));
+  const answer = html("div", {}, answerText(row));
+  const pointAt = (claim) => {
+    const before = answer.querySelector(".pointed")?.getBoundingClientRect();
+    fill(answer, answerText(row, claim && marking([claim], "pointed")));
+    // The page follows the highlight, unless the reader has left it, as to read the context.
+    if (before && before.bottom > 0 && before.top < innerHeight) {
+      answer.querySelector(".pointed")?.scrollIntoView({ block: "nearest" });
+    }
+  };
   const references = [row.references ?? []].flat().map(readable);
   const element = html(
     "div",
@@ -15,7 +23,7 @@ export function readingPane(row, question, title) {
       title,
       "",
       question ? words("p", question, "question") : null,
-      pointAt(),
+      answer,
       references.length > 0 && [
         html("h4", {}, "References"),
         html(
