@@ -85,5 +85,10 @@ def _tagged(part: Any) -> dict[str, Any]:
 def _untagged(stored: dict[str, Any]) -> Any:
     if "@" not in stored:
         return stored
+    # As pickle does it. A frozen class's `__init__` is slow, and a row has a hundred parts.
     kind: Any = _CLASSES[stored.pop("@")]
-    return kind(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+    part = object.__new__(kind)
+    if list in map(type, stored.values()):
+        stored = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()}
+    vars(part).update(stored)
+    return part
