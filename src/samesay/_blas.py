@@ -20,6 +20,7 @@ class _OneThread:
         with self._lock:
             if not self._users:
                 self._limit = _libraries().limit(limits=1)
+                _give_up_control()
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -27,6 +28,13 @@ class _OneThread:
             self._users -= 1
             if not self._users:
                 self._limit.restore_original_limits()
+                _give_up_control()
+
+
+def _give_up_control() -> None:
+    """threadpoolctl 3.8 ignores other threads, until the one that set a limit leaves a block."""
+    with _libraries().limit():
+        pass
 
 
 @cache
