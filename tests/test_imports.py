@@ -51,6 +51,7 @@ def test_a_rerun_imports_nothing_that_scores(tmp_path):
     (first, cold), (again, warm) = run_command(*call), run_command(*call)
     assert again == first and len(first.splitlines()) == 2
     assert {"numpy", "onnxruntime", "samesay._reading"} <= cold
+    assert not cold & {"pydantic", "huggingface_hub.file_download"}
     assert not warm.intersection(NOT_FOR_A_RERUN)
 
 
