@@ -1,17 +1,18 @@
 """What a method is, and what it may need of the set-up and of the row."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from samesay._errors import SetupError, check_type, unknown
 from samesay._options import Options
 
 if TYPE_CHECKING:
     from samesay._methods.facts import Facts
+else:
+    # A rerun names methods and runs none. The hints of `Method` must still resolve.
+    Facts = Any
 
 FORMS = ("short", "long", "any")
 
