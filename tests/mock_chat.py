@@ -131,6 +131,7 @@ class MockChat:
             "/v1/embeddings": {"object": "list", "model": "mock", "data": [vector], "usage": used},
             "/v1/moderations": {"id": "modr-1", "model": "mock", "results": [verdict]},
             "/v1/messages/count_tokens": {"input_tokens": 1},
+            "/v1/responses/input_tokens": {"object": "response.input_tokens", "input_tokens": 1},
         }
         if path not in replies:
             return Failure(404, "Not found.")

@@ -257,6 +257,18 @@ def test_the_fixed_list_is_passed_through(caller, mock):
     assert named.path == "/v1/models/org%2Ftuned:v1"
 
 
+def test_tokens_are_counted_by_the_upstream(caller, mock):
+    asked = {"model": "mock", "messages": [{"role": "user", "content": "Paris"}]}
+    counts = (
+        caller.anthropic.messages.count_tokens(**asked),
+        caller.openai.responses.input_tokens.count(model="mock", input="Paris"),
+    )
+    assert [count.input_tokens for count in counts] == [1, 1]
+    counted, _ = mock.others
+    assert counted.body == asked and "anthropic-version" in counted.headers
+    assert mock.requests == []
+
+
 @pytest.mark.parametrize(
     "route",
     [

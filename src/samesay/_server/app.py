@@ -24,7 +24,13 @@ from samesay._server.scorer import Scorer
 from samesay._server.settings import Settings
 from samesay._version import __version__
 
-_PASSED = {"embeddings": "POST", "moderations": "POST", "models": "GET"}
+_PASSED = {
+    "embeddings": "POST",
+    "moderations": "POST",
+    "messages/count_tokens": "POST",
+    "responses/input_tokens": "POST",
+    "models": "GET",
+}
 _PROXIED = {f"/v1/{path}" for path in (*_PASSED, *(dialect.path for dialect in DIALECTS))}
 
 
@@ -76,9 +82,9 @@ def _add_proxy_routes(app: FastAPI, proxy: Proxy) -> None:
             return await proxy.answer(request, dialect)
 
     def passed(method: str, path: str) -> None:
-        described = schema.PASSED[method]
+        described, name = schema.PASSED[method], path.rpartition("/")[2]
 
-        @app.api_route(f"/v1/{path}", methods=[method], operation_id=path, openapi_extra=described)
+        @app.api_route(f"/v1/{path}", methods=[method], operation_id=name, openapi_extra=described)
         async def unchecked(request: Request) -> Response:
             """The upstream's reply, untouched."""
             return await proxy.pass_through(request, path)
