@@ -10,6 +10,8 @@ _TAG = re.compile(
     r"|<\|channel\|>final<\|message\|>))(?!`)",
     re.IGNORECASE,
 )
+# `in` is twenty times as quick as a search, and rules out most texts.
+_SIGNS_OF_OTHER = ("<", "[", "assistant", "analysis", "hinking", "hought")
 _MAYBE_OTHER = re.compile(r"[<\[]|assistant[fc]|analysis[A-Z]|[Tt]h(?:inking|ought)")
 _OTHER_NAMES = r"analysis|reason|rationale|(?:inner|internal)[_ ]\w{1,12}|\w{1,12}:?think(?:ing)?"
 # Each is tried from the start of the text alone, so its time is linear.
@@ -63,7 +65,9 @@ def reasoning_spans(text: str) -> list[tuple[int, int]]:
 
 def hide_other_reasoning(text: str) -> str:
     """Turns to spaces the forms of reasoning that recipe 1, and so `hide_reasoning`, leaves."""
-    for pattern in _OTHER_FORMS if _MAYBE_OTHER.search(text) else ():
+    if not (any(sign in text for sign in _SIGNS_OF_OTHER) and _MAYBE_OTHER.search(text)):
+        return text
+    for pattern in _OTHER_FORMS:
         text = pattern.sub(lambda found: " " * len(found[0]), text)
     return text
 
