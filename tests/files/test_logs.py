@@ -329,6 +329,34 @@ def test_promptfoos_table_has_a_row_for_each_result(tmp_path, table):
     assert bad.error.message == "the request failed: down"
 
 
+SEAL = "EqQBCgIYAhIM1gbc+/Da9GJwZA2b3h=="
+CODE = "```python\nimport os\n\n\nprint(1)\n```"
+
+
+@pytest.mark.parametrize(
+    ("output", "answer", "is_unsure"),
+    [
+        (f"Thinking: Hm.\n\nBergen?\nSignature: {SEAL}\n\nOslo.\n\nYes.", "Oslo.\n\nYes.", False),
+        (f"Redacted Thinking: {SEAL}\n\nThinking: Hm.\nSignature: {SEAL}\n\nOslo.", "Oslo.", False),
+        ("Thinking: Hm.\n\nOslo.", "Oslo.", False),
+        ("Thinking: Hm.\n\nBergen?\n\n\nOslo.", "Oslo.", False),
+        ("Thinking: Hm.\n\nBergen?\n\nOslo.", "Bergen?\n\nOslo.", True),
+        (f"Thinking: Hm.\n\n{CODE}", CODE, True),
+        ("Thinking: Hm.\n\nDear Ola,\nSignature: ____", "Dear Ola,\nSignature: ____", False),
+        ("Thinking: Fast and Slow", "Thinking: Fast and Slow", False),
+        ("Oslo.\n\nThinking: no\n\nmore", "Oslo.\n\nThinking: no\n\nmore", False),
+    ],
+)
+def test_promptfoos_thinking_is_no_part_of_the_answer(read, caplog, output, answer, is_unsure):
+    result = {"prompt": {"raw": QUESTION}, "vars": {}, "response": {"output": output}}
+    for line in (result, {"q": "hi", "[a:m] {{q}}": f"[PASS] (1.00)\n\n{output}"}):
+        caplog.clear()
+        with caplog.at_level(logging.INFO):
+            (row,) = read([line])
+        assert row.fields["response"] == answer
+        assert ("showThinking: false" in caplog.text) == is_unsure
+
+
 def test_helm_gives_the_right_letter_its_stops_and_only_real_logprobs(read):
     options = [
         {"output": {"text": "Shark"}, "tags": []},

@@ -18,6 +18,8 @@ class Layout:
     other than None, are each `trimmed` and passed to it together. Unless `keeps_line`, the output
     has those fields in place of the line. Of a file's lines with the same `first_of`, only the
     first is read. A layout that `takes_samples` still holds once someone has added `samples`.
+    One that `sifts` makes a row of some lines, and joins them only to tell which to leave out.
+    `notice` gives what the user should know about a line, if anything.
     """
 
     name: str
@@ -29,6 +31,8 @@ class Layout:
     keeps_line: bool = False
     takes_samples: bool = False
     first_of: Callable[[Values], bytes] | None = None
+    sifts: bool = False
+    notice: Callable[[Values], str | None] | None = None
 
 
 def _has(*keys: str) -> Callable[[Line], bool]:
@@ -43,6 +47,7 @@ TRACES = Layout(
     joined_by=traces.trace_id,
     across_files=True,
     takes_samples=True,
+    sifts=True,
 )
 LAYOUTS = (
     Layout(
@@ -69,8 +74,19 @@ LAYOUTS = (
         first_of=harnesses.lm_eval_document,
     ),
     Layout("HELM's requests", harnesses.is_helm, harnesses.helm, takes_samples=True),
-    Layout("promptfoo's results", harnesses.is_promptfoo, harnesses.promptfoo, takes_samples=True),
-    Layout("promptfoo's table", harnesses.is_promptfoo_table, harnesses.promptfoo_table),
+    Layout(
+        "promptfoo's results",
+        harnesses.is_promptfoo,
+        harnesses.promptfoo,
+        takes_samples=True,
+        notice=harnesses.thinking_notice,
+    ),
+    Layout(
+        "promptfoo's table",
+        harnesses.is_promptfoo_table,
+        harnesses.promptfoo_table,
+        notice=harnesses.thinking_notice,
+    ),
     Layout("conversations", chats.is_conversation, chats.conversation, takes_samples=True),
     Layout(
         "MT-Bench, a row for each turn",

@@ -30,6 +30,12 @@ _VERDICT = re.compile(r"\[(?:PASS|FAIL|ERROR)\] (?:\(.*?\)\s*)?")
 _REASON = re.compile(r"\n\n(?:Pass|Fail|Error) Reason: ")
 _PROVIDERS_FAILURE = "2"
 _VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_SIGNED_THINKING = re.compile(
+    r"\A(?:(?:Thinking: .*?\nSignature: |Redacted Thinking: )[A-Za-z0-9+/=]{16,}+(?:\n\n|\Z))++",
+    re.DOTALL,
+)
+# Reasoning often ends with a line break of its own. In code, two blank lines say nothing.
+_UNSIGNED_THINKING = re.compile(r"\AThinking: (?:(?:(?!```).)*?\n{3,}|.*?\n\n)", re.DOTALL)
 
 
 def lm_eval(lines: list[Values]) -> list[Row]:
@@ -124,11 +130,37 @@ def promptfoo(lines: list[Values]) -> list[Row]:
     if output is None or (output == "" and has_failed):
         error = failure(field_at(reply, "error") or line.get("error"))
         return [unanswered(beside(line, fields | {"response": None}), error)]
-    choices = [] if isinstance(output, str) else logged_choices(output)
-    choices = [ended(each, reply.get("finishReason")) for each in choices or [text_choice(output)]]
+    if isinstance(output, str):
+        choices = [text_choice(_without_thinking(output))]
+    else:
+        choices = logged_choices(output) or [text_choice(output)]
+    choices = [ended(each, reply.get("finishReason")) for each in choices]
     provider = structured(line.get("provider"))
     model = _model(first_of(provider, "id") or provider)
     return [beside(line, fields | answer_fields(choices, model))]
+
+
+def _without_thinking(output: str) -> str:
+    """promptfoo writes a model's reasoning before its answer, and only a signature marks its end.
+
+    Without one, the first paragraph is certain to be reasoning.
+    """
+    found = _SIGNED_THINKING.match(output) or _UNSIGNED_THINKING.match(output)
+    return output[found.end() :] if found else output
+
+
+def thinking_notice(line: Values) -> str | None:
+    """For a result, or for the cells of a table."""
+    outputs = [field_at(structured(line.get("response")), "output")]
+    outputs += (_table_answer(str(line[title])) for title in _result_columns(tuple(line)))
+    for output in outputs:
+        found = isinstance(output, str) and _UNSIGNED_THINKING.match(output)
+        if found and not _SIGNED_THINKING.match(output) and "\n\n" in output[found.end() :]:
+            return (
+                "promptfoo does not mark where `Thinking:` ends, so some reasoning may be scored "
+                "as the answer: run it with `showThinking: false`"
+            )
+    return None
 
 
 def _is_literal(value: str) -> bool:
@@ -156,13 +188,18 @@ def promptfoo_table(lines: list[Values]) -> list[Row]:
         fields |= {"context": variables["context"]} if variables.get("context") else {}
         cell, after = str(line[title]), names[names.index(title) + 1 :][:1]
         status = line[after[0]] if after and after[0].startswith("Status") else cell[1:6]
-        if verdict := _VERDICT.match(cell):
-            cell = _REASON.split(cell[verdict.end() :])[0]
+        output = _table_answer(cell)
         if status == "ERROR":
-            rows.append(unanswered(fields, failure(cell)))
+            rows.append(unanswered(fields, failure(output)))
         else:
-            rows.append(fields | answer_fields([text_choice(cell)], _model(provider)))
+            choice = text_choice(_without_thinking(output))
+            rows.append(fields | answer_fields([choice], _model(provider)))
     return rows
+
+
+def _table_answer(cell: str) -> str:
+    verdict = _VERDICT.match(cell)
+    return _REASON.split(cell[verdict.end() :])[0] if verdict else cell
 
 
 @lru_cache(maxsize=256)

@@ -40,7 +40,7 @@ class LayoutReader:
         for items in self._groups:
             lines = [values for _, values, _ in items]
             layout = LAYOUTS[items[0][0]]
-            where = items[0 if layout is TRACES else -1][2]
+            where = items[0 if layout.sifts else -1][2]
             yield from self._rows(layout, lines, where)
         if self._other_spans:
             self._note(
@@ -57,6 +57,8 @@ class LayoutReader:
             yield record, line
             return
         self._note(f"read as {layout.name}")
+        if layout.notice and (notice := layout.notice(line)):
+            self._note(notice)
         if layout.first_of and not (self._keeps_places and "samesay" not in line):
             if (key := (file, layout.first_of(line))) in self._seen:
                 self._note("a document has several lines, and its first is read")
@@ -68,7 +70,7 @@ class LayoutReader:
             yield _failed(layout, [line], record.where, error)
             return
         name = layout.joined_by(line) if layout.joined_by else None
-        if name is None or (layout is TRACES and self._keeps_places):
+        if name is None or (layout.sifts and self._keeps_places):
             yield from self._rows(layout, [line], record.where)
         else:
             scope = layout.name if layout.across_files else file
@@ -80,7 +82,7 @@ class LayoutReader:
         except _MISREAD as error:
             yield _failed(layout, lines, where, error)
             return
-        if layout is TRACES:
+        if layout.sifts:
             rows = rows or [{"response": None}] * self._keeps_places
             self._other_spans += len(lines) - len(rows)
         for row in rows:
