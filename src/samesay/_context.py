@@ -2,12 +2,12 @@
 
 import dataclasses
 import json
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from samesay._completions import content_text
+from samesay._completions.fields import is_null, plain
 from samesay._errors import RowError
 
 # LangChain's name for a document's text, then everyone else's.
@@ -26,7 +26,7 @@ _SECOND_SENTENCE = re.compile(r"(?:[.!?:]\s|[。！？\n])\s*+\S")
 def documents_of(value: Any) -> tuple[str, ...]:
     """One text for each document. A null one is blank, so that the others keep their places."""
     value = value.tolist() if hasattr(value, "tolist") else value
-    if _is_null(value):
+    if is_null(value):
         return ()
     named = [("context", value)]
     if isinstance(value, list | tuple):
@@ -52,7 +52,7 @@ def prompt_documents(prompt: str | Sequence[Mapping[str, Any]] | None) -> tuple[
 def may_be_context(value: object) -> bool:
     """False for what another tool's `documents` may also be: a count, or a list of ids."""
     items = value if isinstance(value, list | tuple) else [value]
-    return not any(isinstance(item, int | float) and not _is_null(item) for item in items)
+    return not any(isinstance(item, int | float) and not is_null(item) for item in items)
 
 
 def has_records(value: object) -> bool:
@@ -80,7 +80,7 @@ def _text(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, str):
         return value
-    if _is_null(value):
+    if is_null(value):
         return ""
     if isinstance(value, Mapping):
         return _of_mapping(value)
@@ -114,7 +114,7 @@ def _own_text(value: Mapping[str, Any]) -> str | None:
             return _of_mapping(value[name])
     if "content" in value and value.keys() <= _BESIDE_CONTENT and may_be_context(value["content"]):
         return _text(_parts(value["content"]))
-    is_empty = all(_is_null(each) for each in value.values())
+    is_empty = all(is_null(each) for each in value.values())
     return "" if is_empty and value.keys() <= {*_TEXT_KEYS} else None
 
 
@@ -141,12 +141,4 @@ def _is_user_text(message: Mapping[str, Any]) -> bool:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=_plain)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _is_null(value: object) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
+    return json.dumps(value, ensure_ascii=False, default=plain)

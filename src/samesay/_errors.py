@@ -44,6 +44,11 @@ def unknown(what: str, value: object, known: Iterable[str]) -> SetupError:
     )
 
 
+def first_line(error: BaseException) -> str:
+    """What a message quotes of another library's error."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
 def check_type(name: str, value: object, kind: Any, wanted: str) -> None:
     """The message leaves the value out, since it may be a key."""
     if not isinstance(value, kind):

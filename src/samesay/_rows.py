@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from samesay._completions import CALLS_OPENING, is_cut_off, is_failed_draw, message_text
+from samesay._completions.fields import is_list, is_null
 from samesay._context import documents_of, prompt_documents
 from samesay._errors import RowError
 from samesay._limits import Limits
@@ -138,7 +139,7 @@ def _without_bare_calls(fields: Mapping[str, Any]) -> Mapping[str, Any]:
 
 def context_of(fields: Mapping[str, Any], context_from: str | None) -> tuple[str, ...] | None:
     """The row's own documents, then under --context-from one for each message of its prompt."""
-    if context_from is None and _is_missing(fields.get("context")):
+    if context_from is None and is_null(fields.get("context")):
         return None
     documents = documents_of(fields.get("context"))
     if context_from:
@@ -160,7 +161,7 @@ def response_index(fields: Mapping[str, Any]) -> int | None:
     samples = _list(fields.get("samples"), "samples")
     if "response" in fields or not samples:
         return None
-    return next((i for i, value in enumerate(samples) if not _is_missing(value)), 0)
+    return next((i for i, value in enumerate(samples) if not is_null(value)), 0)
 
 
 def answer_text(value: object, name: str) -> str | None:
@@ -183,7 +184,7 @@ def answer_texts(value: object, name: str) -> list[str | None]:
 
 
 def parse_prompt(value: object) -> Prompt | None:
-    if not _is_list(value):
+    if not is_list(value):
         return answer_text(value, "prompt")
     messages = _list(value, "prompt") or []
     for i, message in enumerate(messages):
@@ -225,7 +226,7 @@ def _claims(value: object, limits: Limits) -> tuple[str, ...] | None:
 def parse_logprobs(
     value: object, count: int
 ) -> tuple[tuple[float, ...] | None, tuple[tuple[float, ...] | None, ...] | None]:
-    if _is_missing(value):
+    if is_null(value):
         return None, None
     if not isinstance(value, Mapping):
         raise RowError(
@@ -266,20 +267,11 @@ def _parallel(value: object, name: str, count: int) -> list[Any] | None:
 
 
 def _list(value: Any, name: str) -> list[Any] | None:
-    if _is_missing(value):
+    if is_null(value):
         return None
-    if not _is_list(value):
+    if not is_list(value):
         raise RowError(f"`{name}` must be a list, not {_kind(value)}")
     return list(value.tolist() if hasattr(value, "tolist") else value)
-
-
-def _is_list(value: object) -> bool:
-    """Lists, and the arrays that stand for them in a DataFrame."""
-    return isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
-
-
-def _is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def _kind(value: object) -> str:

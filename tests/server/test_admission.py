@@ -17,7 +17,7 @@ def stalled_body(meanwhile):
     settings = Settings(
         host="127.0.0.1", port=0, allowed_hosts=(), token="t0ken", queue=1, deadline=3600
     )
-    queue, sent = middleware.Admission(None, settings, Metrics(), 100), []
+    queue, sent = middleware.Admission(None, settings, Metrics(), 100, "/v1/"), []
     pieces = [{"type": "http.request", "body": b"[", "more_body": True}]
 
     async def receive():

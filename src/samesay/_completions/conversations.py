@@ -1,9 +1,8 @@
 """The turns of a conversation in any API's form, as chat messages."""
 
-import json
 from typing import Any
 
-from samesay._completions.fields import either_case, field_at
+from samesay._completions.fields import as_text, either_case, field_at
 
 Message = dict[str, Any]
 
@@ -42,7 +41,7 @@ def chat_call(part: Message) -> Message | None:
     if not isinstance(name := field_at(call, "name"), str):
         return None
     given: Any = next(filter(None, map(call.get, ("arguments", "args", "input"))), {})
-    function = {"name": name, "arguments": _as_text(given)}
+    function = {"name": name, "arguments": as_text(given)}
     return {"id": _call_id(call), "type": "function", "function": function}
 
 
@@ -98,7 +97,7 @@ def _result(part: Message) -> Message | None:
     if isinstance(value, list) and value and all(field_at(each, "type") for each in value):
         shown = [field_at(_part(each), "text") for each in value]
         value = "\n".join(filter(None, shown)) if any(shown) else value
-    return {"role": "tool", "tool_call_id": _call_id(result), "content": _as_text(value)}
+    return {"role": "tool", "tool_call_id": _call_id(result), "content": as_text(value)}
 
 
 def _part(part: Message) -> Message | None:
@@ -135,7 +134,3 @@ def _document_text(part: Message) -> str:
 def _call_id(call: Message) -> Any:
     """Gemini ties a result to its call by the function's name alone."""
     return next(filter(None, map(call.get, ("call_id", "tool_use_id", "id", "name"))), "")
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

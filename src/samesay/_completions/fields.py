@@ -1,5 +1,7 @@
 """Fields of JSON whose shape cannot be trusted."""
 
+import json
+import math
 import re
 from typing import Any
 
@@ -32,3 +34,22 @@ def either_case(value: Any, *path: str) -> Any:
 def objects(value: Any) -> list[dict[str, Any]]:
     """The objects in a list, and none for anything else."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def is_list(value: object) -> bool:
+    """Lists, and the arrays that stand for them in a DataFrame."""
+    return isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
+
+
+def is_null(value: object) -> bool:
+    """A DataFrame has NaN for null."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def plain(value: Any) -> Any:
+    """The `default` of `json.dumps`, for what a DataFrame holds."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -1,10 +1,10 @@
 """An assistant message's text and tool calls, whoever wrote it."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from samesay._completions.fields import field_at
+from samesay._completions.fields import field_at, is_list, plain
 
 CALLS_OPENING = '{"tool_calls": [\n  {"name": '
 
@@ -39,11 +39,8 @@ def answer_message(content: str | None, tool_calls: Sequence[Any]) -> str | dict
 def tool_calls_of(message: object) -> list[dict[str, Any]]:
     """The calls that name a tool, as they were sent."""
 
-    def listed(name: str) -> Iterator[Any]:
-        # A data frame holds its lists as arrays.
-        value = field_at(message, name)
-        is_list = isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1
-        yield from value if is_list else ()
+    def listed(name: str) -> Any:
+        return value if is_list(value := field_at(message, name)) else ()
 
     calls = [*listed("tool_calls"), *listed("invalid_tool_calls")]
     # LangChain gives Anthropic's calls in both places.
@@ -62,16 +59,12 @@ def _call_text(call: dict[str, Any]) -> str | None:
     given: Any = next(filter(None, map(called.get, ("arguments", "args", "input"))), {})
     try:
         parsed = json.loads(given, strict=False) if isinstance(given, str) else given
-        arguments = json.dumps(parsed, ensure_ascii=False, allow_nan=False, default=_plain)
+        arguments = json.dumps(parsed, ensure_ascii=False, allow_nan=False, default=plain)
     except (TypeError, ValueError, RecursionError):
         if not isinstance(given, str):
             return None
         arguments = json.dumps(given, ensure_ascii=False)
     return f'{{"name": {json.dumps(called["name"], ensure_ascii=False)}, "arguments": {arguments}}}'
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def content_text(content: Any) -> Any:

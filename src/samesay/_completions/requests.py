@@ -54,7 +54,7 @@ def read_request(body: object) -> Request | None:
 
 def stops(given: object) -> list[str]:
     """A request may name one stop sequence, or a list."""
-    listed = given if isinstance(given, list) else [given]
+    listed = given if isinstance(given, list | tuple) else [given]
     return [each for each in listed if each and isinstance(each, str)]
 
 

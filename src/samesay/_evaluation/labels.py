@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sized
 from numbers import Integral
 from typing import Any
 
+from samesay._completions.fields import is_list
 from samesay._errors import RowError
 from samesay._files.cells import number, structured
 from samesay._results import Claim, Result
@@ -130,7 +131,7 @@ def _label(value: object, name: str) -> Label:
 
 
 def _listed(value: Any, name: str) -> list[Any] | None:
-    if isinstance(value, list | tuple) or getattr(value, "ndim", None) == 1:
+    if is_list(value):
         return list(value)
     if _is_missing(value):
         return None

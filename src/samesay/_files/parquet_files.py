@@ -9,7 +9,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from samesay._errors import RowError, SetupError
+from samesay._errors import RowError, SetupError, first_line
 from samesay._files.cells import PREFIX, REST
 from samesay._files.records import Record, excerpt, size_of, unreadable
 from samesay._files.strict_json import dumps, escape_surrogates, plain
@@ -42,7 +42,7 @@ def parquet_records(stream: IO[bytes], name: str, limits: Limits) -> Iterator[Re
             "bad-file",
         ) from None
     except (pa.ArrowException, ValueError, OSError) as error:
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise SetupError(f"{name} is not a whole Parquet file: {cause}", "bad-file") from None
 
 

@@ -14,6 +14,7 @@ from samesay._version import __version__
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 KEY_HEADERS = {"authorization", "api-key", "x-api-key"}
+NOT_A_KEY = "the API key holds a character that no key has"
 _FRAMING_HEADERS = {"content-length", "transfer-encoding"}
 
 
@@ -61,8 +62,8 @@ def resolve(
     if api_key is None:
         api_key = "" if own.keys() & KEY_HEADERS else usual_key
     key = api_key.strip()
-    if not _is_plain(key):
-        raise SetupError("the API key holds a character that no key has", "bad-key")
+    if not is_header_text(key):
+        raise SetupError(NOT_A_KEY, "bad-key")
     check_headers(own)
     sent = {"content-type": "application/json", "user-agent": f"samesay/{__version__}"}
     return Access(
@@ -120,7 +121,7 @@ def check_headers(headers: Mapping[str, str]) -> None:
         if not (isinstance(name, str) and _HEADER_NAME.fullmatch(name)):
             raise SetupError("a header's name must be one word, such as api-key", "bad-option")
         check_type(f"the header {name}", value, str, "text")
-        if not _is_plain(value.strip()):
+        if not is_header_text(value.strip()):
             raise SetupError(f"the header {name} must be printable ASCII", "bad-option")
         if name.lower() in _FRAMING_HEADERS:
             raise SetupError(f"the header {name} cannot be set: samesay does", "bad-option")
@@ -135,7 +136,7 @@ def _from_environment(api: Api) -> dict[str, str]:
     return found | {name.lower(): value for name, value in custom.items()}
 
 
-def _is_plain(text: str) -> bool:
+def is_header_text(text: str) -> bool:
     return text.isascii() and text.isprintable()
 
 

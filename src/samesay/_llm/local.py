@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from samesay._errors import RowError, SetupError, require_extra
+from samesay._errors import RowError, SetupError, first_line, require_extra
 from samesay._llm.loop import in_thread
 from samesay._llm.replies import Completion, Messages, Reply, Token, make_reply
 
@@ -55,7 +55,7 @@ class Local:
             except (MemoryError, torch.OutOfMemoryError):
                 raise RowError(f"{self._name} ran out of memory", "out-of-memory") from None
             except (TypeError, ValueError) as error:
-                raise SetupError(f"{self._name} cannot generate: {_line(error)}") from None
+                raise SetupError(f"{self._name} cannot generate: {first_line(error)}") from None
             ends = model.generation_config.eos_token_id or tokenizer.eos_token_id
             made = output.sequences[:, 1 if model.config.is_encoder_decoder else size :].tolist()
             made = [_until(ids, ends if isinstance(ends, list) else [ends]) for ids in made]
@@ -84,7 +84,7 @@ def _load(name: str) -> tuple[Any, Any]:
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
-        raise SetupError(f"cannot load hf:{name}: {_line(error)}", "unknown-model") from None
+        raise SetupError(f"cannot load hf:{name}: {first_line(error)}", "unknown-model") from None
     return tokenizer, model.to("cuda" if on_gpu else "cpu").eval()
 
 
@@ -100,7 +100,7 @@ def _encode(tokenizer: Any, messages: Messages) -> Any:
             )
         return tokenizer("\n\n".join(m["content"] for m in messages), return_tensors="pt")
     except (TemplateError, TypeError) as error:
-        raise RowError(f"the model cannot take these messages: {_line(error)}") from None
+        raise RowError(f"the model cannot take these messages: {first_line(error)}") from None
 
 
 def _room(model: Any, size: int) -> int | None:
@@ -154,7 +154,3 @@ def _reply(
         tokens.append((tokenizer.decode([token]), float(logprobs[token]), rivals))
     ran_out = text == whole and len(ids) >= settings["max_new_tokens"]
     return make_reply(text, "length" if ran_out else "stop", tokens)
-
-
-def _line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from samesay._completions import Token as Token
 from samesay._completions import answer_message, is_cut_off, without_reasoning
+from samesay._completions.requests import stops
 
 Messages = Sequence[Mapping[str, Any]]
 
@@ -31,8 +32,7 @@ class Reply:
     def until(self, stop: object) -> "Reply":
         """As it would have ended on a server that takes stop sequences."""
         text = self.text or ""
-        stops = stop if isinstance(stop, list | tuple) else [stop]
-        ends = [text.index(str(each)) for each in stops if each and str(each) in text]
+        ends = [text.index(each) for each in stops(stop) if each in text]
         if not ends:
             return self
         kept = text[: min(ends)].rstrip()

@@ -135,7 +135,7 @@ class Admission:
         settings: Settings,
         metrics: Metrics,
         max_bytes: int,
-        queued: str = "/v1/",
+        queued: str,
     ) -> None:
         self._app = app
         self._metrics = metrics

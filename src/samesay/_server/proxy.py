@@ -21,7 +21,7 @@ from samesay._server.dialects import Dialect, Part, Replacement
 from samesay._server.job import Job, Refusal
 from samesay._server.metrics import Metrics
 from samesay._server.reading import ReplyReader, SentError
-from samesay._server.relay import UNBUFFERED, Relay, Untouched, is_stream
+from samesay._server.relay import EVENT_STREAM, UNBUFFERED, Relay, Untouched, is_stream
 from samesay._server.replies import Checked, samesay_field
 from samesay._server.row_log import RowLog
 from samesay._server.scorer import Scorer
@@ -31,7 +31,6 @@ from samesay._server.share import Share
 
 _log = logging.getLogger("samesay")
 
-_EVENTS = "text/event-stream"
 # No part starts with a dot, so a name cannot climb out of `models/`.
 _MODEL_NAME = re.compile(r"[\w@~][\w.:@~+=-]*(/[\w@~][\w.:@~+=-]*)*", re.ASCII)
 
@@ -100,8 +99,8 @@ class Proxy:
             text = await asyncio.to_thread(dumps, await call.whole())
             return Response(text, 200, headers, "application/json")
         if self._checker.policy or self._checker.options.best:
-            return Response(await call.held(), 200, headers, _EVENTS)
-        return StreamingResponse(call.live(), 200, headers | UNBUFFERED, _EVENTS)
+            return Response(await call.held(), 200, headers, EVENT_STREAM)
+        return StreamingResponse(call.live(), 200, headers | UNBUFFERED, EVENT_STREAM)
 
     async def _shadowed(self, request: Request, dialect: Dialect) -> Response:
         job: Job = request.state.job

@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from samesay._llm.apis import APIS, Api
-from samesay._llm.credentials import KEY_HEADERS
+from samesay._llm.credentials import KEY_HEADERS, NOT_A_KEY, is_header_text
 from samesay._llm.secrets import TRACE_HEADERS, Secrets
 from samesay._llm.transport import new_client
 from samesay._server.job import Job, Refusal, is_anthropic
@@ -28,6 +28,7 @@ _HEADERS_DOWN = ("retry-after", "x-request-id", "request-id", "x-should-retry", 
                  "openai-", "anthropic-", "traceresponse")  # fmt: skip
 _QUERY_UP = ("beta", "limit", "after_id", "before_id")
 _ERROR = re.compile(rb'"error"(?!\s*:\s*null)')
+EVENT_STREAM = "text/event-stream"
 # Without these, a reverse proxy in front may hold a stream back.
 UNBUFFERED = {"cache-control": "no-cache", "x-accel-buffering": "no"}
 
@@ -64,7 +65,7 @@ class Relay:
         headers = request.headers
         passed = {name: headers[name] for name in _ACCOUNT_HEADERS if name in headers}
         for name, value in passed.items():
-            if not _is_plain(value):
+            if not is_header_text(value):
                 raise Refusal(422, "bad-request", f"the header {name} must be printable ASCII")
         token = bearer(headers) if self._callers_bring_keys else ""
         key = token or self._openai_key
@@ -72,8 +73,8 @@ class Relay:
             key = headers.get("x-api-key", "").strip() if self._callers_bring_keys else ""
             key = key or ("" if token else self._anthropic_key)
             passed |= {"authorization": f"Bearer {token}"} if token else {}
-        if not _is_plain(key + token):
-            raise Refusal(401, "bad-key", "the API key holds a character that no key has")
+        if not is_header_text(key + token):
+            raise Refusal(401, "bad-key", NOT_A_KEY)
         return Account(key, passed | _named(headers, TRACE_HEADERS) | self._headers)
 
     async def send(
@@ -196,17 +197,13 @@ class Untouched(Response):
 
 
 def is_stream(reply: httpx2.Response) -> bool:
-    return bool(reply.headers.get("content-type", "").lower().startswith("text/event-stream"))
+    return bool(reply.headers.get("content-type", "").lower().startswith(EVENT_STREAM))
 
 
 def _named(headers: Headers | Mapping[str, str], starts: tuple[str, ...]) -> dict[str, str]:
     """A header that is repeated is one list."""
     found: dict[str, str] = {}
     for name, value in headers.items():
-        if name.startswith(starts) and _is_plain(value):
+        if name.startswith(starts) and is_header_text(value):
             found[name] = f"{found[name]},{value}" if name in found else value
     return found
-
-
-def _is_plain(value: str) -> bool:
-    return value.isascii() and value.isprintable()

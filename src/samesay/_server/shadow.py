@@ -11,7 +11,7 @@ from samesay._server.checking import Check, Checking
 from samesay._server.dialects import Dialect
 from samesay._server.job import Job, Refusal
 from samesay._server.reading import ReplyReader, SentError
-from samesay._server.relay import Account, Relay, is_stream
+from samesay._server.relay import EVENT_STREAM, Account, Relay, is_stream
 
 log = logging.getLogger("samesay")
 
@@ -76,7 +76,7 @@ class Shadow:
         dialect, given = exchange.dialect, await job.read_json(self._limits)
         ask = await job.compute(lambda: self._asks.read(dialect, given, b""))
         reader = ReplyReader(self._relay, dialect, job, self._limits.depth)
-        kind = {"content-type": "text/event-stream"} if is_stream(exchange.reply) else {}
+        kind = {"content-type": EVENT_STREAM} if is_stream(exchange.reply) else {}
         sent = httpx2.Response(
             200, headers=kind, content=bytes(exchange.data), request=exchange.reply.request
         )

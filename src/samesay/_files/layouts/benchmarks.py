@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from samesay._files.columns import is_known, normal_name
-
-Values = dict[str, Any]
+from samesay._files.layouts.exchanges import Values
 
 
 def is_trivia_qa(line: Mapping[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import Any
 
 from samesay._completions import Choice, field_at, read_choice
-from samesay._completions.fields import first_of, objects
+from samesay._completions.fields import as_text, first_of, objects
 from samesay._completions.requests import stops
 from samesay._errors import RowError
 from samesay._files.cells import structured
@@ -22,7 +22,7 @@ from samesay._files.layouts.exchanges import (
     request_fields,
     unanswered,
 )
-from samesay._files.layouts.turns import as_text, ended, logged_choices, text_choice
+from samesay._files.layouts.turns import ended, logged_choices, text_choice
 
 _PROVIDER = re.compile(r"\A[\w.-]+:(?!//)(?:(?:chat|completion|messages|responses|converse):)?")
 _RESULT_COLUMN = re.compile(r"\[([^\]]+)\] (.+)", re.DOTALL)

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from samesay._completions import field_at
-from samesay._completions.fields import first_of, objects
+from samesay._completions.fields import as_text, first_of, objects
 from samesay._files.cells import structured
 from samesay._files.columns import has_column
 from samesay._files.layouts.attributes import HOLDERS, pairs
@@ -24,7 +24,6 @@ from samesay._files.layouts.exchanges import (
     unanswered,
 )
 from samesay._files.layouts.span import Span
-from samesay._files.layouts.turns import as_text
 
 _SPAN_IDS = ("spanId", "span_id", "spanID", "SpanId", "context.span_id")
 _TRACE_IDS = ("traceId", "trace_id", "traceID", "TraceId", "context.trace_id")

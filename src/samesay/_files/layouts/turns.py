@@ -1,6 +1,5 @@
 """Messages as frameworks and tracers log them, in the terms of chat completions."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from samesay._completions import (
     read_choices,
 )
 from samesay._completions.endings import chat_ending
-from samesay._completions.fields import first_of, objects
+from samesay._completions.fields import as_text, first_of, objects
 from samesay._files.cells import structured
 from samesay._files.layouts.exchanges import Values, decoded
 
@@ -87,10 +86,6 @@ def ended(choice: Choice, ending: Any) -> Choice:
     if choice.finish_reason or not (reason := chat_ending(ending)):
         return choice
     return replace(choice, finish_reason=reason, has_failed=reason == "error")
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _choice(message: Any, logged: Values) -> Choice:
