@@ -363,9 +363,10 @@ _QUANTIFIED = regex(r"(?:no|nobody|none|nothing|neither|few|only|not|some|many|m
 def _possible_cuts(sentence: Sentence, verb: int) -> Iterator[re.Match[str]]:
     """What follows "she said" is all hers, so cuts end there."""
     mask = sentence.mask
-    reports = not verbs.REPORTING.isdisjoint(sentence.words)
-    words = _WORD.finditer(mask) if reports else ()
-    end = next((word.start() for word in words if word[0] in verbs.REPORTING), len(mask))
+    end = len(mask)
+    if not verbs.REPORTING.isdisjoint(sentence.words):
+        words = _WORD.finditer(mask)
+        end = next((word.start() for word in words if word[0] in verbs.REPORTING), end)
     for cut in (_ANY_CUT if _DEFINES.search(mask) else _MARKED_CUT).finditer(mask, verb):
         if cut.start() < end:
             yield cut
@@ -753,15 +754,20 @@ def split_carefully(
 
 def _breaks_agreement(split: Split) -> bool:
     """As "Its painters was based in Paris" would, from "Based in Paris, its painters worked"."""
-    plurals = (found for piece in split.pieces for found in _PLURAL_WAS.findall(piece.text))
-    return any(found not in split.whole for found in plurals)
+    return any(
+        found not in split.whole
+        for text, _, _ in split.pieces
+        if "s was " in text or "s is " in text
+        for found in _PLURAL_WAS.findall(text)
+    )
 
 
 def _independent_parts(mask: str) -> Iterator[tuple[int, int, int]]:
     """The start and end of each part, and the end of the joint after it."""
     start = 0
     is_long = mask.count(" ") >= _LONG_SENTENCE
-    if ("; " in mask or is_long) and len(mask) < _LONGEST_SENTENCE and mask[-1] not in "?:":
+    has_joint = "; " in mask or (is_long and (", so " in mask or "—" in mask or "–" in mask))
+    if has_joint and len(mask) < _LONGEST_SENTENCE and mask[-1] not in "?:":
         for joint in _JOINT.finditer(mask):
             left, right = mask[start : joint.start()], mask[joint.end() :].partition(";")[0]
             if _CONDITION.search(left) or not verbs.REPORTING.isdisjoint(verbs.lower_words(left)):

@@ -68,6 +68,7 @@ class Code:
     language: str
 
 
+@lru_cache(maxsize=32)
 def find_code(answer: str, is_code: bool, question: str) -> Code | None:
     """The code that an answer consists of, if any. `is_code` if its reader found it to be code."""
     text = hide_reasoning(answer)

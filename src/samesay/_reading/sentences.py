@@ -10,12 +10,13 @@ from samesay._reading.inline import Plain
 
 QUOTED, BRACKETED = "Q", "\ue000"
 
+_IN_SINGLE_QUOTES = r"(?<![^\s(].)(?=[A-Z])(?:[^'‘’]|['’](?=[a-z])){1,80}+['’]"
+# Each branch opens with one literal mark, so `re` skips the text between them.
 _ENCLOSED = regex(
     r""""[^"]{1,400}+"|“[^“”]{1,400}+”|\((?:[^()]|\([^()]{0,100}+\)){1,400}+\)"""
     r"|\[[^\[\]]{1,200}+\]"
-    r"""|(?<![^\s(])['‘](?=[A-Z])(?:[^'‘’]|['’](?=[a-z])){1,80}+['’]"""
+    rf"|'{_IN_SINGLE_QUOTES}|‘{_IN_SINGLE_QUOTES}"
 )
-_OPENING_MARK = regex(r"""["“(\[‘]|'[A-Z]""")
 _STOPS = ".!?。！？।؟…"
 _INNER_STOP = regex(rf"[{_STOPS}][^\w{_STOPS}]*+\w")
 _SURROGATE = regex("[\ud800-\udfff]")
@@ -71,8 +72,7 @@ def sentence_ranges(plain: Plain, language: str = "en") -> list[tuple[int, int]]
 
 def masked(plain: Plain) -> str:
     """The text with the insides of quotes, brackets, code and mathematics filled in."""
-    text = _hide_literals(plain)
-    return _ENCLOSED.sub(_fill, text) if _OPENING_MARK.search(text) else text
+    return _ENCLOSED.sub(_fill, _hide_literals(plain))
 
 
 def _fill(found: re.Match[str]) -> str:

@@ -69,7 +69,7 @@ _TERM = regex(
     + r"(?:\+\+|#)?|[<>!=]=|[<>+*^≤≥≠√]"
 )
 # The same tokens, found twice as fast in the usual text.
-_ASCII_TERM = regex(r"[A-Za-z0-9]+(?:\+\+|#)?|[<>!=]=|[<>+*^]")
+_ASCII_TERM = regex(r"[A-Za-z0-9]+(?:\+\+|#|)|[<>!=]=|[<>+*^]")
 # For exact match, a number keeps its sign, decimals and suffix, and an emoji counts.
 _ANSWER_WORD = regex(
     r"(?:(?<![\w.)])-)?\d+(?:\.\d+)*[a-z]*|\b[a-z](?:\+\+|#)|"
