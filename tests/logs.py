@@ -16,6 +16,10 @@ CHAT = [
 ]
 
 
+def answers(row):
+    return [row.fields["response"], *row.fields.get("samples", [])]
+
+
 def completion(*texts, ending="stop"):
     choices = [
         {"index": n, "message": {"role": "assistant", "content": text}, "finish_reason": ending}

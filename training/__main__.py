@@ -116,8 +116,7 @@ def main() -> None:
     for stage, rate, decay in plan:
         log.info("pairs: %s", {name: sum(map(len, groups)) for name, groups in stage.items()})
         groups = [group for name in sorted(stage) for group in stage[name]]
-        for _ in train(student, groups, encode, rate=rate, decay=decay, seed=arguments.seed):
-            pass
+        train(student, groups, encode, rate=rate, decay=decay, seed=arguments.seed)
     save_adapter(student, base, arguments.output)
 
 

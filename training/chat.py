@@ -97,7 +97,7 @@ class Pairs:
             )
 
     def _read(self, text: str) -> tuple[Span, ...]:
-        return read_document(text, self._question).claims
+        return claims_of(text, self._question)
 
 
 def chat_drafts(topic: Topic, lexicon: Lexicon) -> Iterator[Draft]:
@@ -144,6 +144,10 @@ def clear_cases(topic: Topic, lexicon: Lexicon, draw: str = "") -> Iterator[Grou
             is_close = not pair.stated and pair.premise.coverage >= _UNRELATED_COVERAGE
             if is_close and random.Random(f"close {pair.texts}{draw}").random() < _CLOSE_CALL_SHARE:
                 yield [Example(*pair.texts, at_least(NEUTRAL.entailment))]
+
+
+def claims_of(text: str, question: str = "") -> tuple[Span, ...]:
+    return read_document(text, question).claims
 
 
 def overlaps(span: Span, other: tuple[int, int]) -> bool:

@@ -16,6 +16,7 @@ from training.chat import overlaps
 from training.examples import (
     CONTRADICTED,
     ENTAILED,
+    IN_CONFLICT,
     NEUTRAL,
     Example,
     Group,
@@ -25,8 +26,6 @@ from training.examples import (
 from training.public import Row, grouped, read_rows
 from training.records import read_kinds, variants
 
-# A label for a whole context holds less surely for the passages that were chosen from it.
-_IN_CONFLICT = Verdict(0.04, 0.21, 0.75)
 _BASELESS = Verdict(0.05, 0.9, 0.05)
 _TARGETS = {"supported": ENTAILED, "contradicted": CONTRADICTED, "unverified": NEUTRAL}
 _LONGEST_PAIR = 900
@@ -71,7 +70,7 @@ def _ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
                 target = _target(row, case, draw)
                 if target and len(case.text) + len(claim) <= _LONGEST_PAIR:
                     example = Example(case.text, claim, target)
-                    if target in (_IN_CONFLICT, _BASELESS):
+                    if target in (IN_CONFLICT, _BASELESS):
                         twins = _mended(example, row, case, lexicon)
                     else:
                         twins = _spoiled(example, case, tails, draw)
@@ -119,7 +118,7 @@ def _target(row: Row, case: Case, draw: random.Random) -> Verdict | None:
         if overlaps(case.hypothesis.span, (span["start"], span["end"]))
     )
     if faults:
-        return _IN_CONFLICT if "Conflict" in faults else _BASELESS
+        return IN_CONFLICT if "Conflict" in faults else _BASELESS
     # The labels miss some claims that a field denies.
     is_disputed = any(finding.outcome != "agrees" for finding in case.findings)
     if is_disputed or case.premise.coverage < 0.25 or draw.random() >= _FAITHFUL_SHARE:

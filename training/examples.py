@@ -36,6 +36,8 @@ ENTAILED = Verdict(0.94, 0.05, 0.01)
 PARTLY_ENTAILED = Verdict(0.45, 0.53, 0.02)
 NEUTRAL = Verdict(0.03, 0.95, 0.02)
 CONTRADICTED = Verdict(0.01, 0.05, 0.94)
+# A label for a whole document holds less surely for the passages that were chosen from it.
+IN_CONFLICT = Verdict(0.04, 0.21, 0.75)
 
 
 def at_least(entailment: float) -> Verdict:

@@ -12,11 +12,12 @@ from typing import Any
 
 from samesay._evidence.lexicon import Lexicon
 from samesay._evidence.retrieval import Premise, Query
-from samesay._reading import Span, read_document
-from training.chat import most_alike, overlaps
+from samesay._reading import Span
+from training.chat import claims_of, most_alike, overlaps
 from training.examples import (
     CONTRADICTED,
     ENTAILED,
+    IN_CONFLICT,
     NEUTRAL,
     PARTLY_ENTAILED,
     Draft,
@@ -38,8 +39,6 @@ _STANCES = {
     "irrelevant": Verdict(0.05, 0.92, 0.03),
     "refute": Verdict(0.03, 0.17, 0.8),
 }
-# A label for a whole document holds less surely for the passages that were chosen from it.
-_IN_CONFLICT = Verdict(0.04, 0.21, 0.75)
 _BASELESS = Verdict(0.07, 0.88, 0.05)
 _LONGEST_PASSAGE = 480
 
@@ -118,10 +117,10 @@ def graded_answers(data: Path) -> Iterator[tuple[str, str, str, bool]]:
 def summedits(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     """The one claim that an edit made unfaithful, beside the claim as it was."""
     for rows in grouped(read_rows(data / "support/summedits.jsonl"), "source_id"):
-        passages = _claims(rows[0]["context"][0])
-        faithful = [c.text for row in rows if row["correct"] for c in _claims(row["response"])]
+        passages = claims_of(rows[0]["context"][0])
+        faithful = [c.text for row in rows if row["correct"] for c in claims_of(row["response"])]
         for row in rows:
-            claims = _claims(row["response"])
+            claims = claims_of(row["response"])
             edited = [claim for claim in claims if claim.text not in faithful]
             if len(edited) != 1 or not faithful:
                 continue
@@ -132,7 +131,7 @@ def summedits(data: Path, lexicon: Lexicon) -> Iterator[Group]:
             is_conflict = len(replaced & word_set(premise.text)) > len(replaced) / 2
             if is_conflict and premise.coverage >= 0.5 and len(premise.text) <= _LONGEST_PASSAGE:
                 yield [
-                    Example(premise.text, edited[0].text, _IN_CONFLICT),
+                    Example(premise.text, edited[0].text, IN_CONFLICT),
                     Example(premise.text, twin, _faithful(premise)),
                 ]
 
@@ -141,7 +140,7 @@ def factcg(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     """A claim against a document, and against that document with one needed fact taken out."""
     for rows in grouped(read_rows(data / "support/factcg.jsonl"), "response")[::2]:
         query = Query([Span(rows[0]["response"], None, None)], "", lexicon)
-        found = {row["correct"]: query.premises(_claims(row["context"][0]))[0] for row in rows}
+        found = {row["correct"]: query.premises(claims_of(row["context"][0]))[0] for row in rows}
         if len(found) < 2 or max(len(p.text) for p in found.values()) > _LONGEST_PASSAGE:
             continue
         if found[1].coverage - found[0].coverage >= 0.1:
@@ -162,7 +161,7 @@ def ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
     for rows in grouped(read_rows(data / "context/ragtruth_train.jsonl"), "source_id"):
         if rows[0]["source_id"] in unseen:
             continue
-        passages = _claims("\n\n".join(rows[0]["context"]))
+        passages = claims_of("\n\n".join(rows[0]["context"]))
         for row in rows:
             for claim, premise in _premises(row, passages, lexicon):
                 faults = " ".join(
@@ -171,7 +170,7 @@ def ragtruth(data: Path, lexicon: Lexicon) -> Iterator[Group]:
                     if overlaps(claim, (span["start"], span["end"]))
                 )
                 if faults:
-                    target = _IN_CONFLICT if "Conflict" in faults else _BASELESS
+                    target = IN_CONFLICT if "Conflict" in faults else _BASELESS
                     yield [Example(premise.text, claim.text, target)]
                 elif premise.coverage >= 0.5 and draw.random() < 0.2:
                     yield [Example(premise.text, claim.text, _faithful(premise))]
@@ -202,7 +201,7 @@ def _against_samples(row: Row, lexicon: Lexicon, *, count: int, trust: float) ->
     found = {
         (premise.text, claim.text): premise.coverage
         for sample in row["samples"]
-        for claim, premise in _premises(row, _claims(sample), lexicon)
+        for claim, premise in _premises(row, claims_of(sample), lexicon)
         if premise.coverage >= 0.3 and len(claim.text) <= _LONGEST_PASSAGE / 2
     }
     for pair in random.Random(row["id"]).sample(list(found), min(count, len(found))):
@@ -223,15 +222,11 @@ def _faithful(premise: Premise) -> Verdict:
 
 def _premises(row: Row, passages: Sequence[Span], lexicon: Lexicon) -> list[tuple[Span, Premise]]:
     question = row.get("prompt", "")
-    claims = read_document(row["response"], question).claims
+    claims = claims_of(row["response"], question)
     if not claims or not passages:
         return []
     found = zip(claims, Query(claims, question, lexicon).premises(passages), strict=True)
     return [(claim, premise) for claim, premise in found if len(premise.text) <= _LONGEST_PASSAGE]
-
-
-def _claims(text: str) -> tuple[Span, ...]:
-    return read_document(text).claims
 
 
 def measured_questions(data: Path) -> list[str]:

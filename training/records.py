@@ -4,9 +4,10 @@ import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Label = Literal["supported", "contradicted", "unverified"]
+from samesay._results import Status
+
 Values = dict[str, Any]
 
 
@@ -31,7 +32,7 @@ class Made(NamedTuple):
     context: str
     question: str
     response: str
-    label: Label
+    label: Status
 
 
 def read_kinds(*, held_out: bool) -> list[Kind]:
@@ -64,7 +65,7 @@ def variants(kind: Kind, draw: random.Random) -> Iterator[Made]:
         draw.shuffle(both)
         response = f"{both[0]} and{both[1].removeprefix(name)}"
     write, seed = draw.choice((_as_json, _as_json, _as_table, _as_prose, _as_prose)), draw.random()
-    changes: dict[Label, Any] = {
+    changes: dict[Status, Any] = {
         "supported": value,
         "contradicted": draw.choice([rival for rival in slot.values if rival != value]),
         "unverified": None,

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from samesay._evidence.lexicon import Lexicon
 from samesay._evidence.retrieval import Query
-from samesay._reading import Span, read_document
+from samesay._reading import Span
 from samesay._reading.words import words_of
+from training.chat import claims_of
 from training.examples import NEUTRAL, Example, Group, Verdict, at_least
 from training.public import grouped, read_rows
 from training.topics import Topic
@@ -79,7 +80,9 @@ def _among(
         for answer in answers
         for source in sources
         if source != answer
-        for pair in _agreeing(_claims(answer, subject), _claims(source, subject), subject, lexicon)
+        for pair in _agreeing(
+            claims_of(answer, subject), claims_of(source, subject), subject, lexicon
+        )
     ]
     draw.shuffle(pairs)
     groups = {pair.claim: group for pair in pairs if (group := _swapped(pair, names, draw))}
@@ -93,10 +96,6 @@ def _is_name(name: str, text: str, subject: str) -> bool:
         and not re.search(rf"\b{re.escape(first.lower())}\b", text)
         and bool(re.search(rf"[a-z,] {re.escape(name)}", text))
     )
-
-
-def _claims(text: str, question: str) -> tuple[Span, ...]:
-    return read_document(text, question).claims
 
 
 def _agreeing(

@@ -3,7 +3,7 @@
 import logging
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,8 +33,8 @@ def train(
     rate: float,
     decay: float,
     seed: int,
-) -> Iterator[float]:
-    """One pass, which yields the share done after each step.
+) -> None:
+    """One pass.
 
     `rate` scales the learning rate, which falls to zero over the last `decay` of the steps.
     Each thread takes a whole batch, which is faster than sharing small products, and keeps the
@@ -87,7 +87,6 @@ def train(
             if number % 20 == 0:
                 seconds = time.monotonic() - started
                 log.info("step %d, %.0f s: loss %.3f", number, seconds, sum(losses[-20:]) / 20)
-            yield number / len(steps)
 
 
 def save_adapter(student: Student, base: str, path: Path) -> None:

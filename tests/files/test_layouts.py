@@ -2,6 +2,7 @@ import json
 import zipfile
 
 import pytest
+from logs import answers
 from support import data_file
 
 from samesay._files import read_rows
@@ -27,10 +28,6 @@ def result(name, *texts):
 
 def failure(name):
     return {"custom_id": name, "response": None, "error": {"message": "expired"}}
-
-
-def answers(row):
-    return [row.fields["response"], *row.fields.get("samples", [])]
 
 
 def test_a_batch_is_joined_by_id_in_the_order_of_its_requests(read):

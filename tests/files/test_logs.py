@@ -22,6 +22,7 @@ from logs import (
     QUESTION,
     RESPONSES_REPLY,
     TOOL,
+    answers,
     completion,
     observation,
     otlp,
@@ -35,10 +36,6 @@ from samesay._errors import SetupError
 from samesay._files import frame_rows, open_writer, read_rows
 from samesay._limits import Limits
 from samesay._rows import parse_row
-
-
-def answers(row):
-    return [row.fields["response"], *row.fields.get("samples", [])]
 
 
 def save_table(path, lines, cell):

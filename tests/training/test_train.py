@@ -40,8 +40,7 @@ def encode(premise, hypothesis):
 
 def trained(folder, repeats, examples=EXAMPLES):
     student = Student(folder, rank=4, frozen_layers=1, seed=0)
-    for _ in train(student, [examples] * repeats, encode, rate=1, decay=0.5, seed=0):
-        pass
+    train(student, [examples] * repeats, encode, rate=1, decay=0.5, seed=0)
     return student
 
 
