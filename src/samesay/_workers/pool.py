@@ -229,7 +229,9 @@ class Pool:
             self._dispatch()
             while message := await _next_message(replies):
                 if message[0] == "ask" and self._answer:
-                    send(("answer", await asyncio.to_thread(self._answer, message[1])))
+                    # No thread starts once the interpreter is ending, and then no answer is due.
+                    with suppress(RuntimeError):
+                        send(("answer", await asyncio.to_thread(self._answer, message[1])))
                 else:
                     self._replied(worker, message)
         finally:
