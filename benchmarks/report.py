@@ -1,6 +1,5 @@
 """How long a report takes to make and to open: python -m benchmarks.report."""
 
-import argparse
 import json
 import os
 import statistics
@@ -13,16 +12,18 @@ from pathlib import Path
 
 import samesay
 from benchmarks.data import load
-from benchmarks.pages import show, table
+from benchmarks.pages import page_parser, show, table
+from benchmarks.usage import peak_megabytes
 from tests.browser import chromium
 
-SOURCES = {"short": "short_triviaqa_llama2_7b_chat", "long": "long_bios_gpt35"}
+SOURCES = {"short": "short_triviaqa_llama2_7b_chat", "long": "long_bios_gpt35", "chat": "chat_real"}
 DISTINCT_ROWS = 500
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
-def write_scored(form, count, path):
-    rows = load(SOURCES[form])[: min(count, DISTINCT_ROWS)]
+def write_scored(source, count, path):
+    rows = load(SOURCES[source])[: min(count, DISTINCT_ROWS)]
+    form = "short" if source == "short" else "long"
     results = samesay.Checker(preset="fast", form=form).score_many(rows)
     scored = [{**row, "samesay": r.to_dict()} for row, r in zip(rows, results, strict=True)]
     with path.open("w", encoding="utf-8") as file:
@@ -37,7 +38,7 @@ def make_page(scored, page):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit("samesay report failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
+    return time.perf_counter() - started, peak_megabytes(usage)
 
 
 def open_page(browser, path):
@@ -56,16 +57,16 @@ def open_page(browser, path):
     return opened - started, searched - opened, listed
 
 
-def measure(browser, form, count, repeats):
+def measure(browser, source, count, repeats):
     with tempfile.TemporaryDirectory() as folder:
         scored, page = Path(folder, "scored.jsonl"), Path(folder, "report.html")
-        write_scored(form, count, scored)
+        write_scored(source, count, scored)
         seconds, megabytes = make_page(scored, page)
         opens, searches, listed = zip(
             *(open_page(browser, page) for _ in range(repeats)), strict=True
         )
         return [
-            f"{count:,} {form}",
+            f"{count:,} {source}",
             listed[0],
             f"{page.stat().st_size / 1e6:.0f} MB",
             f"{seconds:.1f} s",
@@ -76,15 +77,15 @@ def measure(browser, form, count, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = page_parser(__doc__)
     parser.add_argument("--short", type=int, nargs="*", default=[10_000, 100_000], metavar="ROWS")
     parser.add_argument("--long", type=int, nargs="*", default=[5_000], metavar="ROWS")
+    parser.add_argument("--chat", type=int, nargs="*", default=[2_000], metavar="ROWS")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--publish", action="store_true")
     options = parser.parse_args()
-    cases = [(form, count) for form in SOURCES for count in getattr(options, form)]
+    cases = [(source, count) for source in SOURCES for count in getattr(options, source)]
     with chromium() as browser:
-        lines = [measure(browser, form, count, options.repeats) for form, count in cases]
+        lines = [measure(browser, source, count, options.repeats) for source, count in cases]
         machine = f"Chromium {browser.version}, headless, on {os.cpu_count()} cores."
     header = [
         "Rows",

@@ -1,4 +1,7 @@
-"""Remakes the README's picture of the report from the examples: python -m benchmarks.screenshot."""
+"""Remakes the README's picture of the report from the examples: python -m benchmarks.screenshot.
+
+The answer has an emoji, so the machine needs a font for those.
+"""
 
 import subprocess
 import sys
@@ -19,16 +22,13 @@ def samesay(*arguments):
 def main():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         scored, report = Path(folder, "scored.jsonl"), Path(folder, "report.html")
-        samesay("score", ROOT / "examples" / "answers.jsonl", "--detail", "-o", scored)
+        samesay("score", ROOT / "examples" / "chat.jsonl", "-o", scored)
         samesay("report", scored, "-o", report)
         page = browser.new_page(viewport={"width": WIDTH, "height": 1400}, device_scale_factor=1.5)
+        # A row opens at its riskiest claim.
         page.goto(f"{report.as_uri()}#row-1")
-        # The claim that most samples contradict has the most to show.
-        lines = page.locator(".grid tbody tr").all()
-        most_disputed = max(lines, key=lambda line: line.locator(".contradicts").count())
-        most_disputed.dispatch_event("click")
-        last = page.locator(".transport").bounding_box()
-        area = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"] + 13}
+        last = page.locator(".long").bounding_box()
+        area = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"]}
         page.screenshot(path=PICTURE, clip=area, full_page=True)
     print(f"wrote {PICTURE.relative_to(ROOT)}")
 

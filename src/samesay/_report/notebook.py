@@ -1,9 +1,14 @@
 """A result as it displays itself in a notebook."""
 
-import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from samesay._printable import printable
+from samesay._report.layout import Node, layout_of
 from samesay._report.marks import (
+    Segment,
     best_words,
     doubted_words,
     held_against,
@@ -19,16 +24,14 @@ from samesay._report.marks import (
 from samesay._report.page import template
 from samesay._results import Result
 
-# A Markdown table or a code block lines up only in a fixed-width font.
-_ALIGNED_LINE = re.compile(r"^ {0,3}(\||```)", re.MULTILINE)
-
 
 def notebook_html(result: Result) -> str:
     """An HTML fragment that needs no script and no style sheet."""
     claims = result.claims
     page = template("notebook").render(
         result=result,
-        segments=segments(result),
+        layout_of=partial(layout_of, is_code=result.kind == "code"),
+        segments_in=partial(_segments_in, list(segments(result))),
         level=level,
         risk_any_words=risk_any_words,
         doubted_words=doubted_words,
@@ -40,7 +43,19 @@ def notebook_html(result: Result) -> str:
         said_instead=said_instead,
         weak=[claims[index] for index in weak_claims(result)],
         riskiest=lambda indexes: max((claims[i] for i in indexes), key=lambda claim: claim.risk),
-        is_aligned=_ALIGNED_LINE.search(result.response or ""),
         largest_group=max((group.count for group in result.groups), default=1),
     )
     return printable(page)
+
+
+def _segments_in(whole: list[Segment], run: Node) -> Iterator[Segment]:
+    """The parts of the response's segments that lie in one run of its layout."""
+    start, end, *shown = run
+    for segment in whole[bisect_right(whole, start, key=lambda segment: segment.end) :]:
+        if segment.start >= end:
+            return
+        if shown:
+            yield replace(segment, text=shown[0])
+            return
+        inside = slice(max(0, start - segment.start), end - segment.start)
+        yield replace(segment, text=segment.text[inside])

@@ -59,8 +59,9 @@ def layout_of(text: str | None, *, is_code: bool = False) -> list[Node] | None:
     if not text or not (is_code or _MAYBE_MARKDOWN.search(text)):
         return None
     start = answer_start(text)
-    # Blank lines in its place keep every later position.
-    answer = "\n" * start + text[start:]
+    # A blank line in the place of the reasoning keeps every later position.
+    answer = "\n".rjust(start) + text[start:] if start else text
+    reasoning = text[:start].rstrip()
     try:
         end, calls = call_nodes(answer)
         is_fenced = "```" in answer or "~~~" in answer
@@ -70,8 +71,8 @@ def layout_of(text: str | None, *, is_code: bool = False) -> list[Node] | None:
             body = markdown_nodes(answer[:end], start)
     except RowError:  # JSON that is nested too deeply to read
         return None
-    if not (body or calls or start):
+    if not (body or calls or reasoning):
         return None
     if not body and text[start:end].strip():
         body = [["p", [start, end]]]
-    return [*([["reasoning", [0, len(text[:start].rstrip())]]] if start else []), *body, *calls]
+    return [*([["reasoning", [0, len(reasoning)]]] if reasoning else []), *body, *calls]

@@ -1,9 +1,12 @@
 // The text of a long answer, shaded claim by claim.
 
-import { button, card, hint, html } from "./dom.js";
+import { button, card, hint, html, words } from "./dom.js";
 import { whoSays } from "./evidence.js";
 import { answerText, marking, runsOf } from "./layout.js";
 import { levelOf } from "./risk.js";
+
+// Anything longer is left to the evidence, where it has room.
+const LONGEST_INSTEAD = 40;
 
 export function answerCard(row, selection) {
   const { claims } = row.samesay;
@@ -26,12 +29,17 @@ export function answerCard(row, selection) {
     html("span", { class: `shade ${level}` }, `${level} risk`),
     " ",
   ]);
+  if (text.querySelector(".doubted")) {
+    const example = text.querySelector("[data-instead]") && "said instead";
+    key.push(html("span", { class: "key-doubted", "data-instead": example }, "doubted"), " ");
+  }
   if (isTrimmed) {
     key.push(html("span", { class: "shade dropped" }, "dropped"), " ");
   }
   return card(
     "The answer",
     "answer-card",
+    finalAnswer(row),
     text,
     unplaced.length > 0 && [
       html("h4", {}, "Claims that are not in the answer word for word"),
@@ -52,9 +60,23 @@ export function answerCard(row, selection) {
   );
 }
 
+export function finalAnswer({ samesay: { final_answer } }) {
+  if (final_answer === null) return null;
+  return html("p", { class: "final" }, "Final answer: ", words("b", final_answer));
+}
+
 // A `decorate` for the answer. Claims may overlap, so a run is cut wherever one starts or ends.
 function shading(claims, selection) {
   const unnumbered = new Set(claims);
+  const agreed = new Set(claims.filter(isOutvoted).flatMap((claim) => claim.doubts));
+  const lastMarks = new Map();
+  // The style sheet prints it after the doubt's last mark, so it is no part of the answer's text.
+  const sayInstead = (mark, doubt) => {
+    if (!agreed.has(doubt) || !doubt.instead || doubt.instead.length > LONGEST_INSTEAD) return;
+    lastMarks.get(doubt)?.removeAttribute("data-instead");
+    lastMarks.set(doubt, mark);
+    mark.dataset.instead = doubt.instead;
+  };
   return (runStart, runEnd, shown) => {
     const here = claims.filter(({ start, end }) => start < runEnd && runStart < end);
     const cuts = here.flatMap(({ start, end }) => [start, end]);
@@ -68,7 +90,7 @@ function shading(claims, selection) {
       const doubts = covering.filter(isWeak).flatMap((claim) => claim.doubts);
       return [
         opening.map((claim) => html("span", { class: "glued" }, claimButton(claim, selection))),
-        shade(marking(doubts, "doubted")(start, end, shown), covering, selection),
+        shade(marking(doubts, "doubted", sayInstead)(start, end, shown), covering, selection),
       ];
     });
   };
@@ -93,6 +115,12 @@ function joinShades(answer) {
   return answer;
 }
 
+// What a few samples say instead is too often noise to stand in the answer's text.
+function isOutvoted({ evidence, sources }) {
+  const against = (found) => found.filter(({ verdict }) => verdict === "contradicts").length;
+  return against(sources) > 0 || 2 * against(evidence) > evidence.length;
+}
+
 function isWeak(claim) {
   return claim.dropped || levelOf(claim.risk) === "high";
 }
@@ -115,9 +143,11 @@ function shade(text, claims, selection) {
 // The claim's number: the handle by which a keyboard or a screen reader chooses it.
 export function claimButton(claim, selection) {
   const level = levelOf(claim.risk);
+  const status = claim.status ? `, ${claim.status}` : "";
   const handle = button(claim.index + 1, () => selection.choose(claim.index), {
     class: `number ${level}`,
-    "aria-label": `Claim ${claim.index + 1}, ${level} risk: ${claim.text}`,
+    "aria-label": `Claim ${claim.index + 1}, ${level} risk${status}: ${claim.text}`,
+    title: `risk ${claim.risk.toFixed(2)}${status}`,
   });
   selection.watch((chosen) => handle.setAttribute("aria-pressed", chosen === claim.index));
   return handle;

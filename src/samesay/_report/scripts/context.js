@@ -1,7 +1,8 @@
 // What the documents say of a claim, and the documents in full.
 
 import { fold, hint, html, words } from "./dom.js";
-import { counted, spanCutter } from "./format.js";
+import { counted } from "./format.js";
+import { quoteOf } from "./quote.js";
 import { VERDICTS, verdictSign } from "./risk.js";
 
 export function documentsOf(row) {
@@ -19,14 +20,8 @@ export function passageLists(row, claim) {
   const documents = documentsOf(row);
   return Object.keys(VERDICTS).map((verdict) => {
     const found = claim.sources.filter((source) => source.verdict === verdict);
-    const quotes = found.map(({ document: index, start, end }) =>
-      html(
-        "blockquote",
-        {},
-        words("span", spanCutter(documents[index])(start, end), "quote"),
-        " ",
-        html("cite", {}, `document ${index + 1}`),
-      ),
+    const quotes = found.map((source) =>
+      quoteOf(documents[source.document] ?? "", null, source, `document ${source.document + 1}`),
     );
     return found.length > 0 && verdictBox(verdict, counted(found.length, "passage"), quotes);
   });

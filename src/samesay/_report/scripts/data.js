@@ -12,6 +12,10 @@ report.entries.forEach((entry, position) => {
 export const entryByNumber = new Map(report.entries.map((entry) => [entry.number, entry]));
 
 // `texts` stands in where the row's own fields are not the plain text that was scored.
+export function fieldsOf(entry) {
+  return { ...JSON.parse(entry.line), ...entry.texts };
+}
+
 export function rowOf(entry) {
-  return { ...JSON.parse(entry.line), ...entry.texts, layouts: JSON.parse(entry.layouts || null) };
+  return { ...fieldsOf(entry), layouts: JSON.parse(entry.layouts || null) };
 }

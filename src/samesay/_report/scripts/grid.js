@@ -3,7 +3,7 @@
 import { claimButton } from "./answer.js";
 import { contextVerdict } from "./context.js";
 import { card, hint, html, words } from "./dom.js";
-import { VERDICTS, riskMeter, verdictSign } from "./risk.js";
+import { VERDICTS, riskMeter, statusTag, verdictSign } from "./risk.js";
 
 export function gridCard(row, selection) {
   const { claims, basis } = row.samesay;
@@ -39,7 +39,7 @@ function gridLine(claim, hasContext, samples, selection) {
     "tr",
     { onclick: (event) => event.target.closest("button") || selection.choose(claim.index) },
     html("th", { scope: "row" }, name),
-    html("td", {}, riskMeter(claim.risk)),
+    html("td", {}, html("div", {}, riskMeter(claim.risk), statusTag(claim.status))),
     hasContext && html("td", { class: "cell context" }, verdictSign(contextVerdict(claim))),
     samples.map((sample) =>
       html("td", { class: "cell" }, verdicts.has(sample) && verdictSign(verdicts.get(sample))),

@@ -81,8 +81,8 @@ export function sampleText(row, index, decorate, className) {
   return formatted(row.samples[index] ?? "", row.layouts?.samples[index], decorate, className);
 }
 
-// A `decorate` that marks these spans.
-export function marking(spans, className) {
+// A `decorate` that marks these spans. A span that crosses markup takes several marks.
+export function marking(spans, className, onmark = () => {}) {
   const sorted = [...spans].sort((a, b) => a.start - b.start);
   return (start, end, shown) => {
     const parts = [];
@@ -90,10 +90,12 @@ export function marking(spans, className) {
     for (const span of sorted) {
       const [from, to] = [Math.max(span.start, at), Math.min(span.end, end)];
       if (from >= to) continue;
-      parts.push(shown(at, from), html("mark", { class: className }, shown(from, to)));
+      const mark = html("mark", { class: className }, shown(from, to));
+      onmark(mark, span);
+      parts.push(shown(at, from), mark);
       at = to;
     }
-    return [...parts, shown(at, end)];
+    return [...parts, shown(at, end)].filter(Boolean);
   };
 }
 
@@ -118,6 +120,7 @@ export function excerpt(text, layout, start, end) {
     const [kind] = node;
     if (!(kind in INLINE_KINDS)) gap ??= kind === "td" || kind === "th" ? " | " : "\n";
     const children = node.filter(Array.isArray).flatMap(draw);
+    if (kind === "key") gap = ": ";
     return kind in INLINE_KINDS && children.length > 0 ? [INLINE_KINDS[kind](children)] : children;
   };
   const parts = layout.flatMap(draw);

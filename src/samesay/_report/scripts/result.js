@@ -1,13 +1,15 @@
 // One scored row, as both the report and the server's page show it.
 
-import { answerCard } from "./answer.js";
+import { answerCard, finalAnswer } from "./answer.js";
 import { card, fold, hint, html, notice, words } from "./dom.js";
 import { contextFold, documentsOf } from "./context.js";
 import { evidenceCard } from "./evidence.js";
 import { chance, counted } from "./format.js";
 import { gridCard } from "./grid.js";
-import { answerText, sampleText } from "./layout.js";
-import { bar, labelTag, levelOf, riskMeter, tag } from "./risk.js";
+import { groupsCard } from "./groups.js";
+import { answerText, formatted, sampleText } from "./layout.js";
+import { labelTag, levelOf, riskMeter, statusTag, tag } from "./risk.js";
+import { raiseOnChoice } from "./sheet.js";
 import { transportCard } from "./transport.js";
 
 // `row` has `response`, `samples`, `samesay` and perhaps `context`, a text for each document.
@@ -22,13 +24,14 @@ export function resultView(row, { question, wrong, claimsWrong }) {
     html(
       "header",
       {},
-      question ? words("p", question, "question") : null,
+      question ? words("p", question, `question ${question.length > 200 ? "lengthy" : ""}`) : null,
       html(
         "p",
         { class: "facts" },
         html("span", { class: "headline" }, "Risk ", riskMeter(result.risk, !!result.error)),
         isLong && result.risk_any !== null && riskAnyTag(result),
         isLong && tag(counted(result.claims.length, "claim")),
+        ["contradicted", "unverified"].map((status) => statusCount(result.claims, status)),
         hasContext && tag(counted(documents.length, "document")),
         result.risk !== null &&
           result.basis !== "context" &&
@@ -38,10 +41,8 @@ export function resultView(row, { question, wrong, claimsWrong }) {
     ),
     result.error && notice("error", "Not scored.", result.error.message),
     result.warnings.map(({ message }) => notice("warning", "Warning.", message)),
-    result.decision && decisionNotice(result.decision),
+    result.decision && decisionNotice(row),
     isLong || hasContext ? longAnswer(row, claimsWrong) : shortAnswer(row),
-    result.groups.length > 0 && !isLong && groupsCard(result.groups),
-    result.best && bestCard(row),
     contextFold(row),
     row.samples.length > 0 && samplesFold(row),
     scoresFold(result),
@@ -53,10 +54,16 @@ function riskAnyTag({ risk_any, basis }) {
   return tag(`${chance(risk_any)} chance that something is ${fault}`, levelOf(risk_any));
 }
 
+function statusCount(claims, status) {
+  const count = claims.filter((claim) => claim.status === status).length;
+  return count > 0 && statusTag(status, `${count} ${status}`);
+}
+
 function bestCard(row) {
+  if (!row.samesay.best) return null;
   const { sample, risk } = row.samesay.best;
   return card(
-    "The least risky answer",
+    "The best answer",
     "best",
     html(
       "p",
@@ -65,15 +72,20 @@ function bestCard(row) {
       riskMeter(risk),
     ),
     sample !== null && sampleText(row, sample, undefined, "answer"),
+    hint(
+      "The least risky of the answer and its samples, each held against the others. ",
+      "An answer cannot win by refusing, or by saying less.",
+    ),
   );
 }
 
-function decisionNotice({ action, text, probability }) {
+function decisionNotice({ samesay, layouts }) {
+  const { action, text, probability } = samesay.decision;
   return notice(
     "decision",
     `Decision: ${action}.`,
     probability !== null && `The calibrated risk is ${probability.toFixed(2)}. `,
-    action !== "answer" && ["Shown in its place:", words("span", text, "shown")],
+    action !== "answer" && ["Shown in its place:", formatted(text, layouts?.trimmed, undefined, "shown")],
   );
 }
 
@@ -91,40 +103,25 @@ function longAnswer(row, claimsWrong) {
       for (const watcher of watchers) watcher(index);
     },
   };
-  const answer = answerCard(row, selection);
   const evidence = evidenceCard(row, claimsWrong, selection);
-  // Where the evidence lies below the answer, as on a phone, a tap would seem to do nothing.
-  answer.addEventListener("click", (event) => {
-    if (event.target.closest(".shade, .number")) evidence.scrollIntoView({ block: "nearest" });
-  });
-  const beside = [answer, gridCard(row, selection)];
-  const matching = row.samesay.basis !== "context" && transportCard(row, selection);
-  return [html("div", { class: "long" }, beside, evidence), matching];
+  const cards = [answerCard(row, selection), gridCard(row, selection), evidence];
+  const area = html("div", { class: "long", tabindex: -1 }, cards);
+  raiseOnChoice(evidence, area);
+  const { basis, form } = row.samesay;
+  return [
+    area,
+    form !== "long" && groupsCard(row.samesay),
+    bestCard(row),
+    basis !== "context" && transportCard(row, selection),
+  ];
 }
 
+// Working and code are tall, so their groups stand beside them.
 function shortAnswer(row) {
-  const final = row.samesay.final_answer;
-  if (!row.response) return null;
-  return card(
-    "The answer",
-    "",
-    answerText(row),
-    final !== null && html("p", { class: "final" }, "Final answer: ", words("b", final)),
-  );
-}
-
-function groupsCard(groups) {
-  const total = groups.reduce((sum, group) => sum + group.count, 0);
-  const lines = groups.map(({ text, count, has_response }) =>
-    html(
-      "li",
-      { class: has_response ? "own" : null },
-      html("span", { class: "count" }, html("b", {}, count), ` of ${total}`),
-      bar(count / total),
-      html("span", {}, words("span", text), " ", has_response && tag("this answer", "own")),
-    ),
-  );
-  return card(`${counted(groups.length, "group")} of meaning`, "groups", html("ol", {}, lines));
+  const { final_answer, kind } = row.samesay;
+  const answer = row.response ? card("The answer", "", finalAnswer(row), answerText(row)) : null;
+  const className = final_answer !== null || kind === "code" ? "beside" : null;
+  return [html("div", { class: className }, answer, groupsCard(row.samesay)), bestCard(row)];
 }
 
 function samplesFold(row) {
@@ -134,6 +131,7 @@ function samplesFold(row) {
       {},
       sample?.trim() ? sampleText(row, index) : hint(sample === null ? "missing" : "blank"),
       index === row.samesay.response_index && tag("serves as the answer"),
+      index === row.samesay.best?.sample && tag("the best answer", "own"),
     ),
   );
   return fold("The samples in full", html("ol", { class: "samples" }, samples));

@@ -12,6 +12,8 @@ export const VERDICTS = {
   silent: { sign: "–", heading: "Not found in" },
 };
 
+const STATUS_TONES = { contradicted: "high", unverified: "medium", supported: "low" };
+
 export function levelOf(risk) {
   return LEVELS.find(([, least]) => risk >= least)?.[0] ?? "low";
 }
@@ -40,6 +42,11 @@ export function verdictSign(verdict) {
 
 export function tag(text, className = "") {
   return html("span", { class: `tag ${className}` }, text);
+}
+
+// Recipe 1 gives a claim no status.
+export function statusTag(status, text = status) {
+  return status && tag(text, `status ${STATUS_TONES[status]}`);
 }
 
 // `wrong` is true, false, or null where there is no label.
