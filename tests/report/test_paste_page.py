@@ -103,6 +103,16 @@ def test_pasted_markup_stays_text(admitted):
     expect(admitted.locator("img")).to_have_count(0)
 
 
+def test_markdown_is_rendered_and_only_the_page_gets_its_layout(admitted, server):
+    answer = "## Towers\n\n| Tower | City |\n| --- | --- |\n| Eiffel | **Paris** |"
+    box(admitted, "Answer to check").fill(answer)
+    check(admitted)
+    expect(admitted.locator(".answer td strong")).to_have_text("Paris")
+    row = {"response": answer, "samples": [answer]}
+    assert server.score(row).json().keys() == {*row, "samesay"}
+    assert server.score([], params={"layouts": ""}).json() == []
+
+
 def test_every_change_of_the_text_takes_the_result_away(admitted):
     changes = [
         lambda: box(admitted, "Answer to check").press("a"),
@@ -222,6 +232,16 @@ def test_documents_stand_in_for_samples(admitted):
     check(admitted)
     expect(admitted.locator(".passages cite")).to_have_text("document 2")
     expect(box(admitted, "Context document 2")).to_have_value("Refunds are given within 30 days.")
+
+
+def test_a_server_that_reads_the_prompt_counts_the_question_as_a_document(page):
+    with serving("--preset", "fast", "--context-from", "prompt") as running:
+        page.goto(running.url)
+        box(page, "Question").fill("Refunds are given within 30 days. How long do they take?")
+        box(page, "Answer to check").fill("Refunds are given within 30 days.")
+        box(page, "Context document 1").fill("Hats are red.")
+        check(page)
+        expect(page.locator(".result .facts").first).to_contain_text("2 documents")
 
 
 def test_a_server_that_ignores_the_context_says_so(page):

@@ -55,7 +55,8 @@ def build_app(checker: Checker, settings: Settings, proxying: ProxySettings | No
     @app.post("/v1/score", operation_id="score", openapi_extra=schema.SCORE)
     async def score(request: Request) -> Response:
         """Score a row, or a list of rows. Each comes back with a `samesay` key."""
-        return await score_body(request.state.job, scorer, log.add_lines if log else None)
+        keep, for_page = log.add_lines if log else None, "layouts" in request.query_params
+        return await score_body(request.state.job, scorer, keep, for_page=for_page)
 
     if proxying:
         _add_proxy_routes(app, Proxy(scorer, metrics, log, settings, proxying))

@@ -14,6 +14,7 @@ from samesay._checker import Checker
 from samesay._errors import PASSING_CODES, RowError, SetupError
 from samesay._files.strict_json import dumps, loads
 from samesay._ordered import in_order
+from samesay._report import with_layouts
 from samesay._results import Notice, Result
 from samesay._server.job import Job, Refusal, unreadable
 from samesay._server.schema import MAX_ROWS
@@ -35,8 +36,13 @@ class _Scored(NamedTuple):
     summary: Result
 
 
-async def score_body(job: Job, scorer: Scorer, keep: Keep | None = None) -> Response:
-    """`keep` gets each scored row's JSON before the reply is sent."""
+async def score_body(
+    job: Job, scorer: Scorer, keep: Keep | None = None, *, for_page: bool = False
+) -> Response:
+    """`keep` gets each scored row's JSON before the reply is sent.
+
+    With `for_page`, a single row's reply also has what the paste page needs to draw its Markdown.
+    """
     try:
         async with job.in_time():
             read = await scorer.pool.run(_read_body, job.body, scorer.drift)
@@ -47,6 +53,8 @@ async def score_body(job: Job, scorer: Scorer, keep: Keep | None = None) -> Resp
                 scorer.record(read.summary)
                 _refuse_failed(read.summary.error)
             rows = await _score_list(read, scorer) if isinstance(read, list) else [read.json]
+            is_drawn = for_page and isinstance(read, _Scored)
+            drawn = await scorer.pool.run(_lay_out, rows[0]) if is_drawn else None
     except RowError as error:
         if error.code != "worker-lost":
             raise unreadable(error) from None
@@ -57,7 +65,9 @@ async def score_body(job: Job, scorer: Scorer, keep: Keep | None = None) -> Resp
         raise Refusal(503, error.code, error.message, _TRY_LATER) from None
     if keep:
         await keep(await job.compute(lambda: [row.decode() for row in rows]))
-    return _list_response(rows) if isinstance(read, list) else Response(rows[0], media_type=_JSON)
+    if isinstance(read, list):
+        return _list_response(rows)
+    return Response(drawn or rows[0], media_type=_JSON)
 
 
 def _refuse_failed(failure: Notice | None) -> None:
@@ -117,6 +127,10 @@ def _read_body(
     if not isinstance(value, list):
         return _score(checker, cancelled, value, drift)
     return len(value) if len(value) > MAX_ROWS else [pickle.dumps(row) for row in value]
+
+
+def _lay_out(checker: Checker, cancelled: Callable[[], bool], scored: bytes) -> bytes:
+    return with_layouts(scored)
 
 
 def _score_listed(

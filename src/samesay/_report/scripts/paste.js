@@ -35,12 +35,11 @@ async function check(event) {
 }
 
 function showResult(row) {
-  const { basis, risk, claims } = row.samesay;
+  const { basis, risk, signature } = row.samesay;
   const given = row.context ?? [];
   const isIgnored = given.length > 0 && basis === "samples" && risk !== null;
   // Under --context-from prompt, the question is one more document.
-  const citesPrompt = claims.some(({ sources }) => sources.some((s) => s.document >= given.length));
-  const context = citesPrompt ? [...given, row.prompt] : given;
+  const context = signature.includes("|context-from:prompt") ? [...given, row.prompt] : given;
   fill(
     outcome,
     isIgnored && notice("warning", "The context was not used.", ONLY_SAMPLES),

@@ -18,7 +18,7 @@ export async function scoredRow(draft, token, signal) {
   const headers = { "Content-Type": "application/json" };
   if (token) headers.Authorization = `Bearer ${token}`;
   const request = { method: "POST", headers, body: JSON.stringify(row), signal };
-  const reply = await fetch("v1/score?layouts=true", request).catch(() => {
+  const reply = await fetch("v1/score?layouts", request).catch(() => {
     // A browser does not say why. A busy server, too, hangs up on a large request.
     const advice = "It may have stopped, or be too busy or out of reach. Your text is still here.";
     throw new Failure("The server did not answer.", `${advice} Check again when it is back.`);
