@@ -195,7 +195,8 @@ class Query:
                 own[row - first] = weight**2
 
         def summed(weights: Floats, vectors: Floats) -> Floats:
-            total = weights @ (vectors - centre * vectors.any(axis=1, keepdims=True))
+            has_vector = vectors.any(axis=1, keepdims=True).astype(np.float32)
+            total = weights @ (vectors - centre * has_vector)
             unit: Floats = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
             return unit
 
