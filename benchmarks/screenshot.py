@@ -12,7 +12,7 @@ from benchmarks.data import ROOT
 from tests.browser import chromium
 
 PICTURE = ROOT / "docs" / "images" / "report.png"
-WIDTH = 1100
+WIDTH = 1180
 
 
 def samesay(*arguments):
@@ -28,7 +28,7 @@ def main():
         # A row opens at its riskiest claim.
         page.goto(f"{report.as_uri()}#row-1")
         last = page.locator(".long").bounding_box()
-        area = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"]}
+        area = {"x": 0, "y": 0, "width": WIDTH, "height": last["y"] + last["height"] - 1}
         page.screenshot(path=PICTURE, clip=area, full_page=True)
     print(f"wrote {PICTURE.relative_to(ROOT)}")
 
