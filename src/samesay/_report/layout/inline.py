@@ -9,6 +9,7 @@ from samesay._reading.inline import markup_edits
 Node: TypeAlias = list[Any]
 
 _EMPHASIS = {"*": "em", "_": "em", "**": "b", "__": "b", "***": "bem", "___": "bem", "~~": "s"}
+_MARK = regex(r"[*_`~$\\\[]")
 _ENTITY = regex(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,31});")
 _BREAK_TAG = regex(r"<br ?/?>")
 _MARGIN = regex(r"(?:\r\n?|\n)[ \t]*+(?:> ?(?![\d=>]))*+[ \t]*+")
@@ -59,7 +60,7 @@ def _nested(waiting: list[_Mark], position: int, end: int) -> list[Node]:
 
 def _markup(text: str, start: int, end: int) -> Iterator[_Mark]:
     """What scoring takes out of a claim. Citations, HTML tags and images stay as written."""
-    edits = iter(markup_edits(text, start, end))
+    edits = iter(markup_edits(text, start, end) if _MARK.search(text, start, end) else ())
     for opener in edits:
         written = text[opener.start : opener.end]
         if opener.kind != "opens":
