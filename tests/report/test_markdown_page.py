@@ -76,6 +76,7 @@ def test_marks_land_on_their_words_and_nothing_is_active(open_report):
     expect(page.locator(".result").locator("a, img")).to_have_count(0)
     assert len(page.seen.requests) == 1
 
+    expect(page.locator(".doubt")).to_have_text("old Velden → other 0")
     expect(page.locator(".quote")).to_have_text("Deck | 214 m")
     page.get_by_role("button", name="sample 1").press("Enter")
     expect(page.locator(".in-place td mark")).to_have_text(["Deck", "214 m"])
@@ -101,6 +102,7 @@ def test_the_notebook_marks_the_same_words(page):
     assert joined(page.locator("[title^=risk]")) == "".join(SHADED)
     expect(page.locator("td code mark")).to_have_text("412")
     expect(page.locator("a, img")).to_have_count(0)
+    expect(page.locator("td > div > b:first-child")).to_have_text([f"“{d}”" for d in DOUBTED])
     page.set_content(result._repr_html_())
     expect(page.locator("td > strong")).to_have_text("214 m")
     expect(page.locator("li > strong").last).to_have_text("Left")

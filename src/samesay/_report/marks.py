@@ -41,7 +41,17 @@ def weak_claims(result: Result) -> list[int]:
 def doubted_words(result: Result, claim: Claim) -> list[tuple[str, str | None]]:
     """The words of each of a claim's doubts, and what the samples or documents say instead."""
     text = result.response or ""
-    return [(text[d.start : d.end], d.instead) for d in claim.doubts if _is_span(text, d)]
+    return [(_as_read(text, d), d.instead) for d in claim.doubts if _is_span(text, d)]
+
+
+def _as_read(text: str, doubt: Doubt) -> str:
+    """A doubt may end outside the emphasis that it starts in, as in "60** days"."""
+    words = text[doubt.start : doubt.end]
+    if set(words).isdisjoint("*_`~\\&"):
+        return words
+    from samesay._report.layout import shown_text
+
+    return shown_text(text, doubt.start, doubt.end) or words
 
 
 def segments(result: Result) -> Iterator[Segment]:

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from samesay._printable import printable
-from samesay._report.layout import Node, layout_of
 from samesay._report.marks import (
     Segment,
     best_words,
@@ -24,9 +24,15 @@ from samesay._report.marks import (
 from samesay._report.page import template
 from samesay._results import Result
 
+if TYPE_CHECKING:
+    from samesay._report.layout import Node
+
 
 def notebook_html(result: Result) -> str:
     """An HTML fragment that needs no script and no style sheet."""
+    # The terminal view loads this package, and starts sooner without the Markdown reader.
+    from samesay._report.layout import layout_of
+
     claims = result.claims
     page = template("notebook").render(
         result=result,
@@ -48,7 +54,7 @@ def notebook_html(result: Result) -> str:
     return printable(page)
 
 
-def _segments_in(whole: list[Segment], run: Node) -> Iterator[Segment]:
+def _segments_in(whole: list[Segment], run: "Node") -> Iterator[Segment]:
     """The parts of the response's segments that lie in one run of its layout."""
     start, end, *shown = run
     for segment in whole[bisect_right(whole, start, key=lambda segment: segment.end) :]:

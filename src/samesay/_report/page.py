@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from samesay._report.layout import Answers
 from samesay._report.marks import LEVELS
 from samesay._results import Result
 from samesay._version import __version__
@@ -60,6 +59,8 @@ def paste_page() -> str:
 
 def with_layouts(scored: bytes) -> bytes:
     """A scored row's JSON, with the `layouts` from which the paste page draws its Markdown."""
+    from samesay._report.layout import Answers
+
     row = json.loads(scored)
     answers = Answers.marked_up(Result.from_row(row))
     return json.dumps({**row, "layouts": answers.layouts() if answers else None}).encode()

@@ -10,6 +10,7 @@ nothing that a model wrote can become markup. It is a list of nodes, each one of
 The answer is read by the reader that found its claims, so both see the same lists and tables.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from samesay._completions.reasoning import answer_start
@@ -21,7 +22,7 @@ from samesay._report.layout.calls import call_nodes
 from samesay._report.layout.inline import Node
 from samesay._results import Result
 
-__all__ = ["Answers", "Node", "layout_of"]
+__all__ = ["Answers", "Node", "layout_of", "shown_text"]
 
 _MAYBE_MARKDOWN = regex(r"[*_`~|\[{<◁]|(?<![^\r\n])[ \t]*+(?:[-+#>=•◦▪‣–]|\$\$|\(?\d{1,3}[.)、．])")
 
@@ -52,6 +53,22 @@ class Answers(NamedTuple):
         ]
         layouts = {"response": response, "trimmed": trimmed, "samples": samples}
         return layouts if any(found) else None
+
+
+def shown_text(text: str, start: int, end: int) -> str:
+    """A span within one block as it reads, without its markup."""
+    pieces = (
+        shown[0] if shown else text[max(first, start) : min(last, end)]
+        for first, last, *shown in _runs(layout_of(text) or [[0, len(text)]])
+        if first < end and start < last
+    )
+    return "".join(pieces)
+
+
+def _runs(nodes: list[Node]) -> Iterator[Node]:
+    for node in nodes:
+        if isinstance(node, list):
+            yield from [node] if isinstance(node[0], int) else _runs(node)
 
 
 def layout_of(text: str | None, *, is_code: bool = False) -> list[Node] | None:
