@@ -130,6 +130,38 @@ def test_the_question_gives_what_it_states_and_not_what_it_asks(either):
     assert risk("The warranty is 2 years.", "Is the warranty 2 years?") > 0.5
 
 
+@pytest.mark.parametrize(
+    "context",
+    [
+        "Q: Is the pool heated?\nA: No, it is not.\n\nQ: Is there a gym?\nA: Yes.",
+        "## Is the pool heated?\n\nNo. Bring a towel.",
+        "Is the pool heated?\n\nThe pool is not heated.",
+    ],
+)
+def test_a_documents_question_supports_nothing(either, context):
+    def claim(response):
+        return either.score(response, context=context, prompt="Is the pool heated?").claims[0]
+
+    assert [claim(text).status for text in ("No", "Yes")] == ["supported", "contradicted"]
+    assert claim("The pool is heated.").risk > 0.5
+
+
+@pytest.mark.parametrize("layout", ["Use this.\n\n{0}\n\nQuestion: {1}", "{1}\n\n{0}"])
+def test_documents_in_the_users_message_are_sources_and_its_question_is_none(layout):
+    checker = samesay.Checker(preset="fast", context_from="prompt")
+    refunds = "Refunds are given within 30 days."
+
+    def found(question, response):
+        prompt = layout.format(f"Hats are red. {refunds} The pool is not heated.", question)
+        claim = checker.score_row({"prompt": prompt, "response": response}).claims[0]
+        return claim.status, [prompt[source.start : source.end] for source in claim.sources]
+
+    assert found("How long?", refunds) == ("supported", [refunds])
+    assert found("How long?", refunds.replace("30", "60")) == ("contradicted", [refunds])
+    assert found("Is the pool heated?", "Yes") == ("contradicted", ["The pool is not heated."])
+    assert found("Is the warranty 2 years?", "The warranty is 2 years.") == ("unverified", [])
+
+
 def test_samples_can_raise_a_risk_and_never_lower_it(fast_checker):
     def risk(response, samples):
         return fast_checker.score(response, samples, context=POLICY).risk

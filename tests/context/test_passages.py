@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from samesay._reading.asking import as_statement, given_facts
+from samesay._reading.asking import as_statement, given_facts, with_questions_answered
 from samesay._reading.attribution import asserted
 from samesay._reading.hours import stated_hours
 from samesay._reading.passages import read_passages
@@ -137,7 +137,26 @@ def test_a_question_gives_what_it_states_and_not_what_it_asks(question, facts):
     assert [own.text for own in given_facts(question)] == facts
 
 
+@pytest.mark.parametrize(
+    ("document", "said"),
+    [
+        ("Can I pay by card? Yes.", ["You can pay by card."]),
+        (
+            "Do you ship to Peru? No, only to Chile.",
+            ["You do not ship to Peru.", "No, only to Chile."],
+        ),
+        ("Q1: How long is delivery?\nA1: Five days.", ["How long is delivery? Five days."]),
+        ("Is parking free? No charge applies on Sundays.", ["No charge applies on Sundays."]),
+        ("It opens at nine. Why? Who knows?", ["It opens at nine."]),
+        ("Sales fell in May, but why?", ["Sales fell in May, but why?"]),
+    ],
+)
+def test_a_documents_question_is_read_only_with_its_answer(document, said):
+    assert [own.text for own in with_questions_answered(read_passages(document))] == said
+
+
 def test_a_bare_answer_is_read_with_its_question():
+    assert as_statement("Yes", "Question: Is it red?") == ("It is red.", False)
     assert as_statement("No.", "Hi. Is the pool heated?") == ("The pool is heated.", True)
     assert as_statement("Paris", "Where is it?") == ("Where is it? Paris", False)
     assert as_statement("It is in Paris.", "Where is it?") == ("It is in Paris.", False)

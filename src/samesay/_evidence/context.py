@@ -139,7 +139,10 @@ def build_cases(
     spans = [claim.span for claim in claims]
     texts = [span.text for span in spans]
     found = relevant([*texts, question], documents, indexes, cancelled)
-    passages = (*given_facts(question), *(passage for _, passage in found))
+    # Where the user's message holds the documents, a fact of it is theirs, and has a source.
+    stated = {passage.text for _, passage in found}
+    given = (fact for fact in given_facts(question) if fact.text not in stated)
+    passages = (*given, *(passage for _, passage in found))
     numbers = {id(passage): number for number, passage in found}
     if not passages or not claims:
         return Cases(tuple(map(Case, claims)), passages, numbers)

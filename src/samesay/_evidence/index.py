@@ -15,6 +15,7 @@ import numpy as np
 from samesay._arrays import Floats, Ints
 from samesay._evidence.inference import stop_if
 from samesay._lazy import regex
+from samesay._reading.asking import with_questions_answered
 from samesay._reading.passages import Passage, read_passages
 from samesay._reading.words import term_of, tokens
 
@@ -44,7 +45,7 @@ class Index:
 
     @classmethod
     def of(cls, text: str) -> "Index":
-        passages = tuple(read_passages(text))
+        passages = tuple(with_questions_answered(read_passages(text)))
         postings, records = defaultdict(list), defaultdict(list)
         for place, passage in enumerate(passages):
             for stem in stems(f"{passage.heading} {passage.text}"):
