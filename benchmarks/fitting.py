@@ -109,7 +109,7 @@ def signed(change):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--preset", default="default")
-    parser.add_argument("--splits", type=int, default=5)
+    parser.add_argument("--splits", type=int, default=20)
     parser.add_argument(
         "--rows", type=int, default=500, help="a seeded draw of each file; 0 for all"
     )

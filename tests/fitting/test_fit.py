@@ -13,6 +13,7 @@ from support import ROOT, read_jsonl, run_samesay, write_jsonl
 
 import samesay
 from samesay import Checker, Method, Policy, SamesayError, calibrate, fit
+from samesay._fitting.parts import Reach
 from samesay._risk.reweighing import reweighed
 from samesay._weights import FOLDER, load_weights
 from samesay._weights.additions import Additions
@@ -183,7 +184,7 @@ def test_claims_and_risk_any_are_refitted_and_scoring_agrees():
         before, after = (
             fmean(getattr(r["samesay"], name) for r in of) for of in (rows[30:], again)
         )
-        assert after < before - 0.03
+        assert after < before - 0.02
     direct, rescored = (
         calibrate(of, 0.3, level="claim", weights=weights) for of in (rows[30:], again)
     )
@@ -221,6 +222,30 @@ def test_rows_with_a_context_are_refitted():
     )
     assert after.claims["risk"]["brier"] < before.claims["risk"]["brier"]
     assert after.answers["risk_any"]["brier"] < before.answers["risk_any"]["brier"]
+
+
+def test_a_refit_stops_short_of_letting_floors_spoil_the_ranking(easier, monkeypatch):
+    """A fifth of the rows have a floor that says nothing, and lower risks would put them on top."""
+    rng = random.Random(1)
+    shipped = load_weights("fast-2")
+
+    def floored(result):
+        features = {**result.features, "lowest_risk": 0.15 * (rng.random() < 0.2)}
+        return reweighed(replace(result, features=features), None, shipped, Additions())
+
+    rows = relabelled(
+        [{**row, "samesay": floored(row["samesay"])} for row in easier], lambda risk: 0.3 * risk
+    )
+
+    def change(metric):
+        weights = load_weights(fit(rows))
+        new = [{**r, "samesay": reweighed(r["samesay"], None, weights, Additions())} for r in rows]
+        before, after = (samesay.evaluate(of, draws=0).answers["risk"] for of in (rows, new))
+        return after[metric] - before[metric]
+
+    assert change("brier") < 0 and change("auroc") > -0.01
+    monkeypatch.setattr("samesay._fitting.study.REACHES", [Reach()])
+    assert change("auroc") < -0.01
 
 
 def with_logprobs(rows):

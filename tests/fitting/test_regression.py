@@ -3,6 +3,7 @@ import pytest
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from samesay._fitting.parts import Reach, Table, folds_for
 from samesay._fitting.regression import fit_risk, refit
 from samesay._weights import Linear
 
@@ -45,3 +46,25 @@ def test_no_weight_turns_negative():
 def test_a_feature_that_never_varies_keeps_its_weight():
     features, wrong = drawn(2000, 0.0, 3.0, 0.0)
     assert refitted({**features, "b": np.zeros(2000)}, wrong).weights["b"] == 1.0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_test_of_a_ranking_agrees_with_a_bootstrap(seed):
+    """More noise costs more AUROC, so the verdicts must turn at about the same amount of it."""
+    from sklearn.metrics import roc_auc_score
+
+    rng = np.random.default_rng(seed)
+    wrong = (rng.random(400) < 0.4).astype(float)
+    before, noise = wrong + rng.normal(size=400), rng.normal(size=400)
+    table = Table({}, wrong, np.arange(400), folds_for(400), Reach())
+    draws = rng.integers(400, size=(60, 400))
+    verdicts = []
+    for amount in (0, 0.02, 0.4, 1):
+        after = before + amount * noise
+        changes = [
+            roc_auc_score(wrong[draw], after[draw]) - roc_auc_score(wrong[draw], before[draw])
+            for draw in draws
+        ]
+        verdicts.append(table.ranks_as_well(after, before))
+        assert verdicts[-1] == (np.mean(changes) - 2 * np.std(changes) >= -0.0075)
+    assert verdicts == [True, True, False, False]

@@ -21,8 +21,22 @@ FEWEST_OF_A_CLASS = 3
 _LEAST, _USUAL, _WIDE = 0.01, 0.1, 0.5
 # The labels of one answer's claims, or of one prompt's answers, go together about this much.
 _CORRELATION = 0.2
-# A gain lowers the Brier score by this share, and costs at most this much AUROC.
-_LEAST_GAIN, _AUROC_LOSS = 0.005, 0.003
+# A gain lowers the Brier score by this share.
+_LEAST_GAIN = 0.005
+# The most AUROC that a refit may cost: by cross-validation, and at two standard errors.
+_AUROC_LOSS, _AUROC_LOSS_AT_WORST = 0.003, 0.0075
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far a refit goes: whether single weights move, and what share of its step is taken."""
+
+    is_free: bool = True
+    step: float = 1.0
+
+
+# Even the bias changes a ranking, by pressing risks against their limits. The last moves nothing.
+REACHES = (Reach(), *(Reach(False, step) for step in (1, 0.75, 0.5, 0.25, 0)))
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,7 @@ class Table:
     wrong: Floats
     topic: Ints
     folds: Ints
+    reach: Reach
 
     @property
     def known(self) -> Bools:
@@ -78,10 +93,14 @@ class Table:
         chances = np.where(self.wrong == 1, risks, 1 - risks).clip(1e-6)
         costs = -np.log(chances) * self._mass(np.ones(len(self.wrong), bool))
         prior = (shifts / SHIFT) ** 2 / 2
+
+        def chosen(cost: Floats) -> int:
+            return int(abs(shifts - self.reach.step * shifts[(cost + prior).argmin()]).argmin())
+
         places = np.zeros((len(self.folds), FOLDS), int)
         for round_, fold in np.ndindex(places.shape):
-            places[round_, fold] = (costs @ (self.folds[round_] != fold) + prior).argmin()
-        return int((costs.sum(axis=1) + prior).argmin()), places
+            places[round_, fold] = chosen(costs @ (self.folds[round_] != fold))
+        return chosen(costs.sum(axis=1)), places
 
     def quality(self, trial: Trial) -> Quality:
         """AUROC is taken within folds, since their biases differ and would blur the ranking."""
@@ -100,6 +119,17 @@ class Table:
         saved = np.bincount(topic, self._errors(than) - self._errors(trial))
         return bool(saved.mean() > errors * saved.std() / np.sqrt(len(saved)))
 
+    def ranks_as_well(self, risks: Floats, than: Floats) -> bool:
+        """A test of non-inferiority in AUROC, by DeLong's paired variance summed over prompts."""
+        is_wrong = self.wrong[self.known] == 1
+        if is_wrong.all() or not is_wrong.any():
+            return True
+        changes = _placements(risks[self.known], is_wrong) - _placements(than[self.known], is_wrong)
+        change = changes[is_wrong].mean()
+        influence = (changes - change) / np.where(is_wrong, is_wrong.sum(), (~is_wrong).sum())
+        error = np.linalg.norm(np.bincount(self.topic[self.known], influence))
+        return bool(change - 2 * error >= -_AUROC_LOSS_AT_WORST)
+
     def _errors(self, trial: Trial) -> Floats:
         return np.asarray(((trial.risks - self.wrong) ** 2).mean(axis=0)[self.known])
 
@@ -115,11 +145,22 @@ class Table:
         features = {n: of[lines] for n, of in self.features.items() if n not in LIMITS}
         # Nothing is known of a method's weight beforehand.
         freedoms = [_WIDE if name.startswith((METHOD, LOGPROBS)) else freedom for name in features]
-        return refit(prior, features, self.wrong[lines], self._mass(lines), np.array(freedoms))
+        wrong, mass = self.wrong[lines], self._mass(lines)
+        return refit(prior, features, wrong, mass, np.array(freedoms), self.reach.step)
 
     def _mass(self, lines: Bools) -> Floats:
         together = np.bincount(self.topic[lines])[self.topic[lines]]
         return 1 / (1 + _CORRELATION * (together - 1))
+
+
+def _placements(risks: Floats, is_wrong: Bools) -> Floats:
+    """For each line, the share of the other class that it is rightly ranked against."""
+    shares = np.zeros(len(risks))
+    for own, signed in ((is_wrong, risks), (~is_wrong, -risks)):
+        others = np.sort(signed[~own])
+        below = others.searchsorted(signed[own]) + others.searchsorted(signed[own], "right")
+        shares[own] = below / (2 * len(others))
+    return shares
 
 
 def folds_for(topics: int) -> Ints:
@@ -138,13 +179,13 @@ def best_trial(table: Table, prior: Linear) -> tuple[Trial, bool]:
         after = table.quality(trial)
         return gains(after, before) and (after.auroc or 0) >= (before.auroc or 0) - _AUROC_LOSS
 
-    usual, wide = table.trial(prior, _USUAL), table.trial(prior, _WIDE)
-    for trial in (wide, usual) if table.is_clearly_better(wide, usual, 2) else (usual,):
-        if is_gain(trial):
-            return trial, True
-    # Even the bias can cost AUROC, by pressing risks against their floor.
+    if table.reach.is_free:
+        usual, wide = table.trial(prior, _USUAL), table.trial(prior, _WIDE)
+        for trial in (wide, usual) if table.is_clearly_better(wide, usual, 2) else (usual,):
+            if is_gain(trial):
+                return trial, True
     least = table.trial(prior, _LEAST)
-    return least, is_gain(least)
+    return least, gains(table.quality(least), before)
 
 
 def trial_with_methods(table: Table, prior: Linear, plain: Trial) -> tuple[Trial, bool]:

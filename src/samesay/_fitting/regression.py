@@ -27,9 +27,14 @@ def fit_risk(
 
 
 def refit(
-    prior: Linear, features: Mapping[str, Floats], wrong: Floats, mass: Floats, freedom: Floats
+    prior: Linear,
+    features: Mapping[str, Floats],
+    wrong: Floats,
+    mass: Floats,
+    freedom: Floats,
+    step: float = 1.0,
 ) -> Linear:
-    """The most probable weights under a normal prior around `prior`.
+    """The most probable weights under a normal prior around `prior`, or a `step` of the way there.
 
     The bias and the weights' common scale move easily, since neither changes the ranking.
     `freedom` is each weight's own standard deviation, in log-odds for one of its feature.
@@ -42,6 +47,7 @@ def refit(
     scale = np.append(_SCALE * known * spread * (np.ptp(x, axis=0) > 0), 0)
     covariance = np.diag(np.append(freedom, SHIFT) ** 2) + np.outer(scale, scale)
     point = _logistic(x, np.ones((len(x), 1)), wrong, mass, centre, np.linalg.inv(covariance))
+    point = centre + step * (point - centre)
     slopes = point[:-1] / spread
     return rounded(point[-1] - slopes @ mean, list(features), slopes)
 

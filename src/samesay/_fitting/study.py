@@ -9,7 +9,9 @@ from samesay._arrays import Floats
 from samesay._fitting.examples import Example
 from samesay._fitting.parts import (
     FEWEST_FOR_A_SHIFT,
+    REACHES,
     Quality,
+    Reach,
     Table,
     Trial,
     best_trial,
@@ -17,7 +19,7 @@ from samesay._fitting.parts import (
     gains,
     trial_with_methods,
 )
-from samesay._risk.reweighing import ANY_PARTS, any_line, source_of, weighs_any
+from samesay._risk.reweighing import ANY_PARTS, any_line, risks_under, source_of, weighs_any
 from samesay._weights import Linear, Weights
 
 _SHIFTS = np.arange(-3, 3.1, 0.25)
@@ -63,13 +65,33 @@ class Study:
         return Study(self._part, having, self._base)._with_methods(names)
 
     def _plain(self) -> tuple[list[Outcome], list[Trial]]:
-        prior, lines = getattr(self._base, self._part), self._lines(())
+        """The farthest refit that, with confidence, ranks as well as the shipped weights."""
+        for reach in REACHES:
+            outcomes, trials = self._within(reach)
+            if self._ranks_as_well(*(trial.model for trial in trials)):
+                break
+        return outcomes, trials
+
+    def _ranks_as_well(self, model: Linear, any_model: Linear | None = None) -> bool:
+        """Both the lines and the answers, whose `risk_any` moves with the risks of their claims."""
+        lines = self._lines(())
+        after, before = map(lines.unchanged, (model, getattr(self._base, self._part)))
+        if not lines.ranks_as_well(after.risks[0], before.risks[0]):
+            return False
+        new, old = self._answers(after, ()), self._answers(before, ())
+        if not (any_model and new and old):
+            return True
+        shipped = risks_under(getattr(self._base, ANY_PARTS[self._part]), old.features)
+        return new.ranks_as_well(risks_under(any_model, new.features), shipped)
+
+    def _within(self, reach: Reach) -> tuple[list[Outcome], list[Trial]]:
+        prior, lines = getattr(self._base, self._part), self._lines((), reach)
         shipped = lines.unchanged(prior)
         outcome, trial = _refit(self._part, lines, shipped)
-        before = self._answers(shipped, ())
+        before = self._answers(shipped, (), reach)
         if outcome.after is None and before and before.has_enough(FEWEST_FOR_A_SHIFT):
             outcome, trial = self._shifted(lines, shipped, before)
-        if before is None or (answers := self._answers(trial, ())) is None:
+        if before is None or (answers := self._answers(trial, (), reach)) is None:
             return [outcome], [trial]
         part = ANY_PARTS[self._part]
         prior = getattr(self._base, part)
@@ -127,15 +149,17 @@ class Study:
         outcome, trial = _outcome(part, table, plain, found)
         return replace(outcome, sources=sources), trial
 
-    def _lines(self, extra: Sequence[str]) -> Table:
+    def _lines(self, extra: Sequence[str], reach: Reach = REACHES[0]) -> Table:
         features = [
             each.stored.features | {name: each.stored.extra[name] for name in extra}
             for each in self._examples
         ]
         wrong = [each.wrong for each in self._examples]
-        return self._table(features, wrong, range(len(wrong)))
+        return self._table(features, wrong, range(len(wrong)), reach)
 
-    def _answers(self, claims: Trial, extra: Sequence[str]) -> Table | None:
+    def _answers(
+        self, claims: Trial, extra: Sequence[str], reach: Reach = REACHES[0]
+    ) -> Table | None:
         """A line for each answer, from claim risks that were fitted without it."""
         ends = np.cumsum([len(each.wrong) for each in self._examples])
         features, wrong, places = [], [], []
@@ -150,18 +174,19 @@ class Study:
                 label = each.wrong[known].max() if each.correct is None else 1 - each.correct
                 wrong.append(np.array([label], dtype=float))
                 places.append(place)
-        return self._table(features, wrong, places) if places else None
+        return self._table(features, wrong, places, reach) if places else None
 
     def _table(
         self,
         features: Sequence[Mapping[str, Floats | float]],
         wrong: Sequence[Floats],
         places: Sequence[int],
+        reach: Reach,
     ) -> Table:
         names = [name for name in features[0] if all(name in each for each in features)]
         columns = {name: np.hstack([each[name] for each in features]) for name in names}
         topic = np.repeat(self._topic[list(places)], [len(own) for own in wrong])
-        return Table(columns, np.concatenate(wrong), topic, self._folds[:, topic])
+        return Table(columns, np.concatenate(wrong), topic, self._folds[:, topic], reach)
 
 
 def _refit(part: str, table: Table, before: Trial) -> tuple[Outcome, Trial]:
