@@ -225,17 +225,15 @@ def test_rows_with_a_context_are_refitted():
 
 
 def test_a_refit_stops_short_of_letting_floors_spoil_the_ranking(easier, monkeypatch):
-    """A fifth of the rows have a floor that says nothing, and lower risks would put them on top."""
-    rng = random.Random(1)
+    """Some right answers have a floor, and much lower risks would put them above wrong ones."""
     shipped = load_weights("fast-2")
 
-    def floored(result):
-        features = {**result.features, "lowest_risk": 0.15 * (rng.random() < 0.2)}
-        return reweighed(replace(result, features=features), None, shipped, Additions())
+    def floored(i, row):
+        floor = 0.15 * (row["correct"] and i % 4 == 0)
+        result = replace(row["samesay"], features={**row["samesay"].features, "lowest_risk": floor})
+        return {**row, "samesay": reweighed(result, None, shipped, Additions())}
 
-    rows = relabelled(
-        [{**row, "samesay": floored(row["samesay"])} for row in easier], lambda risk: 0.3 * risk
-    )
+    rows = [floored(i, row) for i, row in enumerate(relabelled(easier, lambda risk: 0.3 * risk))]
 
     def change(metric):
         weights = load_weights(fit(rows))
