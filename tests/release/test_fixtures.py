@@ -6,18 +6,28 @@ import shutil
 from pathlib import Path
 
 import pytest
+from release.make_fixtures import APIS, ENDPOINT, scored
 from support import read_jsonl
 from typer.testing import CliRunner
 
 import samesay
 from samesay._cli import build_app
 from samesay._files import read_scored
+from samesay._files.cells import CONTEXT_IS_LIST
 from samesay._signature import parse_signature
 
 LATER = "99.0.0"
 RELEASES = sorted((Path(__file__).parent / "fixtures").iterdir())
 SCORE = "score rows.jsonl --policy policy.json"
+MODEL = f"--model m --base-url {ENDPOINT}"
 SOME_ROWS_FAILED = 1
+
+
+def from_releases(folders):
+    return pytest.mark.parametrize("release", folders, ids=lambda path: path.name, indirect=True)
+
+
+since_0_2 = from_releases([folder for folder in RELEASES if folder.name != "0.1.0"])
 
 
 @pytest.fixture(autouse=True, params=RELEASES, ids=lambda folder: folder.name)
@@ -46,6 +56,11 @@ def versions(path):
     return [parse_signature(row["samesay"]["signature"])["version"] for row in read_jsonl(path)]
 
 
+def results(path):
+    """What was found, without the version that found it."""
+    return [row["samesay"] | {"signature": None} for row in read_jsonl(path)]
+
+
 def decisions(path):
     return [row["samesay"]["decision"] for row in read_jsonl(path)]
 
@@ -61,8 +76,10 @@ def test_a_scored_file_opens_whole(name):
 
 @pytest.mark.parametrize("name", ["scored.jsonl", "scored.csv"])
 def test_a_scored_file_is_evaluated_and_reported(name):
-    short = [row for row in read_jsonl("scored.jsonl") if "correct" in row]
-    wrong, right = ([r["samesay"]["risk"] for r in short if r["correct"] == c] for c in (0, 1))
+    wrong, right = [], []
+    for row in read_jsonl("scored.jsonl"):
+        if labels := [row["correct"]] if "correct" in row else row.get("claim_labels"):
+            (right if all(labels) else wrong).append(row["samesay"]["risk"])
     wins = [(w > r) + (w == r) / 2 for w in wrong for r in right]
     auroc = samesay.evaluate(name, draws=0).answers["risk"]["auroc"]
     assert auroc == pytest.approx(sum(wins) / len(wins))
@@ -106,15 +123,79 @@ def test_rows_of_two_versions_are_one_set_up():
     mixed, whole = (samesay.evaluate(name, draws=0) for name in ("resumed.jsonl", "scored.jsonl"))
     assert (mixed.answers, mixed.claims) == (whole.answers, whole.claims)
     mixed, whole = (
-        samesay.calibrate(read_jsonl(name) * 20, 0.6) for name in ("resumed.jsonl", "scored.jsonl")
+        samesay.calibrate(read_jsonl(name) * 20, 0.99) for name in ("resumed.jsonl", "scored.jsonl")
     )
     assert mixed == whole
 
 
 def test_a_rerun_on_stored_replies_pays_for_nothing(caplog):
     caplog.set_level(logging.INFO, "samesay")
-    model = "--model m --base-url http://127.0.0.1:0/v1"
-    assert run(f"sample prompts.jsonl -o again.jsonl -n 3 {model}") == 0
+    assert run(f"sample prompts.jsonl -o again.jsonl -n 3 {MODEL}") == 0
     assert holds(read_jsonl("again.jsonl"), read_jsonl("sampled.jsonl"))
     assert "m: 0 requests" in caplog.text
     assert "replies from the store: 7" in caplog.text
+
+
+@since_0_2
+@pytest.mark.parametrize("api", APIS)
+def test_stored_tool_calls_of_each_api_are_not_paid_for_again(api):
+    assert (
+        run(f"sample prompts.jsonl -o again.jsonl -n 2 --api {api} --tools tools.json {MODEL}") == 0
+    )
+    assert "tool_calls" in Path(f"{api}.jsonl").read_text(encoding="utf-8")
+    assert holds(read_jsonl("again.jsonl"), read_jsonl(f"{api}.jsonl"))
+
+
+@since_0_2
+@pytest.mark.parametrize("name", ["varied.jsonl", "varied.csv", "varied.parquet", "traffic.jsonl"])
+def test_contexts_tool_calls_and_best_samples_open_whole(name):
+    if name.endswith("parquet"):
+        pytest.importorskip("pyarrow")
+    stored = read_jsonl(Path(name).with_suffix(".jsonl"))
+    for row, then in zip(read_scored(name), stored, strict=True):
+        result, plain = samesay.Result.from_row(row.fields), samesay.Result.from_row(then)
+        then["samesay"].pop(CONTEXT_IS_LIST, None)
+        assert holds(result.to_dict(), then["samesay"]), then["id"]
+        assert result == plain, then["id"]
+    assert run(f"report {name} -o page.html") == 0
+
+
+@since_0_2
+def test_stored_spans_still_point_at_their_words():
+    """They index texts that are made on opening: of a tool call, and of a record in a context."""
+    opened = {row["id"]: samesay.Result.from_row(row) for row in read_jsonl("varied.jsonl")}
+    calls, records = opened["tool-calls"], opened["context-records"]
+    doubts = [doubt for claim in calls.claims for doubt in claim.doubts]
+    assert "500" in [calls.response[doubt.start : doubt.end] for doubt in doubts]
+    sources = [source for claim in records.claims for source in claim.sources]
+    assert '"stars": 4.5' in [records.context[s.document][s.start : s.end] for s in sources]
+
+
+@since_0_2
+def test_the_proxys_log_is_scored_again_as_it_was():
+    assert [row["basis"] for row in results("traffic.jsonl")] == ["samples", "both"]
+    assert run("score traffic.jsonl --preset fast --recipe 2 -o again.jsonl") == 0
+    now, then = ([row["risk"] for row in results(f"{name}.jsonl")] for name in ("again", "traffic"))
+    assert now == pytest.approx(then, abs=1e-9)
+
+
+@since_0_2
+@pytest.mark.parametrize(
+    ("flags", "name"),
+    [
+        ("--preset fast --weights weights.json", "fitted.jsonl"),
+        ("--policy carrying.policy.json", "carrying.jsonl"),
+    ],
+)
+def test_fitted_weights_score_and_decide_as_they_did(flags, name):
+    assert run(f"score rows.jsonl {flags} -o again.jsonl") == SOME_ROWS_FAILED
+    assert holds(results("again.jsonl"), results(name))
+    risks, shipped = ([row["risk"] for row in results(path)] for path in (name, "scored.jsonl"))
+    assert risks != shipped
+
+
+@since_0_2
+def test_a_weights_file_still_knows_the_rows_that_it_was_fitted_on():
+    rows = scored(read_jsonl("fitted-on.jsonl"), preset="fast", weights="weights.json")
+    with pytest.raises(samesay.SamesayError, match="were fitted on 3 of these 3"):
+        samesay.calibrate(rows, 0.3, weights="weights.json")

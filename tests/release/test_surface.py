@@ -1,4 +1,7 @@
-"""The public surface is what surface.txt records: no less, and no more."""
+"""The public surface is what surface.txt records: no less, and no more.
+
+Each release keeps a copy in surfaces/, so an edit to the record cannot hide a break.
+"""
 
 import inspect
 import re
@@ -19,6 +22,8 @@ from samesay._options import Options
 from samesay._policy.drift import DriftWatcher
 from samesay._weights import FOLDER
 
+RECORD = Path(__file__).with_name("surface.txt")
+RELEASED = sorted(RECORD.with_name("surfaces").iterdir())
 # Other packages of samesay use these. The docs do not describe them, so they may change.
 UNDOCUMENTED = {
     "Answer": "clauses index kind leaves raw",
@@ -134,7 +139,9 @@ def differences(recorded, current):
     """What breaks callers of the recorded surface, and what is merely new."""
     then, now = promises(recorded), promises(current)
     required = {(key, word) for key, word in now - then if key in recorded and is_needed(key, word)}
-    found = ((then - now) | required, now - then - required)
+    # A parameter that has gained a default still takes what it took.
+    eased = {(key, re.sub(r"=\S*", "", word)) for key, word in now if key.endswith("()")}
+    found = ((then - now - eased) | required, now - then - required)
     return tuple(sorted(f"{key} {word}".strip() for key, word in part) for part in found)
 
 
@@ -143,18 +150,21 @@ def is_needed(key, word):
 
 
 @pytest.fixture(scope="module")
-def changes():
+def changes_since():
     pytest.importorskip("fastapi")
-    record = Path(__file__).with_name("surface.txt").read_text(encoding="utf-8")
-    return differences(read_record(record), surface())
+    current = surface()
+    return lambda path: differences(read_record(path.read_text(encoding="utf-8")), current)
 
 
-def test_nothing_public_is_removed_or_changed(changes):
-    assert not changes[0], f"removed, changed or newly required: {changes[0]}"
+@pytest.mark.parametrize("record", [*RELEASED, RECORD], ids=lambda path: path.stem)
+def test_nothing_public_is_removed_or_changed(changes_since, record):
+    broken, _ = changes_since(record)
+    assert not broken, f"removed, changed or newly required: {broken}"
 
 
-def test_everything_public_is_recorded(changes):
-    assert not changes[1], f"make these private, or add them to surface.txt: {changes[1]}"
+def test_everything_public_is_recorded(changes_since):
+    _, added = changes_since(RECORD)
+    assert not added, f"make these private, or add them to surface.txt: {added}"
 
 
 @pytest.mark.parametrize(
@@ -162,6 +172,8 @@ def test_everything_public_is_recorded(changes):
     [
         ("f(): a b=1 * c=2 d=3\ncommand: -o= --new", False),
         ("f(): a b=1 c=2\ncommand: -o=", False),
+        ("f(): a=0 b=1 * c=2\ncommand: -o=", False),
+        ("f(): a b * c=2\ncommand: -o=", True),
         ("f(): a * b=1 c=2\ncommand: -o=", True),
         ("f(): a z=0 b=1 * c=2\ncommand: -o=", True),
         ("f(): a b=5 * c=2\ncommand: -o=", True),
