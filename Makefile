@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint wheel-check judge clean
+.PHONY: demo test lint wheel-check lowest-check judge clean
 
 demo: $(VENV)/.installed  ## Score the example rows
 	$(BIN)/samesay score examples/answers.jsonl examples/chat.jsonl --view
@@ -16,8 +16,11 @@ lint: $(VENV)/.test-tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-wheel-check: $(VENV)/.test-tools  ## Install the wheel into a clean environment and score with it
+wheel-check: $(VENV)/.test-tools  ## Install the wheel into a clean environment and run the main job
 	$(BIN)/python .ci/check_install.py
+
+lowest-check: $(VENV)/.test-tools  ## The same, on the lowest versions that pyproject.toml allows
+	$(BIN)/python .ci/check_install.py --lowest
 
 judge: $(VENV)/.training-tools  ## Train the judge again; docs/judge.md says what DATA holds
 	$(if $(DATA),,$(error Name the folder of public data, as in: make judge DATA=../data))
