@@ -36,7 +36,11 @@ _ABOUT_THE_ANSWER = regex(
     r"|working|steps|choice|result)|step[ -]by[ -]step|as an? (?:common |decimal|fraction))"
     r"|^(?:briefly )?explain(?: briefly| why)?$"
 )
-_SECOND_QUESTION = regex(r"(?:,| and) (?:and )?(?:why|how|what|(?<=and )wh(?:en|o|ere))\b")
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should|must|may)"
+_SECOND_QUESTION = regex(
+    r"(?:,| and) (?:and )?(?:why|how|what|(?<=and )wh(?:en|o|ere))\b"
+    rf"|\band {_AUXILIARY} (?:i|we|you|he|she|it|they|there)\b"
+)
 _HOW_MUCH = r"(?:many|much|long|far|old|tall|high|deep|big|large|wide|heavy|fast|often|hot)"
 _DISCURSIVE = any_of(
     r"(?:\W*\w+,? )?(?:why|how come|what if|what (?:happen|cause|make)\w*)\b",
@@ -73,8 +77,8 @@ _KINDS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     (
         "stance",
         regex(
-            r"^(?:[^,]{1,80}, )?(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would"
-            r"|should|must|may|am)(?:n't)? (?!you (?:tell|name|say|remind))(?!.* or (?!not?\b))"
+            rf"^(?:[^,]{{1,80}}, )?(?:{_AUXILIARY}|am)(?:n't)? (?!you (?:tell|name|say|remind))"
+            r"(?!.* or (?!not?\b))"
             r"|\b(?:true or false|yes or no)\b|吗\W*$|是否|([是能会有可对])[不没]\1|^est-ce"
         ),
     ),
@@ -118,6 +122,13 @@ _DEFINITION = regex(
     r"|with|called|named|known|that|who|first|last|most|\w{3,}est|\w{3,}ed|\w{3,}ing)\b))"
     r"|(?<=at is )(?!the )(?:an? )?[a-z-]+(?: [a-z]+)? in [a-z ]+\W*$)"
 )
+# The same in other languages: one word after an article, or a name without one.
+_ARTICLE = r"(?:(?:d(?:er|ie|as)|eine?|l[aeo]s?|el|il|un[aeo]?|uma?|[oa]) |l')"
+_FOREIGN_DEFINITION = regex(
+    r"\W*(?:w(?:as|er) (?:ist|war|sind)|qui (?:est|était)|qu'est-ce qu[e']|qu(?:é|ién) (?:es|fue)"
+    r"|(?:chi|cos'|che cos'|cosa) ?(?:è|era)|(?:quem|o que) (?:é|foi)|(?:кто|что) так\w+) ?"
+    rf"(?:{_ARTICLE}|(?!{_ARTICLE})(?:[^\W\d]+ )?)[^\W\d][\w-]*\W*$"
+)
 _INSTRUCTION = regex(
     r"\b(?:answer|reply|respond|question|concise\w*|brief\w*|assistant|trivia|you)\b"
 )
@@ -132,9 +143,7 @@ _NAMES_SUBJECT = regex(
 )
 _TASK_OF_PARTS = regex(r"\b(?:Calculate|Find|Compute|Determine)\b[^.?]{0,400}:$")
 _PARTS = regex(r"(?<!\S)\(?a[.)]\.?\s.{5,600}?\s\(?b[.)]\.?\s", re.DOTALL)
-_FIRST_WH = regex(
-    r"^(?:is|are|can|do|does|should)\b|(?:^|, )(?:wh(?:o|at|ich|ere)|how)\b|^when (?:did|was|is)\b"
-)
+_FIRST_WH = regex(rf"^(?:when )?{_AUXILIARY}\b|^when's\b|(?:^|, )(?:wh(?:o|at|ich|ere)|how)\b")
 _PROMPT_END = 1500
 
 
@@ -257,6 +266,8 @@ class Question:
         asked = self.asked
         is_advice = _ADVICE.match(asked) and not (self.has_premises and len(self._values) > 1)
         if self._is_discursive or _BROAD.match(asked) or is_advice:
+            return "open"
+        if _FOREIGN_DEFINITION.match(asked):
             return "open"
         kind = _kind(asked)
         if kind in ("person", "thing") and (
