@@ -21,6 +21,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
+def estimate(value: float, low: float, high: float, sign: str = "") -> str:
+    """A figure with its interval. The `sign` "+" marks it as a change."""
+    return f"{value:{sign}.3f} ({low:{sign}.2f} to {high:{sign}.2f})".replace("-", "−")
+
+
 def show(page: str, blocks: Mapping[str, str], *, write: bool) -> None:
     """Print each block's Markdown, and with `write` also publish it in that page."""
     for block, markdown in blocks.items():

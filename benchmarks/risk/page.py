@@ -7,7 +7,7 @@ import numpy as np
 
 import samesay
 from benchmarks.data import LONG_FILES, OUT, ROOT, load
-from benchmarks.pages import page_parser, show, table
+from benchmarks.pages import estimate, page_parser, show, table
 from benchmarks.risk.cases import TOPICS
 from benchmarks.risk.held_out import Figure, pooled_auroc, with_interval
 from benchmarks.speed import FILES, draw, places
@@ -26,16 +26,12 @@ _CHAT = {
 Figures = dict[str, dict[str, Any]]
 
 
-def shown(figure: Figure) -> str:
-    return "{:.3f} ({:.2f} to {:.2f})".format(*figure).replace("-", "−")
-
-
 def percent(figure: Figure) -> str:
     return "{:.1f}% ({:.0f} to {:.0f})".format(*(100 * np.array(figure)))
 
 
 def by_file(figures: dict[str, Figures], key: str, files: tuple[str, ...] = LONG_FILES) -> str:
-    lines = [[f"`{f}`", *(shown(found[f][key]) for found in figures.values())] for f in files]
+    lines = [[f"`{f}`", *(estimate(*found[f][key]) for found in figures.values())] for f in files]
     return table(["File", *(f"`{preset}`" for preset in figures)], lines)
 
 
@@ -51,7 +47,7 @@ def chat_table(figures: dict[str, Figures]) -> str:
 
 def spearman_table(figures: dict[str, Figures]) -> str:
     lines = [
-        [f"`risk`, `{preset}`", *(shown(found[f]["spearman"]) for f in LONG_FILES)]
+        [f"`risk`, `{preset}`", *(estimate(*found[f]["spearman"]) for f in LONG_FILES)]
         for preset, found in figures.items()
     ]
     return table(["Score", *(f"`{file}`" for file in LONG_FILES)], lines)
@@ -59,7 +55,11 @@ def spearman_table(figures: dict[str, Figures]) -> str:
 
 def answers_table(figures: dict[str, Figures]) -> str:
     lines = [
-        [f"`{file}`", f"`{name}`", *(shown(f[file][f"answers_{name}"]) for f in figures.values())]
+        [
+            f"`{file}`",
+            f"`{name}`",
+            *(estimate(*f[file][f"answers_{name}"]) for f in figures.values()),
+        ]
         for file in ("long_phd_gpt35", "chat_planted", TOPICS)
         for name in ("risk", "risk_any")
     ]
@@ -123,7 +123,7 @@ def against_time(figures: dict[str, Figures], speed: Any, *, publish: bool) -> N
     points = {form: rivals(figures, speed, form) for form in FILES}
     names = [name for own in points.values() for name in own]
     compared = [
-        [name, *(shown(own[name][1]) if name in own else "" for own in points.values())]
+        [name, *(estimate(*own[name][1]) if name in own else "" for own in points.values())]
         for name in dict.fromkeys(names)
     ]
     counts = [f"{speed['uqlm'][form]['rows']} {form} rows" for form in points]

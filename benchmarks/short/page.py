@@ -11,7 +11,7 @@ from scipy.stats import binomtest
 
 import samesay
 from benchmarks.data import SHORT_FILES, load
-from benchmarks.pages import page_parser, show, table
+from benchmarks.pages import estimate, page_parser, show, table
 from benchmarks.short.fit import fit_without
 from benchmarks.short.pairs import Pair, fresh_pairs, held_out_pairs, outcome
 from benchmarks.short.score import (
@@ -64,7 +64,7 @@ def resampled(rows: Sequence[Scored], scores: Floats) -> Floats:
 
 def interval(value: float, draws: Floats, sign: str = "") -> str:
     low, high = np.nanpercentile(draws, [2.5, 97.5])
-    return f"{value:{sign}.3f} ({low:{sign}.2f} to {high:{sign}.2f})".replace("-", "−")
+    return estimate(value, low, high, sign)
 
 
 def vote(row: dict[str, Any], file: str) -> float:
