@@ -1,7 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 import pytest
@@ -35,6 +35,11 @@ def four_index_cost(features, losses, alpha, plan):
     return (1 - alpha) * (features * plan).sum() + alpha * structural
 
 
+def descend(problem, start):
+    """Every step that `solve` takes from this start, with its cost."""
+    return starmap(problem._alignment, problem._steps(start))
+
+
 def product(n, m):
     return np.full((n, m), 1 / (n * m))
 
@@ -46,7 +51,7 @@ def test_every_step_has_the_four_index_cost_keeps_the_marginals_and_descends(
     features, first, second = graphs(seed, n, m, directed)
     problem = Transport(features, first, second, alpha, loss)
     for start in (product(n, m), best_vertex(features)):
-        steps = list(problem.descend(start))
+        steps = list(descend(problem, start))
         for step in steps:
             expected = four_index_cost(features, tensor(first, second, loss), alpha, step.plan)
             assert step.cost == pytest.approx(expected, abs=1e-10)
@@ -80,7 +85,7 @@ def test_squared_loss_matches_pot_from_the_same_start(alpha, directed, monkeypat
     for seed in range(8):
         features, first, second = graphs(seed, 6, 9, directed)
         for start in (product(6, 9), best_vertex(features)):
-            *_, ours = Transport(features, first, second, alpha, "squared").descend(start)
+            *_, ours = descend(Transport(features, first, second, alpha, "squared"), start)
             theirs = ot.gromov.fused_gromov_wasserstein2(
                 features, first, second, alpha=alpha, G0=start, symmetric=not directed
             )
@@ -107,7 +112,7 @@ def test_lemma_4_1_bounds_the_change_of_cost_at_any_fixed_plan(seed, n, m, alpha
     bound += alpha * np.abs(tensor(*before[1:]) - tensor(*after[1:])).max()
     for plan in (product(n, m), Transport(*before, alpha, "absolute").solve().plan):
         first, second = (
-            next(Transport(*parts, alpha, "absolute").descend(plan)).cost
+            next(descend(Transport(*parts, alpha, "absolute"), plan)).cost
             for parts in (before, after)
         )
         assert abs(first - second) <= bound + 1e-12

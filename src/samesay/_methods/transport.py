@@ -75,11 +75,8 @@ class Transport:
         first, second = starmap(self._alignment, ends)
         return second if second.cost < first.cost - _TOLERANCE else first
 
-    def descend(self, plan: Floats) -> Iterator[Alignment]:
-        """The start, and the plan after each step, until no vertex lowers the cost."""
-        return starmap(self._alignment, self._steps(plan))
-
     def _steps(self, plan: Floats) -> Iterator[tuple[Floats, Floats]]:
+        """The start and each later plan, with its product, until no vertex lowers the cost."""
         product = self.tensor_product(plan)
         yield plan, product
         for _ in range(_MAX_STEPS):
