@@ -1,7 +1,6 @@
 """Refits the weights for a context, on RAGTruth sources that the judge was not trained on."""
 
 import argparse
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,10 +10,11 @@ import numpy as np
 from benchmarks.context.cases import Case, gather, unseen_rows
 from benchmarks.data import DATA
 from benchmarks.risk.regression import fit_risk
+from benchmarks.weights_file import replace_parts
 from samesay._arrays import Floats
 from samesay._options import Options
 from samesay._risk.claims import any_features
-from samesay._weights import FOLDER, Linear, Weights, weights_for
+from samesay._weights import Linear, Weights, weights_for
 
 # No labelled rows have both samples and a context. The context decides, so the samples get half.
 _SAMPLES_WEIGHT = 0.5
@@ -43,11 +43,8 @@ def claim_risks(claim: Linear, case: Case) -> Floats:
 
 def store(weights: Weights, path: Path) -> None:
     """Replaces the parts for a context in a weights file, and keeps the others."""
-    usual = FOLDER / f"{weights.name}.json"
-    stored = json.loads((path if path.exists() else usual).read_text(encoding="utf-8"))
-    for name in ("context_claim", "context_any"):
-        stored[name] = {"bias": getattr(weights, name).bias, **getattr(weights, name).weights}
-    path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+    parts = {"context_claim": weights.context_claim, "context_any": weights.context_any}
+    replace_parts(path, parts, weights.name)
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 """Refits the shipped weights of long answers, from a folder of `long_*` and `chat_*` files."""
 
 import argparse
-import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,12 +11,13 @@ import numpy as np
 from benchmarks.data import DATA, load
 from benchmarks.risk.cases import TOPICS, Case, gather_cases, labelled_rows
 from benchmarks.risk.regression import FALLING, RISING, UNUSED, fit_risk, fit_verdicts
+from benchmarks.weights_file import replace_parts
 from samesay._arrays import Floats
 from samesay._evidence.inference import Inference
 from samesay._evidence.weighing import SIGNALS
 from samesay._options import Options
 from samesay._risk.claims import any_features, claim_features, risk_bounds
-from samesay._weights import FOLDER, Linear, Weights, weights_for
+from samesay._weights import Linear, Weights, weights_for
 
 # The words of a text need no model.
 WORDS = Inference(None, None, None, None)
@@ -132,13 +132,12 @@ def claim_table(cases: Sequence[Case], weights: Weights) -> Table:
 def store(study: Study, path: Path) -> None:
     """Replaces the parts for long answers in a weights file, and keeps the others."""
     options, weights = Options.resolve(study.options), study.fit_long(lambda _: True)
-    usual = FOLDER / f"{weights.name}.json"
-    stored = json.loads((path if path.exists() else usual).read_text(encoding="utf-8"))
-    stored["fitted_for"] = {"nli": options.nli, "embedder": options.embedder}
-    stored["fitted_on"] = sorted({case.file for case in study.claims.cases})
-    for name in ("entails", "contradicts", "claim", "any_claim"):
-        stored[name] = {"bias": getattr(weights, name).bias, **getattr(weights, name).weights}
-    path.write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+    parts = {
+        "fitted_for": {"nli": options.nli, "embedder": options.embedder},
+        "fitted_on": sorted({case.file for case in study.claims.cases}),
+    }
+    names = ("entails", "contradicts", "claim", "any_claim")
+    replace_parts(path, parts | {name: getattr(weights, name) for name in names}, weights.name)
 
 
 def main() -> None:

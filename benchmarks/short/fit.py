@@ -1,7 +1,6 @@
 """Refits the `answer` part of a weights file, from the rows that `score` stored."""
 
 import argparse
-import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from scipy.optimize import LinearConstraint, minimize
 from scipy.special import expit, logit
 
 from benchmarks.short.score import FITTED_FILES, SETUPS, Scored, stored
+from benchmarks.weights_file import replace_parts
 from samesay._arrays import Floats
 from samesay._evidence.agreement import Agreement
 from samesay._fitting.regression import rounded
@@ -84,17 +84,13 @@ def fit_without(file: str, rows: Sequence[Scored], names: Sequence[str] | None =
 def store(setup: str, path: Path) -> None:
     """Replaces the `answer` part. The multilingual file takes all the rest from the default one."""
     rows = stored(setup)
-    is_copy = setup == "multilingual" or not path.exists()
-    source = FOLDER / ("fast-2.json" if setup == "fast" else "default-2.json") if is_copy else path
-    content = json.loads(source.read_text(encoding="utf-8"))
-    if setup == "multilingual":
+    files = sorted({row.file for row in rows} & set(FITTED_FILES))
+    parts = {"answer": fit(rows), "answer_fitted_on": files}
+    if is_multilingual := setup == "multilingual":
         options = Options.resolve(SETUPS[setup])
-        content["fitted_for"] = {"nli": options.nli, "embedder": options.embedder, "only": "answer"}
-    answer = fit(rows)
-    content["answer"] = {"bias": answer.bias, **answer.weights}
-    content["answer_fitted_on"] = sorted({row.file for row in rows} & set(FITTED_FILES))
-    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-    print(content["answer"])
+        parts["fitted_for"] = {"nli": options.nli, "embedder": options.embedder, "only": "answer"}
+    replace_parts(path, parts, "fast-2" if setup == "fast" else "default-2", fresh=is_multilingual)
+    print(parts["answer"])
 
 
 def main() -> None:

@@ -193,6 +193,12 @@ def parse_prompt(value: object) -> Prompt | None:
     return messages
 
 
+def question_of(fields: Mapping[str, Any]) -> str:
+    """The row's `question`, or failing that, the user's last turn in its `prompt`."""
+    asked = answer_text(fields.get("question"), "question")
+    return asked or last_user_text(parse_prompt(fields.get("prompt")))
+
+
 def last_user_text(prompt: Prompt | None) -> str:
     if prompt is None or isinstance(prompt, str):
         return prompt or ""

@@ -27,7 +27,7 @@ from samesay._policy.rule import (
     policy_risk,
     risk_field,
 )
-from samesay._policy.setup import Setup, describe_differences, generators
+from samesay._policy.setup import Setup, check_scored_alike, generators
 from samesay._recipe import WeightsFile, stored_recipe
 from samesay._results import Basis, Claim, Form, Result
 from samesay._stored import check_risks
@@ -190,12 +190,7 @@ class CalibrationSet:
             return False
         if not self.cases:
             self.scoring = scoring
-        elif differences := describe_differences(self.scoring, scoring):
-            raise RowError(
-                f"it was scored differently from the rows before it ({differences}): score them "
-                "all in one way",
-                "policy-setup",
-            )
+        check_scored_alike(self.scoring, scoring)
         self.cases.append(case)
         info = fields.get("sample_info")
         if isinstance(info, list | tuple):

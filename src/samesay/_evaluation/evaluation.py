@@ -9,7 +9,7 @@ from samesay._errors import SetupError, check_number, check_type, require_extra,
 from samesay._evaluation import formats
 from samesay._evaluation.comparison import METRICS, Comparison
 from samesay._evaluation.runs import Run, ScoredRuns
-from samesay._evaluation.scored_rows import scored_rows
+from samesay._evaluation.scored_rows import scored_methods, scored_rows
 from samesay._evaluation.tables import Column, build_tables
 
 REFUSALS = ("skip", "riskiest")
@@ -113,12 +113,7 @@ def _known_methods(methods: str | Sequence[str] | None, rows: ScoredRuns) -> lis
     entries = (entry for run in rows.runs for entry in run.entries.values())
     items = (item for entry in entries for item in (entry.answer, *entry.claims.values()) if item)
     scored = dict.fromkeys(name for item in items for name in item.names)
-    given = methods.split(",") if isinstance(methods, str) else methods
-    names = [str(name).strip() for name in given]
-    for name in names:
-        if name not in scored:
-            raise unknown("scored method", name, scored)
-    return names
+    return scored_methods(methods, scored)
 
 
 def _why_nothing(rows: ScoredRuns) -> str:

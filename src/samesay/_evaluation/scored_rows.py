@@ -1,11 +1,11 @@
 """Scored rows from wherever a caller has them: paths, a data frame or any iterable."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from samesay._errors import RowError, SetupError
+from samesay._errors import RowError, SetupError, unknown
 from samesay._files import frame_rows, input_files, read_scored
 from samesay._results import Result
 from samesay._rows import is_frame
@@ -48,3 +48,12 @@ def scored_rows(
         raise SetupError(message, "bad-option")
     for number, fields in enumerate(rows, 1):
         yield fields if isinstance(fields, ScoredRow) else ScoredRow(fields, f"row {number}")
+
+
+def scored_methods(given: str | Iterable[str], known: Collection[str]) -> list[str]:
+    """The names in a list, or in a text with commas. Each must be `known`."""
+    names = [str(name).strip() for name in (given.split(",") if isinstance(given, str) else given)]
+    for name in names:
+        if name not in known:
+            raise unknown("scored method", name, known)
+    return names

@@ -11,7 +11,7 @@ from samesay._evidence.context import Case, Cases, Hypothesis
 from samesay._evidence.inference import Inference
 from samesay._evidence.lexicon import Lexicon, WordsOf
 from samesay._evidence.retrieval import Premise, written_premise
-from samesay._evidence.verdicts import SILENT, in_other_script
+from samesay._evidence.verdicts import SILENT, in_other_script, with_llm_support
 from samesay._options import ENGLISH_NLI, Options
 from samesay._protocols import Judge
 from samesay._reading import Span
@@ -79,7 +79,6 @@ def _can_judge(claim: str, options: Options) -> bool:
 
 
 def _ask_llm(cases: Cases, verdicts: Floats, judge: Judge) -> None:
-    """An LLM judge decides support. It cannot tell silence from contradiction, so NLI does."""
     from samesay._llm import judge_passages
 
     claims = [
@@ -89,8 +88,7 @@ def _ask_llm(cases: Cases, verdicts: Floats, judge: Judge) -> None:
     lines = (": ".join(filter(None, [own.heading, own.text])) for own in cases.passages)
     for i, support in enumerate(judge_passages(judge, claims, ["\n".join(lines)])[0]):
         if support is not None:
-            against = verdicts[i, CONTRADICTS] * (1 - support)
-            verdicts[i] = support, 1 - support - against, against
+            verdicts[i] = with_llm_support(verdicts[i], support)
 
 
 def _by_words(case: Case, inference: Inference) -> tuple[float, float, float]:

@@ -41,7 +41,6 @@ class Verdicts:
             self.values[place], self.judged[place], self.estimated[place] = verdict, True, False
 
     def ask_judge(self) -> None:
-        """An LLM judge decides support. It cannot tell silence from contradiction, so NLI does."""
         if self.inference.judge is None:
             return
         from samesay._llm import judge_passages
@@ -53,8 +52,7 @@ class Verdicts:
                 if verdict is None:
                     self._unreadable = True
                     continue
-                against = self.values[i, j, CONTRADICTS] * (1 - verdict)
-                self.values[i, j] = verdict, 1 - verdict - against, against
+                self.values[i, j] = with_llm_support(self.values[i, j], verdict)
                 self.estimated[i, j] = False
 
     def grid(self, entails: Floats, contradicts: Floats, overlap: Floats, gate: str) -> Grid:
@@ -69,6 +67,12 @@ class Verdicts:
             is_binary=gate == "binary" or self.inference.judge is not None,
             unreadable=self._unreadable,
         )
+
+
+def with_llm_support(verdict: Floats, support: float) -> tuple[float, float, float]:
+    """An LLM judge decides support. It cannot tell silence from contradiction, so NLI does."""
+    against = verdict[CONTRADICTS] * (1 - support)
+    return support, 1 - support - against, against
 
 
 def in_other_script(text: str) -> bool:

@@ -11,7 +11,7 @@ from samesay._errors import RowError, SetupError
 from samesay._evaluation.labels import all_true, answer_label, claim_labels
 from samesay._evaluation.repeats import answer_key, topic_key
 from samesay._evaluation.scored_rows import ScoredRow
-from samesay._policy.setup import describe_differences
+from samesay._policy.setup import check_scored_alike
 from samesay._recipe import Recipe, stored_recipe
 from samesay._results import Result
 from samesay._risk.reweighing import Stored, part_for, reweighed
@@ -45,14 +45,7 @@ class Examples:
     answers: list[Example] = field(default_factory=list)
 
     def add(self, fields: Mapping[str, Any], result: Result) -> None:
-        if differences := describe_differences(
-            self.recipe.parts(), stored_recipe(result.signature).parts()
-        ):
-            raise RowError(
-                f"it was scored differently from the rows before it ({differences}): score them "
-                "all in one way",
-                "policy-setup",
-            )
+        check_scored_alike(self.recipe.parts(), stored_recipe(result.signature).parts())
         correct, part = answer_label(fields), part_for(result)
         labels = claim_labels(fields, result) or [None] * len(result.claims)
         if part == "answer" and correct is None and labels:

@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from samesay._errors import SetupError, check_type, unknown
+from samesay._errors import SetupError, check_type
 from samesay._evaluation.repeats import distinct_rows
-from samesay._evaluation.scored_rows import ScoredRow
+from samesay._evaluation.scored_rows import ScoredRow, scored_methods
 from samesay._fitting import summary
 from samesay._fitting.examples import Examples, read_examples
 from samesay._fitting.study import Outcome, Study
@@ -102,11 +102,7 @@ def fit_rows(
 
 
 def _chosen(methods: str | Sequence[str] | None, available: list[str]) -> list[str]:
-    given = methods.split(",") if isinstance(methods, str) else methods or ()
-    names = [str(name).strip() for name in given]
-    for name in names:
-        if name not in ("all", "none", *available):
-            raise unknown("scored method", name, ["all", "none", *available])
+    names = [] if methods is None else scored_methods(methods, ["all", "none", *available])
     return [name for name in available if name in names or "all" in names]
 
 
@@ -120,7 +116,7 @@ def _content(
     recipe = examples.recipe
     additions = Additions(
         based_on=base.name,
-        with_methods={outcome.part: _stored(outcome.model) for outcome in taken},
+        with_methods={outcome.part: outcome.model.to_dict() for outcome in taken},
         method_options=method_options(recipe, used) if taken else {},
         rows=" ".join(sorted({each.key for each in examples.answers})),
     )
@@ -133,11 +129,7 @@ def _content(
             role: None if recipe.gate == "words" else name and (name.rpartition("@")[0] or name)
             for role, name in models.items()
         },
-        **{name: _stored(part) for name, part in parts.items()},
+        **{name: part.to_dict() for name, part in parts.items()},
         **asdict(additions),
     }
     return (json.dumps(stored, indent=2) + "\n").encode()
-
-
-def _stored(model: Linear) -> dict[str, float]:
-    return {"bias": model.bias, **model.weights}

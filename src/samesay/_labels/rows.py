@@ -12,7 +12,14 @@ from samesay._reading import Span
 from samesay._reading.final import Finder
 from samesay._reading.reasoning import hide_reasoning
 from samesay._reading.run_on import own_answer
-from samesay._rows import answer_text, answer_texts, last_user_text, parse_prompt, response_index
+from samesay._rows import (
+    answer_text,
+    answer_texts,
+    last_user_text,
+    parse_prompt,
+    question_of,
+    response_index,
+)
 
 Label = int | None
 Fields = Mapping[str, Any]
@@ -58,7 +65,7 @@ class AnswerLabeller:
         return Labelled({**added, "correct_by": self.name}, [correct], grades.count(None))
 
     def _grades(self, answers: list[str], references: list[str], fields: Fields) -> Sequence[Label]:
-        question = _question(fields)
+        question = question_of(fields)
         prompt = last_user_text(parse_prompt(fields.get("prompt"))) or question
         answers = [own_answer(answer, prompt) for answer in answers]
         if extract := self.extract:
@@ -86,7 +93,7 @@ class ClaimLabeller:
     needs_references: bool = True
 
     def __call__(self, fields: Fields) -> Labelled:
-        passages, question = _references(fields, None), _question(fields)
+        passages, question = _references(fields, None), question_of(fields)
         if self.needs_references and not passages:
             passages = [text for text in documents_of(fields.get("context")) if text.strip()]
         if self.needs_references and not passages:
@@ -132,11 +139,6 @@ def _references(fields: Fields, limits: Limits | None) -> list[str]:
     given = fields.get("references")
     listed = {"references": given if isinstance(given, list | tuple) else [given]}
     return [text for text in _texts(listed, "references", limits) if text and text.strip()]
-
-
-def _question(fields: Fields) -> str:
-    asked = answer_text(fields.get("question"), "question")
-    return asked or last_user_text(parse_prompt(fields.get("prompt")))
 
 
 def _texts(fields: Fields, name: str, limits: Limits | None) -> list[str | None]:

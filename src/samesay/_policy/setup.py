@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from samesay._errors import RowError
 from samesay._recipe import Recipe, WeightsFile, stored_recipe
 from samesay._results import Notice
 from samesay._weights.copies import is_same_file
@@ -49,7 +50,7 @@ class Setup:
             found["extract"] = self.scoring["extract"]
         if is_same_file(found.get("weights", ""), self.scoring.get("weights", "")):
             found["weights"] = self.scoring["weights"]
-        return describe_differences({**budget, **self.scoring}, {**budget, **found})
+        return _describe_differences({**budget, **self.scoring}, {**budget, **found})
 
     def generator_warnings(self, sample_info: Iterable[Mapping[str, Any]]) -> Iterator[Notice]:
         models, temperatures = generators(sample_info)
@@ -65,7 +66,17 @@ class Setup:
                 )
 
 
-def describe_differences(expected: Mapping[str, str], found: Mapping[str, str]) -> str:
+def check_scored_alike(earlier: Mapping[str, str], found: Mapping[str, str]) -> None:
+    """Refuse a labelled row whose recipe's parts are not those of the rows before it."""
+    if differences := _describe_differences(earlier, found):
+        raise RowError(
+            f"it was scored differently from the rows before it ({differences}): score them "
+            "all in one way",
+            "policy-setup",
+        )
+
+
+def _describe_differences(expected: Mapping[str, str], found: Mapping[str, str]) -> str:
     return "; ".join(
         f"{part} is {found.get(part, 'not set')}, not {expected[part]}"
         if part in expected

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from samesay._lazy import regex
+from samesay._limits import Limits
 from samesay._reading.blocks import Block, split_lines
 from samesay._reading.calls import read_calls
 from samesay._reading.chatter import may_be_chatter
@@ -35,7 +36,7 @@ _LONGEST_ABSTENTION = 30
 Outliner = Callable[[str, str, int], list[Node]]
 
 
-def read_document(text: str, question: str = "", max_depth: int = 64) -> Document:
+def read_document(text: str, question: str = "", max_depth: int = Limits.depth) -> Document:
     """The `question` tells what "it" stands for, and which names and numbers are no news."""
     text = without_outer_quotes(hide_other_reasoning(text))
     bare = hide_reasoning(text).strip()

@@ -8,6 +8,7 @@ from typing import Literal
 
 from samesay._errors import RowError
 from samesay._lazy import regex
+from samesay._limits import Limits
 from samesay._reading.blocks import Block, parse_blocks, split_lines
 from samesay._reading.data import Datum, delimited_rows, find_data, string_at
 from samesay._reading.hours import Hours, Week, day_of, hours_of, written_week
@@ -33,7 +34,6 @@ _LONGEST = 500
 _LONGEST_TITLE = 80
 _LONGEST_VALUE = 160
 _MOST_TITLES = 3
-_MAX_DEPTH = 64
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _prose(text: str, start: int, end: int) -> Iterator[Passage]:
         yield from _of_rows(rows)
         return
     try:
-        blocks = parse_blocks(source, _MAX_DEPTH)
+        blocks = parse_blocks(source, Limits.depth)
     except RowError:
         # Brackets nested past all use are still text.
         blocks = [Block("text", 0, len(source), 0, len(source))]

@@ -11,7 +11,7 @@ from samesay._files import SourceRow
 from samesay._files.strict_json import dumps
 from samesay._report.layout import Answers
 from samesay._results import Notice, Result
-from samesay._rows import answer_text, last_user_text, parse_prompt
+from samesay._rows import question_of
 from samesay._stored import check_risks, validate
 
 # The page writes the reader's labels in their place, and null where the reader gave none.
@@ -44,8 +44,7 @@ class Entry:
     @cached_property
     def question(self) -> str:
         try:
-            given = answer_text(self.fields.get("question"), "question")
-            return given or last_user_text(parse_prompt(self.fields.get("prompt")))
+            return question_of(self.fields)
         except RowError:
             return ""
 

@@ -39,6 +39,10 @@ class Linear:
     def probability(self, features: Mapping[str, Any]) -> Floats:
         return 0.5 + 0.5 * np.tanh(self.log_odds(features) / 2)
 
+    def to_dict(self) -> dict[str, float]:
+        """As a part of a weights file."""
+        return {"bias": self.bias, **self.weights}
+
 
 @dataclass(frozen=True)
 class Weights:

@@ -32,6 +32,7 @@ def report(
 ) -> None:
     """Write one offline page that shows scored rows and lets you label them."""
     from samesay._files import check_output, is_earlier_output, read_scored
+    from samesay._files.formats import display_name
     from samesay._report.report import PageSize, Report, page_heading
     from samesay._whole_file import write_whole
 
@@ -40,7 +41,7 @@ def report(
     page = None if output in (None, "-") else Path(str(output))
     if page is not None and page.suffix.lower() not in ("", ".html", ".htm"):
         raise SetupError(f"a report is a web page: end {page} in .html", "bad-output")
-    title = ", ".join("standard input" if file == "-" else Path(file).name for file in files)
+    title = ", ".join(map(display_name, files))
     check_output(output, files, overwrite or is_earlier_output(page, heading=page_heading(title)))
     size = PageSize(rows=max_rows, megabytes=max_megabytes, label_rows=label_rows)
     made = Report(read_scored(files, encoding, rows_path), size, seed)

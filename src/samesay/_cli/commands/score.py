@@ -125,9 +125,8 @@ def _engine(name: str, checker: "Checker", files: list[str]) -> "Engine":
 
 def _show(row: "SourceRow", result: "Result") -> None:
     from samesay._cli.view import print_result
-    from samesay._rows import last_user_text
+    from samesay._rows import question_of
 
     name = row.fields.get("id")
-    prompt = None if result.error else row.fields.get("question") or row.fields.get("prompt")
-    question = last_user_text(prompt) if isinstance(prompt, str | list) else None
+    question = None if result.error else question_of(row.fields)
     print_result(result, title=row.where if name in (None, "") else str(name), question=question)
