@@ -11,6 +11,7 @@ from samesay._errors import RowError, SetupError
 from samesay._recipe import stored_recipe
 
 RESULT_FORMAT = 1
+DETAIL_FORMAT = 1
 
 Form = Literal["short", "long"]
 Kind = Literal["prose", "json", "code", "extracted"]

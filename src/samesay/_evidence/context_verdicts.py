@@ -9,14 +9,14 @@ import numpy as np
 from samesay._arrays import CONTRADICTS, ENTAILS, Floats
 from samesay._evidence.context import Case, Cases, Hypothesis
 from samesay._evidence.inference import Inference
-from samesay._evidence.lexicon import Lexicon, WordsOf
+from samesay._evidence.lexicon import Lexicon
 from samesay._evidence.retrieval import Premise, written_premise
 from samesay._evidence.verdicts import SILENT, in_other_script, with_llm_support
 from samesay._options import ENGLISH_NLI, Options
 from samesay._protocols import Judge
 from samesay._reading import Span
 from samesay._reading.passages import Passage
-from samesay._reading.words import Word
+from samesay._reading.words import Word, WordsOf
 
 _LARGE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})++|\d{4,}+)")
 _SETTLED = 0.8

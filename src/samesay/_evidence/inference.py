@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from samesay._arrays import Floats
+from samesay._arrays import Floats, unit
 from samesay._errors import RowError, SetupError
 from samesay._protocols import Embedder, Judge, Nli
 from samesay._reading.words import Terms, Word, terms_of, words_of
@@ -94,6 +94,4 @@ class _Remembered(Generic[Input]):
         if not np.isfinite(values).all():
             raise RowError(f"{self._role} gave a value that is not a number", "bad-model")
         self._width = values.shape[1]
-        if self._unit:
-            values /= np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-12)
-        return values
+        return unit(values) if self._unit else values

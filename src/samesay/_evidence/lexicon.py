@@ -11,7 +11,7 @@ import numpy as np
 from samesay._arrays import Floats
 from samesay._lazy import lazy
 from samesay._reading import Span
-from samesay._reading.words import Word, words_of
+from samesay._reading.words import WordsOf, words_of
 from samesay._values import Value, compare
 from samesay._values.value import Amount, Clock
 
@@ -19,8 +19,6 @@ from samesay._values.value import Amount, Clock
 _UNRELATED, _SYNONYMS = 0.28, 0.9
 # A value is compared with this many of its kind on either side, in order of size.
 _NEIGHBOURS = 16
-
-WordsOf = Callable[[str], tuple[Word, ...]]
 
 
 class Lexicon:

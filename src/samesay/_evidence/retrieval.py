@@ -19,10 +19,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from samesay._arrays import Floats
-from samesay._evidence.lexicon import Lexicon, Vocabulary, WordsOf
+from samesay._arrays import Floats, unit
+from samesay._evidence.lexicon import Lexicon, Vocabulary
 from samesay._lazy import lazy
 from samesay._reading import Span
+from samesay._reading.words import WordsOf
 
 _SPECIFIC_WEIGHT = 1.5
 # Every answer repeats the question's words, so they tell little.
@@ -196,9 +197,7 @@ class Query:
 
         def summed(weights: Floats, vectors: Floats) -> Floats:
             has_vector = vectors.any(axis=1, keepdims=True).astype(np.float32)
-            total = weights @ (vectors - centre * has_vector)
-            unit: Floats = total / np.maximum(np.linalg.norm(total, axis=1, keepdims=True), 1e-9)
-            return unit
+            return unit(weights @ (vectors - centre * has_vector), floor=1e-9)
 
         return summed(self._shares, self.vocabulary.vectors) @ summed(counts, source.vectors).T
 

@@ -1,7 +1,7 @@
 """What the words of two short answers tell of whether they are the same, with no model."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -11,10 +11,8 @@ from samesay._reading import detect_language
 from samesay._reading.final.facts import STANCE
 from samesay._reading.final.question import Question
 from samesay._reading.negation import is_english_negation, negations
-from samesay._reading.words import Word, tokens
+from samesay._reading.words import Word, WordsOf, tokens
 from samesay._values import Value, compare, compare_answers, read_values
-
-WordsOf = Callable[[str], tuple[Word, ...]]
 
 _VALUE_WEIGHT = 3.0
 # Values are compared each with each. A short answer has a few.

@@ -7,8 +7,8 @@ import numpy as np
 from samesay._methods.facts import Facts
 from samesay._methods.gauss import ClaimGraph, alignments, claim_graph, gauss_pairs, has_graph
 from samesay._methods.transport import Alignment
+from samesay._results import DETAIL_FORMAT
 
-DETAIL_FORMAT = 1
 _NEIGHBOURS = 3
 _DIGITS = 6
 

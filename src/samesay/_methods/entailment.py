@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL, Floats, Ints
+from samesay._arrays import CONTRADICTS, ENTAILS, NEUTRAL, Floats, Ints, unit
 from samesay._evidence.answers import Answer
 from samesay._methods.distinct import distinct_answers
 from samesay._methods.facts import Facts
@@ -25,8 +25,7 @@ def nli_feature_affinity(facts: Facts) -> Floats:
         texts = [facts.with_question(text) for text in answers.texts]
         closeness = np.ones((len(texts), len(texts)))
         for i, premise in enumerate(texts if len(texts) > 1 else ()):
-            features = facts.nli_features([(premise, text) for text in texts]).astype(float)
-            features /= np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-12)
+            features = unit(facts.nli_features([(premise, text) for text in texts]).astype(float))
             closeness[i] = np.clip(features @ features[i], 0, 1)
         return answers.spread((closeness + closeness.T) / 2)
 

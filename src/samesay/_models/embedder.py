@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from samesay._arrays import Floats, Ints, np
+from samesay._arrays import Floats, Ints, np, unit
 from samesay._errors import SetupError
 from samesay._models.model import Model
 from samesay._models.runtime import Head
@@ -86,8 +86,3 @@ class EmbeddingModel(Model):
             if found == kind:
                 paths.append(module["path"])
         return paths
-
-
-def unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return scaled

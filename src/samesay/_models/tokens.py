@@ -1,7 +1,6 @@
 """Text to token ids, once for each text, and token ids to windows that fit a model."""
 
 import math
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import groupby
@@ -12,8 +11,8 @@ from samesay._errors import require_extra
 from samesay._models.checkpoint import Checkpoint
 from samesay._models.families import first_position
 from samesay._models.runtime import Tokens
+from samesay._printable import without_surrogates
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _BERT_PARTS = ["BertNormalizer", "BertPreTokenizer", "WordPiece"]
 _CACHED_TEXTS = 2048
 _MAX_CACHED_CHARACTERS = 4000
@@ -76,7 +75,7 @@ class Tokeniser:
         return Tokens(np.concatenate(ids), np.concatenate(types))
 
     def _encode(self, text: str) -> Ints:
-        ids = self._ids(_SURROGATE.sub("\ufffd", text))
+        ids = self._ids(without_surrogates(text))
         if not self._spelled.keys().isdisjoint(ids):
             ids = [piece for token in ids for piece in self._spelled.get(token, [token])]
         return np.array(ids, np.int64)

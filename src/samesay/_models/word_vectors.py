@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from samesay._arrays import Bools, Floats, np
-from samesay._models.embedder import EmbeddingModel, unit
+from samesay._arrays import Bools, Floats, np, unit
+from samesay._models.embedder import EmbeddingModel
 from samesay._models.graph_files import load_graph
 from samesay._models.runtime import Runtime
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sentencex import get_sentence_boundaries
 
 from samesay._lazy import regex
+from samesay._printable import without_surrogates
 from samesay._reading.inline import Plain
 
 QUOTED, BRACKETED = "Q", "\ue000"
@@ -19,7 +20,6 @@ _ENCLOSED = regex(
 )
 _STOPS = ".!?。！？।؟…"
 _INNER_STOP = regex(rf"[{_STOPS}][^\w{_STOPS}]*+\w")
-_SURROGATE = regex("[\ud800-\udfff]")
 # Stops that the library leaves alone: inside a closing quote, or after a lone letter or a numeral.
 _MISSED = regex(
     r"""[.!?](?:["”]|(?<=[A-Z\d]\.)|(?<=etc\.|Inc\.|Ltd\.|\ Jr\.|\ Sr\.|[ap]\.m\.))\ (?=
@@ -99,7 +99,7 @@ def _unquoted(text: str) -> str:
 
 def _library_cuts(text: str, language: str) -> Iterator[int]:
     """In windows, which keep the time linear whatever the text."""
-    text = text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    text = without_surrogates(text)
     start = 0
     while start < len(text):
         window = text[start : start + _WINDOW]

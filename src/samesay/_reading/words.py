@@ -109,6 +109,9 @@ class Word(NamedTuple):
         return self.value_kind or self.kind
 
 
+WordsOf = Callable[[str], tuple[Word, ...]]
+
+
 def words_of(text: str) -> tuple[Word, ...]:
     """The terms of a text with their places, in reading order."""
     words = []

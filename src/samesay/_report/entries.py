@@ -10,7 +10,7 @@ from samesay._evaluation.labels import all_true, answer_label, claim_labels, fac
 from samesay._files import SourceRow
 from samesay._files.strict_json import dumps
 from samesay._report.layout import Answers
-from samesay._results import Notice, Result
+from samesay._results import DETAIL_FORMAT, Notice, Result
 from samesay._rows import question_of
 from samesay._stored import check_risks, validate
 
@@ -23,8 +23,6 @@ _REPLACED_LABELS = (
     "factuality",
     "false_spans",
 )
-
-_DRAWN_FORMAT = 1
 
 _Links = list[tuple[int, int, float]]
 
@@ -168,10 +166,10 @@ class _Scores:
 
 def _check_detail(detail: dict[str, Any]) -> None:
     """Check the parts of `detail` from which the page draws GAUSS's matching."""
-    if detail.get("format") != _DRAWN_FORMAT:
+    if detail.get("format") != DETAIL_FORMAT:
         raise SetupError(
             f"`samesay.detail` has format {detail.get('format')!r}, and this release reads format "
-            f"{_DRAWN_FORMAT}: upgrade samesay",
+            f"{DETAIL_FORMAT}: upgrade samesay",
             "newer-format",
         )
     validate(_Scores, {"detail": detail})
