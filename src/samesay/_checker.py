@@ -1,36 +1,31 @@
 """The entry class."""
 
 import logging
-import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from threading import Event, Lock
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from samesay._context import documents_of
 from samesay._errors import RowError, SamesayError, SetupError, check_type, unknown
 from samesay._lazy import Functions, import_the_rest
-from samesay._methods import Method, choose
-from samesay._options import SINCE_RECIPE_2, Options
+from samesay._methods import choose
+from samesay._options import SINCE_RECIPE_2
 from samesay._policy import Policy
 from samesay._policy.policy import Rounds, as_policy
-from samesay._protocols import Embedder, Judge, Nli, Splitter
-from samesay._recipe import WeightsFile
 from samesay._results import Notice, Result, is_rescorable, rescorable
 from samesay._rows import Prompt, Row, context_of, is_frame, parse_row
+from samesay._scoring.checker_options import CheckerOptions, resolve_options
 from samesay._scoring.row_cache import RowCache
 from samesay._scoring.setup import Setup
-from samesay._weights import load_weights
 from samesay._workers.backlog import Backlog
 from samesay._workers.on_threads import on_threads
 from samesay._workers.spreading import Plan, Work, spread
 
 if TYPE_CHECKING:
-    from samesay._llm import LLM
-    from samesay._methods.facts import Facts
     from samesay._scoring import best, pipeline
 else:
     best = Functions("samesay._scoring.best")
@@ -38,8 +33,6 @@ else:
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
-_Path = str | os.PathLike[str]
-_Method = str | Method | Callable[["Facts"], Any]
 _REBUILT = (
     "options",
     "limits",
@@ -58,44 +51,6 @@ _MOST_CACHE_READERS = 3
 _MOST_BORROWERS = 8
 
 
-class CheckerOptions(TypedDict, total=False):
-    """The options of `Checker`, for editors and type checkers. None means the default."""
-
-    preset: (
-        Literal["fast", "default", "thorough", "multilingual", "gauss-paper", "css-paper"] | None
-    )
-    recipe: int | None
-    method: _Method | Sequence[_Method] | None
-    form: Literal["auto", "short", "long"] | None
-    max_samples: int | None
-    extract: str | Callable[[str], str | None] | None
-    detail: bool | None
-    policy: Policy | _Path | None
-    nli: _Path | Nli | None
-    embedder: _Path | Embedder | None
-    precision: Literal["auto", "fp32", "fp16", "int8"] | None
-    device: Literal["auto", "cpu", "cuda", "mps"] | None
-    threads: int | None
-    cache: bool | None
-    weights: _Path | WeightsFile | None
-    alpha: float | None
-    loss: Literal["absolute", "squared"] | None
-    gate: Literal["words", "cascade", "graded", "binary"] | None
-    structure: Literal["cosine", "heat", "nli"] | None
-    anchor: Literal["response", "each"] | None
-    encoder: _Path | Embedder | None
-    reduction: Literal["pca", "umap", "none"] | None
-    dimensions: int | None
-    laplacian: Literal["normalised", "unnormalised"] | None
-    sharpen: float | None
-    splitter: "LLM | Splitter | Callable[..., Any] | str | None"
-    judge: "LLM | Judge | Callable[..., Any] | str | None"
-    llm: "LLM | Callable[..., Any] | str | None"
-    limit: Mapping[str, int] | None
-    context_from: Literal["prompt"] | None
-    best: bool | None
-
-
 class Checker:
     """Scores an answer against other answers to the same prompt, its documents, or both.
 
@@ -110,7 +65,7 @@ class Checker:
         self.policy = as_policy(options.get("policy"))
         self._given: dict[str, Any] = {**options, "policy": self.policy}
         self._siblings: dict[int, Checker] = {}
-        self.options = _resolved(options, self.policy)
+        self.options = resolve_options(options, self.policy)
         self._setup = Setup.open(self.options)
         self._choice = choose(self.options.method, self.options)
         self.limits = self._setup.limits
@@ -516,27 +471,6 @@ def _named(fields: object) -> object:
     """A dict may use the usual other names, such as `answer`, as a file or a frame may."""
     if not isinstance(fields, Mapping):
         return fields
-    from samesay._files.columns import apply_sources, context_column, find_sources
+    from samesay._files.columns import with_usual_names
 
-    named = {name: value for name, value in fields.items() if isinstance(name, str)}
-    if "response" in fields and "samples" in fields:
-        column = context_column(named)
-        return named if column is None else {**named, "context": named[column]}
-    return apply_sources(named, find_sources(named, {}, in_cells=False))
-
-
-def _resolved(options: Mapping[str, Any], policy: Policy | None) -> Options:
-    """A policy selects its own recipe, preset and weights, and weights select their recipe."""
-    given = {name: value for name, value in options.items() if value is not None}
-    given = {**options, **(policy.checker_options if policy else {}), **given}
-    if policy and given["recipe"] != policy.setup.recipe.number:
-        raise SetupError(
-            f"the policy was calibrated under recipe {policy.setup.recipe.number}, not recipe "
-            f"{given['recipe']!r}: leave out --recipe, or score the labelled rows again and "
-            "calibrate",
-            "policy-setup",
-        )
-    resolved = Options.resolve(given)
-    if resolved.weights and given.get("recipe") is None:
-        return Options.resolve({**given, "recipe": load_weights(resolved.weights).recipe})
-    return resolved
+    return with_usual_names(fields)

@@ -18,9 +18,9 @@ import pytest
 from support import ROOT, read_jsonl, run_samesay, write_jsonl
 
 import samesay
-from samesay._checker import CheckerOptions
 from samesay._options import Options
 from samesay._recipe import stored_recipe
+from samesay._scoring.checker_options import CheckerOptions
 
 RECORDED = ROOT / "tests/release/recipes/1"
 POLICY = RECORDED / "fast.policy.json"

@@ -155,6 +155,15 @@ def apply_sources(values: Mapping[str, Any], sources: Sources) -> dict[str, Any]
     return fields
 
 
+def with_usual_names(fields: Mapping[Any, Any]) -> dict[str, Any]:
+    """A caller's dict, with its fields added under their own names."""
+    named = {name: value for name, value in fields.items() if isinstance(name, str)}
+    if "response" in fields and "samples" in fields:
+        column = context_column(named)
+        return named if column is None else {**named, "context": named[column]}
+    return apply_sources(named, find_sources(named, {}, in_cells=False))
+
+
 def describe(sources: Sources) -> str:
     """The mapping, less the fields that go by their own names."""
     return ", ".join(
