@@ -5,6 +5,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from support import ROOT, read_jsonl, run_samesay
 from toy_models import WordNli, toy_checker
@@ -215,3 +216,15 @@ def test_threads_that_share_a_checker_reach_the_model_together():
     with ThreadPoolExecutor(2) as pool:
         results = list(pool.map(lambda word: shared.score(word, ["green"]), ["red", "blue"]))
     assert [len(result.groups) for result in results] == [2, 2]
+
+
+def test_a_users_embedder_may_return_an_array_that_it_keeps():
+    table = np.full((128, 2), [3.0, 4.0])
+
+    class Keeping:
+        def embed(self, texts):
+            return table[: len(texts)]
+
+    result = toy_checker(embedder=Keeping(), method="css-deg").score("Oslo", ["Bergen", "Rome"])
+    assert "css-deg" in result.scores
+    assert (table == [3.0, 4.0]).all()
