@@ -199,7 +199,8 @@ def test_a_copy_keeps_the_attributes_that_its_user_set():
 
 
 def test_editors_see_every_option_with_its_choices():
-    hints = typing.get_type_hints(CheckerOptions, localns={"LLM": samesay.LLM})
+    late = {"LLM": samesay.LLM, "Facts": samesay.Facts}
+    hints = typing.get_type_hints(CheckerOptions, localns=late)
     assert set(hints) == {option.name for option in fields(Options)}
     for option in fields(Options):
         if choices := option.metadata["choices"]:
