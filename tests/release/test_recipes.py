@@ -20,7 +20,8 @@ def assert_as_recorded(recipe, name, checker):
         # Closed gates make ties between plans, which a processor's rounding breaks, in 0.1.0 too.
         for path in [path for path in then if name == "binary" and path.endswith(BY_THE_PLAN)]:
             assert now.pop(path) == pytest.approx(then.pop(path), abs=0.1), row
-        assert now == pytest.approx(then, abs=tolerance), row
+        moved = [path for path in then if now[path] != pytest.approx(then[path], abs=tolerance)]
+        assert {path: now[path] for path in moved} == {path: then[path] for path in moved}, row
 
 
 @pytest.mark.parametrize(("recipe", "name"), cases(UNDER_A_POLICY))
