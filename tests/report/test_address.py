@@ -25,7 +25,8 @@ def test_settings_survive_a_reload_a_row_and_the_history(open_report):
     page.get_by_label("Show").select_option("long answers")
     page.get_by_label("Search").press_sequentially("& é?")
     listed(page, "a & é?")
-    assert page.url.endswith("#overview?search=%26+%C3%A9%3F&show=long&sort=risk_any")
+    address = "#overview?search=%26+%C3%A9%3F&show=long&sort=risk_any"
+    expect(page).to_have_url(page.url.partition("#")[0] + address)
     page.reload()
     listed(page, "a & é?")
     expect(page.get_by_label("Search")).to_have_value("& é?")

@@ -109,8 +109,21 @@ def test_a_reload_resumes_at_the_first_unmarked_claim_and_passes_marked_ones(ope
     page.reload()
     expect(current(page)).to_contain_text("Claim 12 of")
     assert current(page).evaluate(IS_SEEN)
+    expect(page.locator(".pointed")).to_be_in_viewport()
     page.keyboard.press("w")
     expect(current(page)).to_contain_text("Claim 15 of")
+
+
+def test_a_phone_opens_with_the_answer_and_the_start_of_a_tall_claim_in_view(open_report, page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    text = f"It {'goes on and ' * 40}ends."
+    result = long_result(response=text, claims=(Claim(text, 0, len(text), 0.5),))
+    open_report([row_of(result, prompt="Does it end?")], view="#label")
+    assert page.locator(".question").evaluate(IS_SEEN)
+    item, items = current(page).bounding_box(), page.locator(".items").bounding_box()
+    assert item["height"] > items["height"] and item["y"] == pytest.approx(items["y"], abs=2)
+    page.keyboard.press("r")
+    assert marks(page) == {("1", "0"): 1}
 
 
 def test_skip_erases_nothing_and_a_mark_changes_only_on_going_back(open_report):

@@ -1,10 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 from scored_rows import long_result, row_of, short_result
 from support import ROOT, read_jsonl, run_samesay, write_jsonl
 
-from samesay import Decision, Policy, Result
+from samesay import Best, Decision, Policy, Result
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -119,8 +120,8 @@ def test_the_prompts_turns_and_tool_calls_and_an_unscored_context_are_shown(open
 
 
 def test_a_browser_that_stores_nothing_says_so_and_still_exports(open_report, page, tmp_path):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
     open_report([row_of(short_result())], view="#label")
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); } }")
     page.get_by_role("button", name="Wrong").click()
     expect(page.get_by_role("status")).to_contain_text("Not saved.")
     [row] = download(page, tmp_path)
@@ -150,3 +151,28 @@ def test_labels_go_into_calibrate_as_they_are(open_report, tmp_path, level, scor
     assert run.returncode == 0, run.stderr
     safest = min(read_jsonl(tmp_path / "labels.jsonl"), key=lambda row: row["samesay"]["risk"])
     assert Policy.load(policy).decide(Result.from_row(safest)).action == "answer"
+
+
+def test_the_sample_that_best_chose_is_labelled_for_calibrate(open_report, tmp_path, fast_checker):
+    scored = fast_checker.score("Sydney", ["Perth", "Canberra", "Canberra"])
+    rows = [
+        row_of(replace(scored, best=Best(1, 0.1)), prompt=f"Capital {n}?", sample_correct=[0] * 3)
+        for n in range(12)
+    ]
+    page = open_report(rows, view="#label")
+    expect(page.locator(".item .words")).to_have_text(["The answer as a whole", "A second answer"])
+    expect(page.locator(".second .words")).to_have_text("Canberra")
+    page.keyboard.type("wr" * 10 + "w")
+    expect(page.get_by_role("status")).to_have_text("10 of 12 labelled, 1 unfinished")
+    labels = [(row["correct"], row["sample_correct"]) for row in download(page, tmp_path)]
+    assert labels == [(0, [None, 1, None])] * 10 + [(0, [None] * 3), (None, [None] * 3)]
+
+    # Every first answer is wrong, so only the second ones can have earned this.
+    policy = tmp_path / "policy.json"
+    run = run_samesay("calibrate", tmp_path / "labels.jsonl", "--max-error", 0.5, "-o", policy)
+    assert run.returncode == 0, run.stderr
+    assert Policy.load(policy).decide(Result.from_row(rows[0])).action == "answer"
+
+    # A mark is not carried over to another sample.
+    page = open_report([{**row, "samples": ["Perth"] * 3} for row in rows], view="#label")
+    expect(page.get_by_role("status")).to_have_text("0 of 12 labelled")

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from scored_rows import long_result, row_of, short_result
@@ -66,3 +67,14 @@ def test_claim_labels_without_their_claims_get_a_warning(tmp_path):
     run = report(tmp_path, [GOOD, {**GOOD, "claims": None, "claim_labels": [1, 0]}])
     assert run.returncode == 0
     assert "`claim_labels` without the row's `claims` is ignored (rows: 1)" in run.stderr
+
+
+def test_the_size_limit_counts_the_layouts_of_markdown(tmp_path):
+    # Its layout is several times as large as this text.
+    row = row_of(short_result(response="*a* " * 5000))
+    empty = len(run_samesay("report", "-", stdin=json.dumps(GOOD)).stdout.encode())
+    run = report(tmp_path, [row] * 20, "--max-megabytes", 1, "--label-rows", 1)
+    size = (tmp_path / "page.html").stat().st_size - empty
+    listed = int(re.search(r"the worst (\d+) of them", run.stderr)[1])
+    # The row to label may be one more.
+    assert 0.8e6 < size < 1e6 * (listed + 1) / listed

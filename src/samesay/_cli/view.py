@@ -11,11 +11,13 @@ from rich.text import Text
 from samesay._printable import printable
 from samesay._report.marks import (
     best_words,
+    claim_words,
     doubted_words,
     held_against,
     level,
     passages,
     risk_any_words,
+    risk_figure,
     said_instead,
     segments,
     unsaid,
@@ -67,7 +69,8 @@ def _heading(result: Result, title: str | None) -> Text:
         name = level(result.risk)
         filled = round(result.risk * _BAR)
         bar = "█" * filled + "░" * (_BAR - filled)
-        parts.append(Text(f"risk {result.risk:.2f} {bar} {name}", f"bold {_COLOURS[name]}"))
+        figure = risk_figure(result.risk)
+        parts.append(Text(f"risk {figure} {bar} {name}", f"bold {_COLOURS[name]}"))
         if result.form == "long":
             if result.risk_any is not None:
                 style = f"bold {_COLOURS[level(result.risk_any)]}"
@@ -124,7 +127,8 @@ def _answer(result: Result) -> Iterator[tuple[str, RenderableType]]:
 
 def _note(result: Result, claim: Claim) -> RenderableType:
     """Why a claim is weak: its doubted words, the passages, and what the samples say."""
-    risk, text = Text(f"{claim.risk:.2f}", "bold red"), Text(_one_line(claim.text))
+    risk = Text(risk_figure(claim.risk), "bold red")
+    text = Text(_one_line(claim_words(result, claim)))
     if claim.status:
         text = Text.assemble((f"{claim.status}: ", f"bold {_STATUS_COLOURS[claim.status]}"), text)
     lines: list[RenderableType] = [text]

@@ -18,6 +18,7 @@ from samesay._stored import check_risks, validate
 _REPLACED_LABELS = (
     "correct",
     "correct_by",
+    "sample_correct",
     "claim_labels",
     "claim_labels_by",
     "factuality",

@@ -1,14 +1,22 @@
 """What every view marks in a result: levels of risk, weak claims, their doubts and evidence."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from samesay._lazy import regex
 from samesay._results import Best, Claim, Doubt, Result, Source
 
 # The least risk of each level, highest first. The pages' scripts are given the same table.
 LEVELS = {"high": 0.5, "medium": 0.25, "low": 0.0}
+
+_CALL_CLAIM = regex(
+    r"tool_calls\[(?P<index>[0-9]{1,9})\]\."
+    r"(?:name is (?P<name>.+)|(?=arguments)(?:arguments\.)?(?P<argument>.+))",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,26 @@ class Segment:
 
 def level(risk: float) -> str:
     return next((name for name, least in LEVELS.items() if risk >= least), "low")
+
+
+def risk_figure(risk: float) -> str:
+    """To two places, but never rounded up into the next level, as "0.25 low" would be."""
+    rounded = round(risk, 2)
+    return f"{rounded if level(rounded) == level(risk) else rounded - 0.01:.2f}"
+
+
+def claim_words(result: Result, claim: Claim) -> str:
+    """A claim on a tool call is stored by its JSON path, and shown by the tool's name."""
+    found = _CALL_CLAIM.fullmatch(claim.text)
+    if not found:
+        return claim.text
+    calls = filter(None, (_CALL_CLAIM.fullmatch(other.text) for other in result.claims))
+    names = {call["index"]: call["name"] for call in calls if call["name"]}
+    number = int(found["index"]) + 1
+    tool = names.get(found["index"], f"call {number}")
+    if [*names.values()].count(tool) > 1:
+        tool += f" (call {number})"
+    return f"The model calls {tool}" if found["name"] else f"{tool}: {found['argument']}"
 
 
 def weak_claims(result: Result) -> list[int]:
@@ -106,7 +134,7 @@ def passages(result: Result, claim: Claim) -> list[tuple[Source, str]]:
 def best_words(best: Best) -> str:
     """Samples are numbered from 1 for people."""
     name = "this answer" if best.sample is None else f"sample {best.sample + 1}"
-    return f"{name}, with risk {best.risk:.2f}"
+    return f"{name}, with risk {risk_figure(best.risk)}"
 
 
 def verdict_counts(claim: Claim) -> str:

@@ -54,12 +54,15 @@ class Report:
             self._add(read_entry(number, row))
             strays += has_stray_claim_labels(row.fields)
         self._tell_problems()
+        self._layouts: dict[int, str] = {}
+        self._listed = self._laid_out(self._worst.items())
+        self._to_label = self._laid_out(self._sample.items())
         if strays:
             logger.warning(f"`claim_labels` without the row's `claims` is ignored (rows: {strays})")
 
     @property
     def summary(self) -> str:
-        rows, listed = self._overview.rows, len(self._worst.items())
+        rows, listed = self._overview.rows, len(self._listed)
         if listed == rows:
             return f"{rows:,} row{'' if rows == 1 else 's'}"
         return (
@@ -68,8 +71,7 @@ class Report:
         )
 
     def html(self, title: str) -> str:
-        listed = {row.number: row for row in self._worst.items()}
-        sample = {row.number: row for row in self._sample.items()}
+        listed, sample = self._listed, self._to_label
         kept = [row for _, row in sorted((listed | sample).items())]
         report = {
             "digest": self._digest.hexdigest()[:32],
@@ -85,7 +87,7 @@ class Report:
             title=printable(title),
             report=script_json(report),
             rows="\n".join(row.line for row in kept),
-            layouts="\n".join(_layouts_line(row) for row in kept),
+            layouts="\n".join(self._layouts[row.number] for row in kept),
         )
 
     def _add(self, entry: Entry) -> None:
@@ -97,6 +99,8 @@ class Report:
             self._named = [*self._named, entry.problem][:_PROBLEMS_NAMED]
         # The browser saves labels under this digest, so a new report of the same answers has them.
         labelled = [entry.question, result.response, [claim.text for claim in result.claims]]
+        if result.best and result.best.sample is not None:
+            labelled.append(result.best_answer)
         self._digest.update(script_json(labelled).encode())
         # Reservoir sampling by random key: any prefix of the kept rows is a random sample too.
         key = self._draws.random()
@@ -107,6 +111,19 @@ class Report:
             self._unscored += 1
             priority = 2 if self._unscored <= min(_UNSCORED_KEPT, self._size.rows // 10) else -1
         self._worst.offer(priority, lambda: entry.stored)
+
+    def _laid_out(self, rows: list[PageRow]) -> dict[int, PageRow]:
+        """The first of the rows, by number, that still fit once their layouts are counted."""
+        fitting: dict[int, PageRow] = {}
+        room = self._size.megabytes * 1e6
+        for row in rows:
+            if row.number not in self._layouts:
+                self._layouts[row.number] = _layouts_line(row)
+            room -= row.size + len(self._layouts[row.number])
+            if fitting and room < 0:
+                break
+            fitting[row.number] = row
+        return fitting
 
     def _tell_problems(self) -> None:
         if not self._has_scores:

@@ -3,7 +3,7 @@
 import { button, card, hint, html, words } from "./dom.js";
 import { whoSays } from "./evidence.js";
 import { answerText, marking, runsOf } from "./layout.js";
-import { levelOf } from "./risk.js";
+import { levelOf, riskFigure } from "./risk.js";
 
 // Anything longer is left to the evidence, where it has room.
 const LONGEST_INSTEAD = 40;
@@ -147,7 +147,7 @@ export function claimButton(claim, selection) {
   const handle = button(claim.index + 1, () => selection.choose(claim.index), {
     class: `number ${level}`,
     "aria-label": `Claim ${claim.index + 1}, ${level} risk${status}: ${claim.text}`,
-    title: `risk ${claim.risk.toFixed(2)}${status}`,
+    title: `risk ${riskFigure(claim.risk)}${status}`,
   });
   selection.watch((chosen) => handle.setAttribute("aria-pressed", chosen === claim.index));
   return handle;

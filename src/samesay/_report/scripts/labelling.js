@@ -3,11 +3,12 @@
 // A key marks the current item, and only while that item is on screen. The page itself moves on to
 // unmarked items alone, so a mark changes only if the reader went back to it.
 
+import { claimsAsRead } from "./calls.js";
 import { entryByNumber, report, rowOf } from "./data.js";
 import { button, fill, hint, html, notice, words } from "./dom.js";
 import { counted, whole } from "./format.js";
-import { Labels, WHOLE_ANSWER, claimsToLabel, itemsOf } from "./labels.js";
-import { readingPane } from "./reading.js";
+import { BEST_SAMPLE, Labels, WHOLE_ANSWER, claimsToLabel, itemsOf } from "./labels.js";
+import { SECOND_ANSWER, readingPane } from "./reading.js";
 import { bar } from "./risk.js";
 
 // An item's padding. With no more than this hidden, all of its text can be read.
@@ -35,7 +36,11 @@ export class Labelling {
     this.show(Math.max(this.nextUnfinished(0), 0));
     this.setCurrent(this.nextUnmarked(0));
     // The view is put in the page after this, and again each time that the reader comes back to it.
-    const reveal = () => this.element.isConnected && this.revealCurrent();
+    const reveal = () => {
+      if (!this.element.isConnected) return;
+      this.revealAnswer();
+      this.revealCurrent();
+    };
     queueMicrotask(reveal);
     addEventListener("hashchange", reveal);
   }
@@ -54,7 +59,7 @@ export class Labelling {
     this.position = position;
     this.entry = this.sample[position];
     const row = rowOf(this.entry);
-    const claims = claimsToLabel(row);
+    const claims = claimsAsRead(claimsToLabel(row));
     const title = `Answer ${whole(position + 1)} of ${whole(this.sample.length)}`;
     this.reading = readingPane(row, this.entry.question, title);
     this.items = itemsOf(this.entry).map((key, index) => this.item(key, index, claims[index]));
@@ -98,11 +103,11 @@ export class Labelling {
         onmousedown: (event) => event.preventDefault(),
       }),
     }));
-    const text = claim?.text ?? "The answer as a whole";
+    const text = claim?.text ?? (key === WHOLE_ANSWER ? "The answer as a whole" : SECOND_ANSWER);
     const element = html(
       "div",
       {
-        class: key === WHOLE_ANSWER ? "item overall" : "item",
+        class: claim ? "item" : "item overall",
         role: "group",
         "aria-label": text,
         tabindex: -1,
@@ -154,7 +159,7 @@ export class Labelling {
   setCurrent(index) {
     this.current = index;
     this.items.forEach(({ element }, i) => element.setAttribute("aria-current", `${i === index}`));
-    this.reading.pointAt(this.items[index]?.claim);
+    this.reading.pointAt(this.items[index]?.claim, this.items[index]?.key === BEST_SAMPLE);
     fill(this.note, index < 0 && this.whatIsLeft());
   }
 
@@ -174,15 +179,28 @@ export class Labelling {
   revealCurrent() {
     if (this.current < 0) return;
     this.items[this.current + 1]?.element.scrollIntoView({ block: "nearest" });
-    this.items[this.current].element.scrollIntoView({ block: "nearest" });
+    const { element } = this.items[this.current];
+    element.scrollIntoView({ block: "nearest" });
+    // An item that is taller than its list is read from its first line.
+    const list = element.parentElement;
+    const hidden = list.getBoundingClientRect().top - element.getBoundingClientRect().top;
+    if (hidden > 0) list.scrollTop -= hidden;
+  }
+
+  // From its top, or from the claim at which the reader left off.
+  revealAnswer() {
+    // In one column, the items would cover an answer that began below the heading.
+    if (getComputedStyle(this.page).display !== "grid") this.page.scrollIntoView();
+    else if (this.top.getBoundingClientRect().top < 0) this.top.scrollIntoView();
+    if (this.current > 0) this.reading.reveal();
   }
 
   open(position) {
     this.show(position);
-    // In one column, the items would cover an answer that began below the heading.
-    if (getComputedStyle(this.page).display !== "grid") this.page.scrollIntoView();
-    else if (this.top.getBoundingClientRect().top < 0) this.top.scrollIntoView();
-    this.moveTo(Math.max(this.nextUnmarked(0), 0));
+    const index = Math.max(this.nextUnmarked(0), 0);
+    this.setCurrent(index);
+    this.revealAnswer();
+    this.moveTo(index);
   }
 
   step(by) {

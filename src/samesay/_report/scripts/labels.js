@@ -7,6 +7,7 @@ import { html } from "./dom.js";
 const STORAGE_KEY = `samesay-labels-1:${report.digest}`;
 
 export const WHOLE_ANSWER = "answer";
+export const BEST_SAMPLE = "best";
 
 export class Labels {
   constructor() {
@@ -24,7 +25,8 @@ export class Labels {
     }
   }
 
-  // An item is WHOLE_ANSWER or a claim's index. Its label is 1 for right, 0 for wrong, or null.
+  // An item is a claim's index, WHOLE_ANSWER or BEST_SAMPLE.
+  // Its label is 1 for right, 0 for wrong, or null.
   get(entry, item) {
     return this.marks[entry.number]?.[item] ?? null;
   }
@@ -73,10 +75,16 @@ export class Labels {
   // The labels are joined to the row's own text: parsing it would round a long id.
   labelledLine(entry) {
     const added = { correct: this.get(entry, WHOLE_ANSWER) };
-    const claims = claimsToLabel(rowOf(entry));
+    const row = rowOf(entry);
+    const claims = claimsToLabel(row);
     if (claims.length > 0) {
       added.claims = claims.map((claim) => claim.text);
       added.claim_labels = claims.map((_, index) => this.get(entry, index));
+    }
+    const best = sampleToLabel(row);
+    if (best !== null) {
+      const label = this.get(entry, BEST_SAMPLE);
+      added.sample_correct = row.samples.map((_, index) => (index === best ? label : null));
     }
     return `${entry.line.slice(0, -1)},${JSON.stringify(added).slice(1)}\n`;
   }
@@ -86,7 +94,17 @@ export function claimsToLabel(row) {
   return row.samesay.form === "long" ? row.samesay.claims : [];
 }
 
+// A policy for --best decides on the answer that was chosen, so `calibrate` needs that one's label.
+export function sampleToLabel(row) {
+  return row.samesay.best?.sample ?? null;
+}
+
 // Kept on the entry, since progress is counted at every mark and a row can be large.
 export function itemsOf(entry) {
-  return (entry.items ??= [...claimsToLabel(rowOf(entry)).keys(), WHOLE_ANSWER]);
+  if (!entry.items) {
+    const row = rowOf(entry);
+    entry.items = [...claimsToLabel(row).keys(), WHOLE_ANSWER];
+    if (sampleToLabel(row) !== null) entry.items.push(BEST_SAMPLE);
+  }
+  return entry.items;
 }

@@ -1,19 +1,26 @@
-// What a labeller reads of a row. No risk, sample or earlier label is shown: those would sway them.
+// What a labeller reads of a row. No risk or earlier label is shown, nor a sample unless it needs
+// a label itself: those would sway them.
 
 import { contextFold } from "./context.js";
 import { card, fill, fold, html, words } from "./dom.js";
-import { answerText, marking } from "./layout.js";
+import { sampleToLabel } from "./labels.js";
+import { answerText, marking, sampleText } from "./layout.js";
+
+export const SECOND_ANSWER = "A second answer";
 
 // `pointAt(claim)` highlights a claim's words in the answer, or nothing if there is no claim.
+// `pointAt(null, true)` highlights the second answer, and `reveal()` scrolls to the highlight.
 export function readingPane(row, question, title) {
   const answer = html("div", {}, answerText(row));
-  const pointAt = (claim) => {
+  const best = sampleToLabel(row);
+  const second = best !== null && card(SECOND_ANSWER, "second", sampleText(row, best));
+  const reveal = () => element.querySelector(".pointed")?.scrollIntoView({ block: "nearest" });
+  const pointAt = (claim, isSecond) => {
     const before = answer.querySelector(".pointed")?.getBoundingClientRect();
     fill(answer, answerText(row, claim && marking([claim], "pointed")));
+    if (second) second.classList.toggle("pointed", isSecond);
     // The page follows the highlight, unless the reader has left it, as to read the context.
-    if (before && before.bottom > 0 && before.top < innerHeight) {
-      answer.querySelector(".pointed")?.scrollIntoView({ block: "nearest" });
-    }
+    if (isSecond || (before && before.bottom > 0 && before.top < innerHeight)) reveal();
   };
   const references = [row.references ?? []].flat().map(readable);
   const element = html(
@@ -33,9 +40,10 @@ export function readingPane(row, question, title) {
         ),
       ],
     ),
+    second,
     givenToModel(row, question),
   );
-  return { element, pointAt };
+  return { element, pointAt, reveal };
 }
 
 // The first of these is open, since the answer often cannot be judged without it.

@@ -1,6 +1,7 @@
 // One scored row, as both the report and the server's page show it.
 
 import { answerCard, finalAnswer } from "./answer.js";
+import { claimsAsRead } from "./calls.js";
 import { card, fold, hint, html, notice, words } from "./dom.js";
 import { contextFold, documentsOf } from "./context.js";
 import { evidenceCard } from "./evidence.js";
@@ -13,8 +14,9 @@ import { raiseOnChoice } from "./sheet.js";
 import { transportCard } from "./transport.js";
 
 // `row` has `response`, `samples`, `samesay` and perhaps `context`, a text for each document.
-export function resultView(row, { question, wrong, claimsWrong }) {
-  const result = row.samesay;
+export function resultView(scored, { question, wrong, claimsWrong }) {
+  const result = { ...scored.samesay, claims: claimsAsRead(scored.samesay.claims) };
+  const row = { ...scored, samesay: result };
   const isLong = result.form === "long" && result.claims.length > 0;
   const hasContext = result.basis !== "samples" && result.claims.length > 0;
   const documents = documentsOf(row).filter((text) => text.trim());

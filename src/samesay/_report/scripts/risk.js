@@ -18,6 +18,12 @@ export function levelOf(risk) {
   return LEVELS.find(([, least]) => risk >= least)?.[0] ?? "low";
 }
 
+// To two places, but never rounded up into the next level, as "0.25 low" would be.
+export function riskFigure(risk) {
+  const rounded = Number(risk.toFixed(2));
+  return (levelOf(rounded) === levelOf(risk) ? rounded : rounded - 0.01).toFixed(2);
+}
+
 export function bar(share, className = "") {
   const filled = html("span", { style: { width: `${100 * share}%` } });
   return html("span", { class: `bar ${className}`, "aria-hidden": "true" }, filled);
@@ -29,7 +35,7 @@ export function riskMeter(risk, failed = false) {
   return html(
     "span",
     { class: `meter ${level}` },
-    html("b", {}, risk.toFixed(2)),
+    html("b", {}, riskFigure(risk)),
     bar(risk),
     html("span", { class: "level" }, level),
   );

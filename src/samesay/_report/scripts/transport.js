@@ -1,6 +1,7 @@
 // GAUSS's picture: the claim graphs of the answer and of one sample, and the plan between them.
 
 import { claimButton } from "./answer.js";
+import { claimsAsRead } from "./calls.js";
 import { card, fill, hint, html, menu, svg, words } from "./dom.js";
 
 const GAUSS_TITLE = "How GAUSS matches the claims";
@@ -59,7 +60,7 @@ function drawMatch(picture, row, match, selection) {
       selection.choose(index),
     ),
   );
-  const theirs = match.claims.map((claim) => graphNode(null, claim.text));
+  const theirs = claimsAsRead(match.claims).map((claim) => graphNode(null, claim.text));
   const heaviest = Math.max(...match.plan.map(([, , mass]) => mass));
   const bands = match.plan.map(([, , mass]) =>
     svg("path", { "stroke-width": Math.max(1, (14 * mass) / heaviest) }),
