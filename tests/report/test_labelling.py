@@ -4,8 +4,10 @@ from dataclasses import replace
 import pytest
 from scored_rows import long_result, row_of, short_result
 from support import ROOT, read_jsonl, run_samesay, write_jsonl
+from typer.testing import CliRunner
 
 from samesay import Best, Decision, Policy, Result
+from samesay._cli import build_app
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -15,6 +17,15 @@ def download(page, tmp_path):
         page.get_by_role("button", name="Download labels").click()
     pending.value.save_as(tmp_path / "labels.jsonl")
     return read_jsonl(tmp_path / "labels.jsonl")
+
+
+def calibrated(tmp_path, *flags):
+    """The policy that the command fits to the download, in this process to spare a start-up."""
+    policy = tmp_path / "policy.json"
+    arguments = ["calibrate", tmp_path / "labels.jsonl", *flags, "-o", policy]
+    run = CliRunner().invoke(build_app(("calibrate",)), list(map(str, arguments)))
+    assert run.exit_code == 0, run.exception
+    return Policy.load(policy)
 
 
 def test_the_sample_is_seeded_and_comes_from_the_whole_file(open_report, tmp_path):
@@ -145,12 +156,9 @@ def test_labels_go_into_calibrate_as_they_are(open_report, tmp_path, level, scor
     expect(page.get_by_role("status")).to_have_text("20 of 24 labelled")
     assert [row["correct"] for row in download(page, tmp_path)] == [1] * 20 + [None] * 4
 
-    policy = tmp_path / "policy.json"
-    bound = ["--max-error", 0.4, "--level", level]
-    run = run_samesay("calibrate", tmp_path / "labels.jsonl", *bound, "-o", policy)
-    assert run.returncode == 0, run.stderr
+    policy = calibrated(tmp_path, "--max-error", 0.4, "--level", level)
     safest = min(read_jsonl(tmp_path / "labels.jsonl"), key=lambda row: row["samesay"]["risk"])
-    assert Policy.load(policy).decide(Result.from_row(safest)).action == "answer"
+    assert policy.decide(Result.from_row(safest)).action == "answer"
 
 
 def test_the_sample_that_best_chose_is_labelled_for_calibrate(open_report, tmp_path, fast_checker):
@@ -168,10 +176,8 @@ def test_the_sample_that_best_chose_is_labelled_for_calibrate(open_report, tmp_p
     assert labels == [(0, [None, 1, None])] * 10 + [(0, [None] * 3), (None, [None] * 3)]
 
     # Every first answer is wrong, so only the second ones can have earned this.
-    policy = tmp_path / "policy.json"
-    run = run_samesay("calibrate", tmp_path / "labels.jsonl", "--max-error", 0.5, "-o", policy)
-    assert run.returncode == 0, run.stderr
-    assert Policy.load(policy).decide(Result.from_row(rows[0])).action == "answer"
+    policy = calibrated(tmp_path, "--max-error", 0.5)
+    assert policy.decide(Result.from_row(rows[0])).action == "answer"
 
     # A mark is not carried over to another sample.
     page = open_report([{**row, "samples": ["Perth"] * 3} for row in rows], view="#label")
