@@ -11,7 +11,6 @@ from typing import Annotated
 import typer
 
 from samesay._cli.messages import Messages, forgive_stderr, say
-from samesay._cli.parsing import Command, Group
 from samesay._errors import SamesayError
 from samesay._version import __version__
 
@@ -35,7 +34,6 @@ _OBJECTS_A_COLLECTION = 10_000
 def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     # Plain help: formatting it with rich would double the time that it takes to appear.
     app = typer.Typer(
-        cls=Group,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -44,7 +42,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app.callback()(_root)
     for name in names:
         module = import_module(f"samesay._cli.commands.{name}")
-        app.command(name, cls=Command)(getattr(module, name))
+        app.command(name)(getattr(module, name))
     return app
 
 

@@ -127,9 +127,7 @@ class Checkpoint:
         names = _file_names(snapshot)
         is_cached_or_absent = partial(hub.is_cached_or_absent, self._repository, self._wanted)
         # transformers downloads a model without the files that say how an embedder pools.
-        if self._is_embedder and not (
-            "modules.json" in names or is_cached_or_absent("modules.json")
-        ):
+        if self._is_embedder and not is_cached_or_absent("modules.json"):
             return False
         try:
             weights = self._weights_format(snapshot, names)

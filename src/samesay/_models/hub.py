@@ -44,12 +44,10 @@ def hub_cache() -> Path:
 
 
 def local_snapshot(repository: str, revision: str) -> Path | None:
-    """By the cache's documented layout, since the library's look-up takes 0.25 s to import."""
-    folder = hub_cache() / "--".join(["models", *repository.split("/")])
-    named = folder / "refs" / revision
-    commit = named.read_text(encoding="utf-8") if named.is_file() else revision
-    snapshot = folder / "snapshots" / commit
-    return snapshot if (snapshot / "config.json").is_file() else None
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(repository, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) else None
 
 
 def is_cached_or_absent(repository: str, revision: str, name: str) -> bool:
