@@ -7,7 +7,9 @@ import pytest
 from run_rows import many_rows, start_scoring, wait_until_written
 from support import write_jsonl
 
-from samesay._runs.ray_engine import PieceScorer, plan_actors
+from samesay._files import read_rows
+from samesay._runs.ray_engine import PieceScorer, plan_actors, score_on_ray
+from samesay._runs.tasks import Task
 
 
 def test_ray_resumes_a_local_run_and_equals_it_though_a_worker_dies(tmp_path):
@@ -71,6 +73,20 @@ def test_a_row_that_keeps_killing_its_worker_becomes_an_error_row(tmp_path, monk
             scorer(piece)
     errors = [json.loads(line)["error"] for line in scorer(piece)["results"].splitlines()]
     assert [error and error["code"] for error in errors] == [None, "worker-lost", None]
+
+
+def test_ray_is_stopped_only_after_its_results_have_ended(tmp_path, fast_checker, monkeypatch):
+    ended = []
+
+    def results(options, work, rows):
+        yield from [{"risk": 0.5}] * rows
+        ended.append(rows)
+
+    monkeypatch.setattr("samesay._runs.ray_engine._results", results)
+    source = write_jsonl(tmp_path / "rows.jsonl", many_rows(6)[:2])
+    tasks = [Task(row) for row in read_rows(source)]
+    assert len(list(score_on_ray(fast_checker, tasks, tmp_path))) == 2
+    assert ended == [2]
 
 
 def test_a_worker_without_the_shared_folder_says_so(tmp_path):

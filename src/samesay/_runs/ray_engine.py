@@ -46,6 +46,9 @@ def score_on_ray(
         for line in stack.enter_context((scratch / "tasks").open("rb")):
             row, result, is_resumed = json.loads(line)
             yield Task(SourceRow(**row), result or next(results), is_resumed)
+        # Ray's executor ends on another thread, and can crash this process if Ray stops meanwhile.
+        if rows:
+            next(results, None)
 
 
 def _spool(tasks: Iterable[Task], scratch: Path) -> int:
