@@ -78,9 +78,10 @@ class Study:
         after, before = map(lines.unchanged, (model, getattr(self._base, self._part)))
         if not lines.ranks_as_well(after.risks[0], before.risks[0]):
             return False
-        new, old = self._answers(after, ()), self._answers(before, ())
-        if not (any_model and new and old):
+        if any_model is None:
             return True
+        new, old = self._answers(after, ()), self._answers(before, ())
+        assert new and old
         shipped = risks_under(getattr(self._base, ANY_PARTS[self._part]), old.features)
         return new.ranks_as_well(risks_under(any_model, new.features), shipped)
 

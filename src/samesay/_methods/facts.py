@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from samesay._arrays import Floats
+from samesay._arrays import Floats, unit
 from samesay._evidence.answers import Answer, Answers, with_question
 from samesay._evidence.grid import Grid
 from samesay._evidence.inference import Inference, stop_if
@@ -160,5 +160,4 @@ def node_vectors(facts: Facts, claims: Sequence[str]) -> Floats:
     table = inference.embed_words([word for words in spellings for word in words])
     ends = pairwise(accumulate(map(len, spellings), initial=0))
     sums = np.array([table[start:end].sum(axis=0) for start, end in ends], float)
-    vectors: Floats = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-    return vectors
+    return unit(sums)

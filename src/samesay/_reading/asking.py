@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from samesay._lazy import regex
-from samesay._reading.grammar import is_command, is_sentence
+from samesay._reading.grammar import ASKING_VERBS, is_command, is_sentence
 from samesay._reading.passages import Passage, read_passages
 
-_AUXILIARY = r"is|are|was|were|do|does|did|can|could|will|would|should|must|may|has|have|had|am"
+_AUXILIARY = f"{ASKING_VERBS}|am"
 _POLAR = regex(rf"(?:.*, )?({_AUXILIARY})(?:n['’]t)? (.*\w|.)\W*", re.IGNORECASE)
 _SUBJECT = regex(
     r"(?:(?:the|a|an|my|our|this|that|these) )?[\w'’-]+(?: (?-i:[A-Z\d])[\w'’-]*){0,4}",

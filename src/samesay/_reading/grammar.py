@@ -8,6 +8,8 @@ from samesay._lazy import regex
 from samesay._reading import verbs
 from samesay._reading.sentences import BRACKETED
 
+# The verbs that open a yes-or-no question, but for "am".
+ASKING_VERBS = "is|are|was|were|do|does|did|can|could|has|have|had|will|would|should|must|may"
 _TOKEN = regex(rf"\({BRACKETED}*\)|[^\s,;:(]+|\S")
 _ADVERB = regex(verbs.ADVERBS)
 _OPENING_WORDS = (

@@ -9,6 +9,7 @@ from typing import Literal
 from samesay._lazy import lazy, regex
 from samesay._reading.chatter import any_of
 from samesay._reading.final.options import Option, find_options
+from samesay._reading.grammar import ASKING_VERBS
 from samesay._reading.words import terms_of
 from samesay._values import Value, read_values
 
@@ -36,7 +37,7 @@ _ABOUT_THE_ANSWER = regex(
     r"|working|steps|choice|result)|step[ -]by[ -]step|as an? (?:common |decimal|fraction))"
     r"|^(?:briefly )?explain(?: briefly| why)?$"
 )
-_AUXILIARY = r"(?:is|are|was|were|do|does|did|can|could|has|have|had|will|would|should|must|may)"
+_AUXILIARY = f"(?:{ASKING_VERBS})"
 _SECOND_QUESTION = regex(
     r"(?:,| and) (?:and )?(?:why|how|what|(?<=and )wh(?:en|o|ere))\b"
     rf"|\band {_AUXILIARY} (?:i|we|you|he|she|it|they|there)\b"
@@ -265,9 +266,8 @@ class Question:
     def wants(self) -> Wants:
         asked = self.asked
         is_advice = _ADVICE.match(asked) and not (self.has_premises and len(self._values) > 1)
-        if self._is_discursive or _BROAD.match(asked) or is_advice:
-            return "open"
-        if _FOREIGN_DEFINITION.match(asked):
+        is_broad = _BROAD.match(asked) or _FOREIGN_DEFINITION.match(asked)
+        if self._is_discursive or is_broad or is_advice:
             return "open"
         kind = _kind(asked)
         if kind in ("person", "thing") and (
